@@ -1,0 +1,42 @@
+/** Where a number comes from. Scripted models and participants are `simulated`. */
+export type Source = "measured" | "published" | "simulated";
+
+/** One number and what a reader needs to trust it. Rates and scores are fractions. */
+export type Estimate = {
+  benchmark: string;
+  metric: string;
+  tutor: string;
+  /** Mode, condition, subject, one judge of a panel...; `{}` for a tutor's overall figure. */
+  group: Record<string, string>;
+  /** Null when no unit could be used. */
+  estimate: number | null;
+  lower: number | null;
+  upper: number | null;
+  /** Units used; null only where a publication gives none. */
+  n: number | null;
+  /** Units left out because a call failed or has not been made. */
+  missing: number;
+  /** How the estimate and its interval were computed. */
+  method: string;
+  source: Source;
+  /** Kind of interval, where there is one. */
+  interval?: "confidence" | "credible";
+  /** Its nominal coverage, such as 0.95. */
+  level?: number;
+  /** Independent units behind the interval: lessons, problems or participants. */
+  clusters?: number;
+  /** The estimate if every missing unit had the lowest, or the highest, possible value. */
+  bounds?: { low: number; high: number };
+  /** The judge, or the panel's judges joined by " + ". */
+  judge?: string;
+  /** In a contrast, the side that is subtracted. */
+  versus?: string;
+  /** In a contrast, the two-sided p-value, and the same after Holm's correction. */
+  p?: number;
+  adjustedP?: number;
+  warnings?: string[];
+  /** For published rows: where the figure is printed. */
+  citation?: string;
+  /** For published rows that are not exact: a stated bound, or a value read off a chart. */
+  reading?: "lower_bound" | "upper_bound" | "chart";
+};

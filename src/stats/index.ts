@@ -1,0 +1,3 @@
+export type { Estimate, Source } from "./estimate.js";
+export { Random } from "./random.js";
+export type { Rows } from "./rows.js";
