@@ -1,1 +1,2 @@
+export * from "./figures/index.js";
 export * from "./stats/index.js";

@@ -1,0 +1,1 @@
+export { type DisplayTable, estimateTable } from "./estimate-table.js";
