@@ -1,2 +1,3 @@
+export { published } from "./benchmarks/published.js";
 export * from "./figures/index.js";
 export * from "./stats/index.js";
