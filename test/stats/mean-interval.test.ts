@@ -1,0 +1,104 @@
+import { from } from "arquero";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { groupDifference, INTERVAL_METHODS, meanInterval, pairedDifference } from "../../src/stats/index.js";
+
+const build = (count, row) => Array.from({ length: count }, (_, index) => row(index));
+const width = ({ lower, upper }) => upper - lower;
+
+describe("meanInterval", () => {
+  test("equal outcomes get the exact limit for the number of clusters", () => {
+    const rows = build(60, (index) => ({ passed: 1, lesson: index % 20 }));
+    const result = meanInterval(rows, { value: "passed", cluster: "lesson" });
+    expect(result).toMatchObject({ estimate: 1, upper: 1, n: 60, clusters: 20, missing: 0 });
+    expect(result.lower).toBeCloseTo(0.025 ** (1 / 20), 7);
+  });
+
+  test("equal values of unknown range give an unbounded interval, and a range bounds it", () => {
+    const rows = build(20, () => ({ score: 0.7 }));
+    expect(meanInterval(rows, { value: "score" })).toMatchObject({ estimate: 0.7, lower: -Infinity, upper: Infinity });
+    const bounded = meanInterval(rows, { value: "score", range: [0, 1] });
+    expect(bounded.lower).toBeLessThan(0.6);
+    expect(bounded.upper).toBeGreaterThan(0.74);
+  });
+
+  test.each([
+    ["one cluster", () => 0],
+    ["two clusters that agree", (index) => index >> 8],
+    ["one cluster that dwarfs the rest", (index) => Math.min(index >> 1, 10)],
+  ])("%s leaves a rate wide open", (_, lesson) => {
+    const rows = build(512, (index) => ({ passed: index % 2, lesson: lesson(index) }));
+    const result = meanInterval(rows, { value: "passed", cluster: "lesson" });
+    expect(width(result)).toBeGreaterThan(0.8);
+    expect(result.warnings[0]).toMatch(/independent units/);
+  });
+
+  test("reads CSV text, booleans and Arquero tables, and counts empty cells", () => {
+    const rows = ["1", true, " 0 ", false, 1, "", null, undefined, Number.NaN].map((passed) => ({ passed }));
+    expect(meanInterval(rows, { value: "passed" })).toMatchObject({ estimate: 0.6, n: 5, missing: 4 });
+    expect(meanInterval(from(rows), { value: "passed" })).toEqual(meanInterval(rows, { value: "passed" }));
+    expect(meanInterval([{ passed: null }], { value: "passed" })).toMatchObject({ estimate: null, lower: null, n: 0 });
+  });
+
+  test.each([
+    [[{ x: 1 }, { x: "yes" }], {}, /Column "x", row 2: "yes" is not a finite number/],
+    [[{ x: "0x10" }], {}, /row 1/],
+    [[{ x: Infinity }], {}, /Infinity is not a finite number/],
+    [[{ x: 2 }], { range: [0, 1] }, /2 is not from 0 to 1/],
+    [[{ y: 1 }], {}, /no column "x". The columns are: y/],
+    [[{ x: 1 }], { cluster: "lesson" }, /no column "lesson"/],
+    [[{ x: 1, of: -1 }], { per: "of" }, /Column "of", row 1/],
+    [[{ x: 1 }], { level: 95 }, /level is 95/],
+    [[{ x: 1 }], { method: "basic" }, /one of corrected, percentile/],
+  ])("refuses %j with %j", (rows, options, message) => {
+    expect(() => meanInterval(rows, { value: "x", ...options })).toThrow(message);
+  });
+
+  test("every method ignores row order, and the default has width and holds the estimate", () => {
+    const row = fc.record({ score: fc.integer({ min: 0, max: 10 }).map((tenths) => tenths / 10), lesson: fc.nat(5) });
+    const cluster = fc.constantFrom("lesson", undefined);
+    fc.assert(
+      fc.property(
+        fc.array(row, { minLength: 1 }),
+        cluster,
+        fc.constantFrom(...INTERVAL_METHODS),
+        (rows, cluster, method) => {
+          const options = { value: "score", cluster, range: [0, 1], method, resamples: 50 };
+          const result = meanInterval(rows, options);
+          expect(meanInterval(rows.toReversed(), options)).toEqual(result);
+          if (method !== "corrected") return;
+          expect(width(result)).toBeGreaterThan(0.1);
+          expect(result.lower).toBeLessThanOrEqual(result.estimate);
+          expect(result.upper).toBeGreaterThanOrEqual(result.estimate);
+        },
+      ),
+      { seed: 1, numRuns: 400 },
+    );
+  });
+});
+
+describe("differences", () => {
+  test("a paired difference is a minus b over complete rows", () => {
+    const rows = [...build(10, (index) => ({ a: 1, b: index % 2 })), { a: 1, b: null }];
+    expect(pairedDifference(rows, { a: "a", b: "b" })).toMatchObject({ estimate: 0.5, n: 10, missing: 1 });
+  });
+
+  test("identical values give exactly 0, with room on both sides", () => {
+    const rows = build(24, (index) => ({ a: 1, b: 1, label: index % 2, lesson: index >> 1 }));
+    for (const result of [
+      pairedDifference(rows, { a: "a", b: "b", cluster: "lesson" }),
+      groupDifference(rows, { value: "a", group: "label", a: 0, b: 1, cluster: "lesson" }),
+    ]) {
+      expect(result).toMatchObject({ estimate: 0, n: 24, clusters: 12 });
+      expect(result.upper).toBeGreaterThan(0.22);
+      expect(result.lower).toBe(-result.upper);
+    }
+  });
+
+  test("a lesson effect that both groups share cancels", () => {
+    const rows = build(400, (index) => ({ x: (index >> 2) + (index % 2), label: index % 2, lesson: index >> 2 }));
+    const result = groupDifference(rows, { value: "x", group: "label", a: 1, b: 0, cluster: "lesson" });
+    expect(result.estimate).toBe(1);
+    expect(result.se).toBeCloseTo(0, 10);
+  });
+});
