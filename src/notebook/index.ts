@@ -1,0 +1,3 @@
+export { installKernels, type KernelName } from "./kernels.js";
+export type { Notebook } from "./notebook-file.js";
+export { type NotebookOptions, runNotebook } from "./run-notebook.js";

@@ -1,0 +1,84 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+/** The two Jupyter kernels that run TypeScript. */
+export type KernelName = "deno" | "tslab";
+
+/** A Jupyter `kernel.json`. */
+export type KernelSpec = { argv: string[]; display_name: string; language: string; env: Record<string, string> };
+
+const require = createRequire(import.meta.url);
+
+const KERNELS: Record<KernelName, { title: string; argv: () => string[] }> = {
+  deno: {
+    title: "Deno",
+    // The executable itself: stopping the package's launcher would leave Deno running.
+    argv: () => [require("deno/install_api.cjs").runInstall(), "jupyter", "--kernel", "--conn"],
+  },
+  tslab: {
+    title: "tslab",
+    argv: () => [
+      "Deno" in globalThis ? "node" : process.execPath,
+      require.resolve("tslab/bin/tslab"),
+      "kernel",
+      "--config-path",
+    ],
+  },
+};
+
+/** How a notebook's metadata names the kernel that `installKernels` registers. */
+export function kernelIdentity(kernel: KernelName): { display_name: string; language: string; name: string } {
+  return { display_name: `tutorlab (${KERNELS[kernel].title})`, language: "typescript", name: `tutorlab-${kernel}` };
+}
+
+/** How to start a kernel. Throws if its name is unknown or its package is not installed. */
+export function kernelSpec(kernel: KernelName): KernelSpec {
+  if (!Object.hasOwn(KERNELS, kernel)) throw new Error(`Unknown kernel "${kernel}": use "deno" or "tslab".`);
+  const { display_name, language } = kernelIdentity(kernel);
+  try {
+    const argv = [...KERNELS[kernel].argv(), "{connection_file}"];
+    return { argv, display_name, language, env: { DENO_NO_UPDATE_CHECK: "1" } };
+  } catch (cause) {
+    throw new Error(`The ${kernel} kernel is not installed: run \`npm install ${kernel}\`.`, { cause });
+  }
+}
+
+/**
+ * Registers the kernels with Jupyter and VS Code, as `tutorlab-deno` and `tutorlab-tslab`.
+ *
+ * `directory` is Jupyter's data folder, by default the user's. Returns the folders written, and why any kernel
+ * was skipped; throws if neither is installed.
+ */
+export async function installKernels({
+  directory = jupyterDataDirectory(),
+}: {
+  directory?: string;
+} = {}): Promise<{ installed: string[]; skipped: string[] }> {
+  const installed: string[] = [];
+  const skipped: string[] = [];
+  for (const kernel of Object.keys(KERNELS) as KernelName[]) {
+    let spec: KernelSpec;
+    try {
+      spec = kernelSpec(kernel);
+    } catch (error) {
+      skipped.push((error as Error).message);
+      continue;
+    }
+    const folder = join(directory, "kernels", kernelIdentity(kernel).name);
+    await mkdir(folder, { recursive: true });
+    await writeFile(join(folder, "kernel.json"), `${JSON.stringify(spec, null, 2)}\n`);
+    installed.push(folder);
+  }
+  if (installed.length === 0) throw new Error(skipped.join("\n"));
+  return { installed, skipped };
+}
+
+function jupyterDataDirectory(): string {
+  const { JUPYTER_DATA_DIR, APPDATA, XDG_DATA_HOME } = process.env;
+  if (JUPYTER_DATA_DIR) return JUPYTER_DATA_DIR;
+  if (process.platform === "darwin") return join(homedir(), "Library", "Jupyter");
+  if (process.platform === "win32" && APPDATA) return join(APPDATA, "jupyter");
+  return join(XDG_DATA_HOME || join(homedir(), ".local", "share"), "jupyter");
+}

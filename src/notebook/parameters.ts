@@ -1,0 +1,42 @@
+import { relative, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type Cell, type Notebook, sourceOf } from "./notebook-file.js";
+
+// The tags are papermill's, so either tool can run the same notebook.
+const DEFAULTS_TAG = "parameters";
+const INJECTED_TAG = "injected-parameters";
+
+/** Whether the cell was added by `withParameters`. */
+export function isInjected(cell: Cell): boolean {
+  return cell.metadata.tags?.includes(INJECTED_TAG) ?? false;
+}
+
+/** The notebook's cells, with one that assigns `parameters` after the defaults, and none from an earlier run. */
+export function withParameters(notebook: Notebook, parameters: Record<string, unknown>, directory: string): Cell[] {
+  const cells = notebook.cells.filter((cell) => !isInjected(cell));
+  if (Object.keys(parameters).length === 0) return cells;
+  const position = cells.findIndex(({ metadata }) => metadata.tags?.includes(DEFAULTS_TAG));
+  const defaults = cells[position];
+  if (!defaults) throw new Error(`It takes no parameters: tag the cell that declares them "${DEFAULTS_TAG}".`);
+  const declarations = sourceOf(defaults).matchAll(/^\s*let\s+([\p{ID_Continue}$]+)[^=;\n]*(=\s*["'`]\.\.?\/)?/gmu);
+  const isPath = new Map([...declarations].map(([, name, pathDefault]) => [name, pathDefault !== undefined]));
+
+  const source = Object.entries(parameters).map(([name, value]) => {
+    if (!isPath.has(name)) {
+      throw new Error(
+        `Unknown parameter "${name}". Declared with \`let\`: ${[...isPath.keys()].join(", ") || "none"}.`,
+      );
+    }
+    if (!isJson(value)) throw new Error(`Parameter "${name}" is not a JSON value.`);
+    // The kernel works in the notebook's folder, which need not be the caller's.
+    const rebase = isPath.get(name) && typeof value === "string" && value !== "";
+    return `${name} = ${JSON.stringify(rebase ? relative(directory, value).replaceAll(sep, "/") || "." : value)};\n`;
+  });
+  const id = notebook.nbformat_minor >= 5 ? { id: INJECTED_TAG } : {};
+  const injected = { cell_type: "code", execution_count: null, ...id, metadata: { tags: [INJECTED_TAG] }, source };
+  return cells.toSpliced(position + 1, 0, injected);
+}
+
+function isJson(value: unknown): boolean {
+  return isDeepStrictEqual(JSON.parse(JSON.stringify([value])), [value]);
+}

@@ -1,0 +1,66 @@
+import { realpath } from "node:fs/promises";
+import { dirname } from "node:path";
+import { type KernelName, kernelIdentity, kernelSpec } from "./kernels.js";
+import { type Cell, type Notebook, readNotebook, sourceOf, writeNotebook } from "./notebook-file.js";
+import { collectOutputs, describeFailure } from "./outputs.js";
+import { isInjected, withParameters } from "./parameters.js";
+import { type Execute, withKernel } from "./session.js";
+
+/** Options of `runNotebook`. */
+export type NotebookOptions = {
+  /** Default "deno". tslab also checks each cell's types. */
+  kernel?: KernelName;
+  /**
+   * JSON values for the variables declared with `let` in the cell tagged `parameters`. One whose default begins
+   * with "./" or "../" is a path, and is given here relative to the current directory.
+   */
+  parameters?: Record<string, unknown>;
+  /** Where to save the executed notebook, which may be its own path. By default it is only returned. */
+  out?: string;
+  /** Stops the kernel and fails the call. */
+  signal?: AbortSignal;
+};
+
+const LANGUAGE = { file_extension: ".ts", mimetype: "text/x.typescript", name: "typescript" };
+
+/**
+ * Runs every cell in a fresh kernel, in the notebook's folder, and returns the notebook with its outputs.
+ * Needs neither Python nor Jupyter.
+ *
+ * Throws, naming the cell, when one fails or the kernel stops; nothing is saved then.
+ *
+ * @example await runNotebook("notebooks/moments.ipynb", { parameters: { run: "runs/pilot" }, out: "pilot.ipynb" });
+ */
+export async function runNotebook(path: string, options: NotebookOptions = {}): Promise<Notebook> {
+  const { kernel = "deno", parameters = {}, out, signal } = options;
+  const spec = kernelSpec(kernel);
+  const notebook = await readNotebook(path);
+  const directory = await realpath(dirname(path));
+  try {
+    notebook.cells = withParameters(notebook, parameters, directory);
+    await withKernel(spec, { directory, signal }, (execute) => runCells(notebook.cells, execute, directory));
+  } catch (cause) {
+    throw new Error(`${path}: ${(cause as Error).message}`, { cause });
+  }
+  notebook.metadata = { ...notebook.metadata, kernelspec: kernelIdentity(kernel), language_info: LANGUAGE };
+  if (out !== undefined) await writeNotebook(notebook, out);
+  return notebook;
+}
+
+async function runCells(cells: Cell[], execute: Execute, directory: string): Promise<void> {
+  let count = 0;
+  let position = 0;
+  for (const cell of cells) {
+    const place = isInjected(cell) ? "Setting the parameters" : `Cell ${++position}`;
+    if (cell.cell_type !== "code") continue;
+    const code = sourceOf(cell);
+    try {
+      const { succeeded, messages } = await execute(code);
+      if (!succeeded) throw new Error(describeFailure(messages));
+      cell.execution_count = ++count;
+      cell.outputs = isInjected(cell) ? [] : collectOutputs(messages, { count, directory });
+    } catch (cause) {
+      throw new Error(`${place} failed (\`${code.trim().split("\n")[0]}\`):\n${(cause as Error).message}`, { cause });
+    }
+  }
+}

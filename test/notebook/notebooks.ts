@@ -1,0 +1,27 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { onTestFinished } from "vitest";
+
+/** A folder in which "tutorlab" can be imported, as in a user's project. It is removed after the test. */
+export function studyFolder() {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "tutorlab-study-")));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  symlinkSync(resolve("node_modules"), join(folder, "node_modules"), "junction");
+  writeFileSync(join(folder, "package.json"), '{ "type": "module", "dependencies": { "tutorlab": "*" } }');
+  mkdirSync(join(folder, "notebooks"));
+  return folder;
+}
+
+/** Writes a notebook whose first cell holds the parameters, and returns its path. */
+export function notebookOf(...sources: string[]) {
+  const cells = sources.map((source, index) => ({
+    cell_type: "code",
+    id: `cell-${index}`,
+    metadata: index === 0 ? { tags: ["parameters"] } : {},
+    source,
+  }));
+  const path = join(studyFolder(), "notebooks", "test.ipynb");
+  writeFileSync(path, JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 5 }));
+  return path;
+}
