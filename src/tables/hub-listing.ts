@@ -1,0 +1,163 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { json } from "node:stream/consumers";
+import type { RemoteFile } from "./download.js";
+import { hubEndpoint, type OnWait, PassingFault, Refusal, request, withRetries } from "./hub-request.js";
+import { explainFileError, InputError } from "./input-error.js";
+
+const COMMIT = /^[0-9a-f]{40}$/;
+const HASH = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+const REPOSITORY_NAME = /^(\w[\w.-]*\/)?\w[\w.-]*$/;
+const LEAVES_FOLDER = /(^|[\\/])\.\.([\\/]|$)/;
+
+/** A repository on the Hugging Face hub. */
+export type HubRepository = {
+  /** Such as "allenai/tutormoments-preview". */
+  repo: string;
+  /** Default "dataset". */
+  type?: "dataset" | "model";
+  /** A commit, branch or tag. Default "main". */
+  revision?: string;
+};
+
+/** The commit that a revision names, and its files. */
+export type HubListing = { commit: string; files: RemoteFile[] };
+
+type TreeEntry = { type: string; path: string; size: number; oid: string; lfs?: { oid: string } };
+
+export function isOffline(): boolean {
+  return /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE?.trim() ?? "");
+}
+
+export function describeRepository({ repo, type }: HubRepository): string {
+  return `the ${type === "model" ? "model" : "data set"} "${repo}"`;
+}
+
+export function repositoryUrl({ repo, type }: HubRepository): string {
+  return `${hubEndpoint()}/${type === "model" ? "" : "datasets/"}${repo}`;
+}
+
+/** The folders of Hugging Face's own cache layout, so that its tools and ours share files, and one for our records. */
+export function cacheFolders({ repo, type = "dataset" }: HubRepository): { snapshots: string; own: string } {
+  if (!REPOSITORY_NAME.test(repo)) throw new InputError(`"${repo}" is not a Hugging Face name; write it as owner/name`);
+  const { HF_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env;
+  const cache = HF_HUB_CACHE || join(HF_HOME || join(XDG_CACHE_HOME || "~/.cache", "huggingface"), "hub");
+  const folder = resolve(cache.replace(/^~(?=$|[\\/])/, homedir), `${type}s--${repo.replace("/", "--")}`);
+  return { snapshots: join(folder, "snapshots"), own: join(folder, ".tutorlab") };
+}
+
+function listingPath(repository: HubRepository, revision: string): string {
+  return join(cacheFolders(repository).own, `${encodeURIComponent(revision)}.json`);
+}
+
+/** The listing that the hub last gave for this revision, if any. */
+export function rememberedListing(repository: HubRepository): Promise<HubListing | undefined> {
+  return readFile(listingPath(repository, repository.revision ?? "main"), "utf8")
+    .then(JSON.parse)
+    .catch(() => undefined);
+}
+
+async function remember(listing: HubListing, path: string): Promise<void> {
+  const unfinished = `${path}.${randomUUID()}`;
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(unfinished, JSON.stringify(listing));
+    await rename(unfinished, path);
+  } catch (error) {
+    throw explainFileError(error, dirname(path));
+  }
+}
+
+/**
+ * Resolves a revision to its commit and lists its files, to choose among them for `pullDataset`.
+ * The answer is remembered: a commit is never asked for again, and a branch or tag keeps its last commit
+ * while the hub is out of reach or HF_HUB_OFFLINE is set. Throws an `InputError` that names what the hub refused.
+ */
+export async function listHubFiles(repository: HubRepository, options: { onWait?: OnWait } = {}): Promise<HubListing> {
+  const { revision = "main" } = repository;
+  const remembered = await rememberedListing(repository);
+  if (remembered && (COMMIT.test(revision) || isOffline())) return remembered;
+  if (isOffline()) throw notCached(`revision "${revision}" of ${describeRepository(repository)}`);
+  try {
+    const ask = (): Promise<HubListing> => fetchListing(repository, remembered);
+    const listing = await (remembered ? ask() : withRetries(ask, options.onWait));
+    if (listing === remembered) return listing;
+    for (const name of new Set([listing.commit, revision])) await remember(listing, listingPath(repository, name));
+    return listing;
+  } catch (error) {
+    if (remembered && error instanceof PassingFault) return remembered;
+    throw explainRefusal(error, repository);
+  }
+}
+
+async function fetchListing(repository: HubRepository, remembered?: HubListing): Promise<HubListing> {
+  const { repo, type = "dataset", revision = "main" } = repository;
+  const api = `${hubEndpoint()}/api/${type}s/${repo}`;
+  const commit = COMMIT.test(revision)
+    ? revision
+    : (await fetchJson(new URL(`${api}/revision/${encodeURIComponent(revision)}`), namesCommit)).value.sha;
+  if (remembered?.commit === commit) return remembered;
+  const files: RemoteFile[] = [];
+  for (let url: URL | undefined = new URL(`${api}/tree/${commit}?recursive=true`); url; ) {
+    const page: Page<TreeEntry[]> = await fetchJson(url, isTree);
+    for (const { path, size, oid, lfs } of page.value.filter((entry) => entry.type === "file")) {
+      const hash = lfs?.oid ?? oid;
+      if (!HASH.test(hash)) {
+        throw new InputError(`the hub withholds the hash of ${path}, so it may be gated; ${accessAdvice(repository)}`);
+      }
+      files.push({ path, size, hash });
+    }
+    url = page.next;
+  }
+  return { commit, files };
+}
+
+function namesCommit(value: unknown): value is { sha: string } {
+  return COMMIT.test((value as { sha?: string } | undefined)?.sha ?? "");
+}
+
+function isTree(value: unknown): value is TreeEntry[] {
+  return Array.isArray(value) && value.every((entry) => entry?.path && !LEAVES_FOLDER.test(entry.path));
+}
+
+type Page<Value> = { value: Value; next?: URL };
+
+async function fetchJson<Value>(url: URL, isExpected: (value: unknown) => value is Value): Promise<Page<Value>> {
+  const { headers, body } = await request(url);
+  const value = await json(body).catch((error) => {
+    if (!(error instanceof SyntaxError)) throw error;
+  });
+  if (!isExpected(value)) {
+    throw new PassingFault(`${url.host} did not answer as a Hugging Face hub does (check HF_ENDPOINT and any proxy)`);
+  }
+  const next = /<([^>]+)>;\s*rel="next"/.exec(headers.get("link") ?? "")?.[1];
+  return { value, next: next ? new URL(next, url) : undefined };
+}
+
+export function notCached(what: string): InputError {
+  return new InputError(`${what} is not in the cache and HF_HUB_OFFLINE is set; unset it to download`);
+}
+
+function accessAdvice(repository: HubRepository): string {
+  return `ask for access at ${repositoryUrl(repository)} and set HF_TOKEN to a token of that account`;
+}
+
+/** Restates the hub's refusal in the user's terms; any other error is returned as it is. */
+export function explainRefusal(error: unknown, repository: HubRepository, path?: string): unknown {
+  if (!(error instanceof Refusal)) return error;
+  const name = describeRepository(repository);
+  const { revision = "main" } = repository;
+  if (error.code === "GatedRepo") return new InputError(`${name} is gated; ${accessAdvice(repository)}`);
+  if (error.code === "RevisionNotFound") {
+    return new InputError(`${name} has no revision "${revision}"; name one of its commits, branches or tags`);
+  }
+  if (error.code === "EntryNotFound" && path) return new InputError(`${name} has no file "${path}" at ${revision}`);
+  // The hub gives 401 for a name that does not exist, so as not to reveal private ones.
+  if (error.code === "RepoNotFound" || error.status === 401) {
+    return new InputError(`${name} was not found; check its spelling and, if it is private, that HF_TOKEN is valid`);
+  }
+  const what = path ? `"${path}"` : `revision "${revision}"`;
+  return new InputError(`${error.message} for ${what} of ${name}; check the name, the revision and HF_ENDPOINT`);
+}

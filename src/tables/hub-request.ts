@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError } from "./input-error.js";
+
+const ATTEMPTS = 5;
+const FIRST_WAIT_SECONDS = 0.25;
+// The hub counts requests in five-minute windows.
+const LONGEST_WAIT_SECONDS = 600;
+const DEFAULT_TIMEOUT_SECONDS = 60;
+
+/** A fault that may pass: a dropped or stalled connection, a rate limit or a server error. */
+export class PassingFault extends InputError {
+  constructor(
+    message: string,
+    readonly waitSeconds?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** An answer that asking again will not change. `code` is the hub's `X-Error-Code`. */
+export class Refusal extends InputError {
+  constructor(
+    message: string,
+    readonly status: number,
+    readonly code: string | null,
+  ) {
+    super(message);
+  }
+}
+
+export function hubEndpoint(): string {
+  const endpoint = process.env.HF_ENDPOINT || "https://huggingface.co";
+  const url = URL.canParse(endpoint) ? new URL(endpoint) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    throw new InputError("HF_ENDPOINT must be an address such as https://huggingface.co, with no user or password");
+  }
+  return url.href.replace(/\/+$/, "");
+}
+
+/** Only the hub gets the token. `fetch` itself drops it on a redirect to another origin. */
+function authorization(url: URL): Record<string, string> {
+  const token = process.env.HF_TOKEN?.trim();
+  if (!token || url.origin !== new URL(hubEndpoint()).origin) return {};
+  // fetch would quote a malformed header, token included, in its error.
+  if (!/^[!-~]+$/.test(token)) throw new InputError("HF_TOKEN holds a character that no token has; copy it again");
+  return { authorization: `Bearer ${token}` };
+}
+
+export type Answer = { status: number; headers: Headers; body: AsyncIterable<Uint8Array> };
+
+/** One GET. It, and reading its body, throw a `PassingFault` or a `Refusal`. Read the body to release the connection. */
+export async function request(url: URL, headers: Record<string, string> = {}): Promise<Answer> {
+  const timeoutSeconds = Number(process.env.HF_HUB_DOWNLOAD_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS;
+  const controller = new AbortController();
+  async function fromNetwork<Value>(pending: Promise<Value>): Promise<Value> {
+    const timer = setTimeout(
+      () => controller.abort(new Error(`silent for ${timeoutSeconds} s`)),
+      timeoutSeconds * 1000,
+    );
+    try {
+      return await pending;
+    } catch (error) {
+      const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
+      throw new PassingFault(`the connection to ${url.host} failed (${cause?.message || cause?.code || message})`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+  async function* chunks(body: Response["body"]): AsyncGenerator<Uint8Array> {
+    const reader = body?.getReader();
+    try {
+      while (reader) {
+        const { done, value } = await fromNetwork(reader.read());
+        if (done) return;
+        yield value;
+      }
+    } finally {
+      controller.abort();
+    }
+  }
+  const options = { headers: { ...headers, ...authorization(url) }, signal: controller.signal };
+  const response = await fromNetwork(fetch(url, options));
+  if (response.ok) return { status: response.status, headers: response.headers, body: chunks(response.body) };
+  controller.abort();
+  throw faultOf(response, url);
+}
+
+function faultOf({ status, headers }: Response, url: URL): InputError {
+  const message = `${url.host} answered ${status}${status === 429 ? " (rate limit)" : ""}`;
+  if (status !== 408 && status !== 429 && status < 500)
+    return new Refusal(message, status, headers.get("x-error-code"));
+  const untilReset = status === 429 ? /\bt=(\d+)/.exec(headers.get("ratelimit") ?? "")?.[1] : undefined;
+  const waitSeconds = Number(untilReset ?? headers.get("retry-after") ?? Number.NaN);
+  return new PassingFault(message, waitSeconds >= 0 ? waitSeconds : undefined);
+}
+
+/** Told of each pause before it starts. */
+export type OnWait = (wait: { seconds: number; reason: string }) => void;
+
+/** Repeats `attempt` after a `PassingFault`, waiting as long as the server asks, or else twice as long each time. */
+export async function withRetries<Value>(attempt: () => Promise<Value>, onWait?: OnWait): Promise<Value> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof PassingFault)) throw error;
+      const seconds = error.waitSeconds ?? FIRST_WAIT_SECONDS * 2 ** (tries - 1);
+      if (tries === ATTEMPTS || seconds > LONGEST_WAIT_SECONDS) {
+        const when = error.waitSeconds ? `in ${seconds} s` : "later";
+        throw new InputError(`${error.message}; try again ${when}, and the download will resume`);
+      }
+      onWait?.({ seconds, reason: error.message });
+      await sleep(seconds * 1000);
+    }
+  }
+}
