@@ -1,0 +1,82 @@
+import type { ChatHistoryItem, ChatWrapper, Llama, LlamaModel } from "node-llama-cpp";
+import { CallError } from "../errors.js";
+import type { Message, ModelRequest, Reply } from "../model.js";
+import { type Sampling, temperatureFor } from "../spec.js";
+import { ContextPool } from "./context-pool.js";
+import { grammarSchema } from "./grammar-schema.js";
+
+export type Runtime = typeof import("node-llama-cpp");
+
+const MAX_TOKENS = 1024;
+const TEXT_TEMPERATURE = 0.7;
+const VERDICT_TEMPERATURE = 0.2;
+/** The runtime drops old text once a context is nearly full, so stay clear of the end. */
+const CONTEXT_MARGIN = 8;
+
+/** One set of weights, loaded in llama.cpp. Serves one call at a time. */
+export class Engine {
+  private constructor(
+    private readonly runtime: Runtime,
+    private readonly llama: Llama,
+    private readonly model: LlamaModel,
+    private readonly wrapper: ChatWrapper,
+    private readonly contexts: ContextPool,
+  ) {}
+
+  static async load(runtime: Runtime, modelPath: string, threads?: number): Promise<Engine> {
+    const llama = await runtime.getLlama({ build: "never", logLevel: runtime.LlamaLogLevel.error });
+    const model = await llama.loadModel({ modelPath });
+    const contexts = new ContextPool(model, threads ?? llama.cpuMathCores);
+    return new Engine(runtime, llama, model, runtime.resolveChatWrapper(model), contexts);
+  }
+
+  async complete(request: ModelRequest, sampling: Sampling, signal: AbortSignal): Promise<Reply> {
+    const chatHistory: ChatHistoryItem[] = [...request.messages.map(historyItem), { type: "model", response: [] }];
+    const prompt = this.wrapper.generateContextState({ chatHistory }).contextText.tokenize(this.model.tokenizer);
+    const room = this.model.trainContextSize - CONTEXT_MARGIN - prompt.length;
+    const overflow = `the prompt has ${prompt.length} tokens and the context holds ${this.model.trainContextSize}`;
+    if (room <= 0) throw new CallError("context_overflow", overflow);
+    const maxTokens = Math.min(room, sampling.maxTokens ?? MAX_TOKENS);
+    const kind = request.messages[0]?.content.slice(0, 100) ?? "";
+    const sequence = await this.contexts.take(kind, prompt.length + maxTokens + CONTEXT_MARGIN);
+    const cachedInputTokens = sequence.compareContextTokens(prompt).firstDifferentIndex;
+    const before = sequence.tokenMeter.usedOutputTokens;
+    const chat = new this.runtime.LlamaChat({ contextSequence: sequence, chatWrapper: this.wrapper });
+    try {
+      const { response, fullResponse, metadata } = await chat.generateResponse(chatHistory, {
+        signal,
+        maxTokens,
+        seed: request.seed,
+        temperature: temperatureFor(sampling, request) ?? (request.schema ? VERDICT_TEMPERATURE : TEXT_TEMPERATURE),
+        topP: sampling.topP,
+        grammar:
+          request.schema &&
+          (await this.llama.createGrammarForJsonSchema<never>(grammarSchema(request.schema) as never)),
+        contextShift: {
+          size: 1,
+          strategy: () => {
+            throw new CallError("context_overflow", overflow);
+          },
+        },
+      });
+      const thoughts = fullResponse.flatMap((part) => (typeof part === "string" ? [] : part.text));
+      const outputTokens = sequence.tokenMeter.usedOutputTokens - before;
+      return {
+        text: response,
+        reasoning: thoughts.join("") || undefined,
+        fault: metadata.stopReason === "maxTokens" ? "truncated" : undefined,
+        tokens: { inputTokens: prompt.length, outputTokens, cachedInputTokens, reasoningTokens: 0 },
+      };
+    } finally {
+      chat.dispose({ disposeSequence: false });
+    }
+  }
+
+  close(): Promise<void> {
+    return this.llama.dispose();
+  }
+}
+
+function historyItem({ role, content }: Message): ChatHistoryItem {
+  return role === "assistant" ? { type: "model", response: [content] } : { type: role, text: content };
+}

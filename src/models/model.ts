@@ -1,0 +1,50 @@
+import type { PullProgress } from "../tables/hub.js";
+
+export type Message = { role: "system" | "user" | "assistant"; content: string };
+
+export type JsonSchema = Record<string, unknown>;
+
+export type ModelRequest = {
+  messages: Message[];
+  /** The shape that the reply must have. */
+  schema?: JsonSchema;
+  /** How many leading characters of the messages other calls share. */
+  cachePrefix?: number;
+  /** The protocol's temperature. A model's own setting overrides it. */
+  temperature?: number;
+  /** Differs between samples and between attempts. */
+  seed: number;
+};
+
+/** `inputTokens` includes the cached ones, and `outputTokens` the reasoning. */
+export type TokenCounts = {
+  inputTokens: number;
+  outputTokens: number;
+  cachedInputTokens: number;
+  reasoningTokens: number;
+};
+
+export type Reply = {
+  text: string;
+  reasoning?: string;
+  /** Set when the model answered, and was paid, but the text must not be used. */
+  fault?: "truncated" | "refused";
+  /** Absent when the provider reports none. */
+  tokens?: TokenCounts;
+  /** The model that really answered, as the provider names it. */
+  servedBy?: string;
+};
+
+export type CheckOptions = { signal: AbortSignal; onDownload?: (progress: PullProgress) => void };
+
+export type Model = {
+  /** Models with the same endpoint share one limit on concurrent calls. */
+  endpoint: string;
+  /** True for a model that serves one call at a time, whatever the user's limit. */
+  serial?: boolean;
+  /** Proves that the model can be used, paying nothing. Returns a fingerprint of the weights where there is one. */
+  check(options: CheckOptions): Promise<string | undefined>;
+  /** Throws a `CallError` when this call fails, or a `ModelError` when every call would. */
+  complete(request: ModelRequest, signal: AbortSignal): Promise<Reply>;
+  close?(): Promise<void>;
+};

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { InputError } from "../tables/input-error.js";
+import { describeIssues } from "../tables/validate.js";
+import type { ModelRequest } from "./model.js";
+
+/** Apache-2.0, 2.5 GB, no thinking phase, and a context that holds a whole lesson. */
+export const DEFAULT_LOCAL_MODEL = "unsloth/Qwen3-4B-Instruct-2507-GGUF";
+
+/** Settings that change what a model says. Unset ones are not sent. */
+export type Sampling = {
+  /** Null sends none, even where the protocol has one. */
+  temperature?: number | null;
+  topP?: number;
+  /** Includes reasoning. A reply that reaches it is missing, never scored. */
+  maxTokens?: number;
+  reasoningEffort?: string;
+};
+
+export type ProviderSpec = Sampling & {
+  /** `provider:name`. */
+  model: string;
+  /** The name in tables and figures. Default: `model`. */
+  label?: string;
+  /** This model's own OpenAI-compatible endpoint. It gets no key unless `apiKeyEnv` names one. */
+  baseUrl?: string;
+  /** The environment variable that holds the key. */
+  apiKeyEnv?: string;
+  /** CPU threads of a `local:` model. Default: one per core. */
+  threads?: number;
+};
+
+export type FunctionSpec = {
+  label: string;
+  reply: (request: ModelRequest) => string | Promise<string>;
+  /** Results count as simulated unless this says that the function calls a real tutor. */
+  source?: "measured" | "simulated";
+};
+
+/** A model: `"provider:name"` with optional `,setting=value` pairs, the same as an object, or a function. */
+export type ModelSpec = string | ProviderSpec | FunctionSpec;
+
+export type ResolvedSpec = (ProviderSpec & { label: string }) | FunctionSpec;
+
+/** What a run records of a model. Endpoints and keys stay out, so that a shared run cannot direct anyone's calls. */
+export type ModelIdentity = Sampling & { model: string; ownEndpoint?: true; simulated?: true };
+
+const number = z.union([z.number(), z.string().min(1).transform(Number)]);
+const providerSchema = z.strictObject({
+  model: z.string(),
+  label: z.string().min(1).optional(),
+  baseUrl: z.url({ protocol: /^https?$/ }).optional(),
+  apiKeyEnv: z
+    .string()
+    .regex(/^[A-Z_][A-Z0-9_]*$/, "give the name of an environment variable, not the key")
+    .optional(),
+  temperature: z
+    .preprocess((value) => (value === "none" ? null : value), number.pipe(z.number().min(0).max(2)).nullable())
+    .optional(),
+  topP: number.pipe(z.number().gt(0).max(1)).optional(),
+  maxTokens: number.pipe(z.int().positive()).optional(),
+  reasoningEffort: z.string().min(1).optional(),
+  threads: number.pipe(z.int().positive()).optional(),
+});
+
+/** Checks a model's settings and fills in its label. Throws an `InputError` that names the setting at fault. */
+export function resolveSpec(spec: ModelSpec): ResolvedSpec {
+  if (typeof spec === "object" && "reply" in spec) {
+    if (!spec.label) throw new InputError("a model given as a function needs a label");
+    return spec;
+  }
+  const fields = typeof spec === "string" ? parseSpec(spec) : spec;
+  const result = providerSchema.safeParse(fields);
+  if (!result.success) {
+    const settings = Object.keys(providerSchema.shape).slice(1).join(", ");
+    throw new InputError(`model ${fields.model}: ${describeIssues(result.error.issues)}. Settings are ${settings}`);
+  }
+  const model = result.data.model === "local:" ? `local:${DEFAULT_LOCAL_MODEL}` : result.data.model;
+  return { ...result.data, model, label: result.data.label ?? model };
+}
+
+function parseSpec(text: string): Record<string, unknown> {
+  const [model = "", ...pairs] = text.split(/,(?=\s*[\w-]+\s*=)/);
+  const settings = pairs.map((pair) => pair.split(/=(.*)/s, 2).map((part) => part.trim()));
+  return { ...Object.fromEntries(settings), model: model.trim() };
+}
+
+export function identityOf(spec: ResolvedSpec): ModelIdentity {
+  if ("reply" in spec) return { model: "function", ...(spec.source !== "measured" && { simulated: true }) };
+  const { label, baseUrl, apiKeyEnv, threads, ...identity } = spec;
+  return { ...identity, ...((baseUrl ?? apiKeyEnv) && { ownEndpoint: true }) };
+}
+
+/** The temperature to send: the model's own, else the protocol's. */
+export function temperatureFor(spec: Sampling, request: ModelRequest): number | undefined {
+  return spec.temperature === undefined ? request.temperature : (spec.temperature ?? undefined);
+}
