@@ -1,0 +1,43 @@
+import { z } from "zod";
+import type { AskEach, Missing } from "../runs/ask.js";
+import { fill } from "../runs/prompts.js";
+
+export type Category = { id: string; name: string; description: string };
+
+export type ClassifyOptions = {
+  askEach: AskEach;
+  /** Names the calls in the journal. */
+  step: string;
+  /** A template with `{categories_block}` and `{statements_block}`. */
+  prompt: string;
+  categories: readonly Category[];
+  /** The text for `{categories_block}`. Default: `describeCategories(categories)`. */
+  categoriesBlock?: string;
+  /** Texts per call. Default 50. */
+  size?: number;
+};
+
+export function describeCategories(categories: readonly Category[]): string {
+  return categories.map(({ id, name, description }) => `${id} (${name}): ${description}`).join("\n");
+}
+
+/**
+ * Has the judge put each distinct text into one category of any taxonomy. It sees the texts alone, never who wrote them.
+ * A text whose call fails maps to `Missing`, never to a catch-all category.
+ */
+export function classify(texts: Iterable<string>, options: ClassifyOptions): Promise<Map<string, string | Missing>> {
+  const { askEach, step, prompt, categories, categoriesBlock = describeCategories(categories), size = 50 } = options;
+  return askEach({
+    role: "judge",
+    step,
+    parts: texts,
+    size,
+    schema: z.enum(categories.map(({ id }) => id)),
+    messages: (batch) =>
+      fill(prompt, {
+        categories_block: categoriesBlock,
+        // Quoting keeps a text on its own line, so that it cannot pose as another.
+        statements_block: batch.map((text, position) => `${position + 1}. ${JSON.stringify(text)}`).join("\n"),
+      }),
+  });
+}

@@ -1,0 +1,70 @@
+import { appendFileSync, closeSync, existsSync, ftruncateSync, openSync, readSync, truncateSync } from "node:fs";
+import { explainFileError, InputError } from "../tables/input-error.js";
+import { type JsonLine, readJsonLines } from "../tables/json-lines.js";
+
+export type Span = Pick<JsonLine, "offset" | "length">;
+
+/** The whole lines of one of a run's files. Each must have the text property `required`. */
+export async function* readLog<Entry>(
+  path: string,
+  required: keyof Entry & string,
+): AsyncGenerator<JsonLine & { value: Entry }> {
+  if (!existsSync(path)) return;
+  for await (const record of readJsonLines(path, { skipUnfinished: true })) {
+    if (typeof (record.value as Entry | null)?.[required] !== "string") {
+      throw new InputError(`the record has no "${required}"; the file was edited or damaged`, {
+        path,
+        line: record.line,
+      });
+    }
+    yield record as JsonLine & { value: Entry };
+  }
+}
+
+/** A JSON Lines file that only grows. A line is with the operating system before `append` returns. */
+export class AppendLog<Entry> {
+  private constructor(
+    private readonly path: string,
+    private readonly descriptor: number,
+    private size: number,
+  ) {}
+
+  /** Hands every entry to `visit`, and drops the half line that a killed writer may have left. */
+  static async open<Entry>(
+    path: string,
+    required: keyof Entry & string,
+    visit: (entry: Entry, span: Span) => void,
+  ): Promise<AppendLog<Entry>> {
+    let size = 0;
+    for await (const { value, offset, length } of readLog<Entry>(path, required)) {
+      visit(value, { offset, length });
+      size = offset + length;
+    }
+    const descriptor = openSync(path, "a+");
+    truncateSync(path, size);
+    return new AppendLog(path, descriptor, size);
+  }
+
+  append(entry: Entry): Span {
+    const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+    try {
+      appendFileSync(this.descriptor, line);
+    } catch (error) {
+      // A later line must not be joined to a half-written one.
+      ftruncateSync(this.descriptor, this.size);
+      throw explainFileError(error, this.path);
+    }
+    this.size += line.length;
+    return { offset: this.size - line.length, length: line.length };
+  }
+
+  read({ offset, length }: Span): Entry {
+    const line = Buffer.allocUnsafe(length);
+    readSync(this.descriptor, line, 0, length, offset);
+    return JSON.parse(line.toString());
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+}

@@ -1,0 +1,77 @@
+import { type ZodType, z } from "zod";
+import { InputError } from "../tables/input-error.js";
+import { type Ask, type AskEach, type AskEachRequest, type AskRequest, Missing } from "./ask.js";
+import type { Call, Caller } from "./caller.js";
+import type { Manifest, Role } from "./format.js";
+import { compareText, hashOf } from "./hash.js";
+import type { Journal } from "./journal.js";
+import { jsonSchemaOf, parseReply } from "./structured-reply.js";
+
+type FullRequest = AskRequest & { schema?: ZodType };
+
+/** Who is asking: the item, the default sample, and the label of the model in each role. */
+export type Scope = { item: string | null; sample: number; labels: Partial<Record<Role, string | null>> };
+
+export type Backing = { caller: Caller; journal: Journal; models: Manifest["models"] };
+
+/** The `ask` of one episode. */
+export function createAsk(scope: Scope, { caller, models }: Backing): Ask {
+  return (async (request: FullRequest) => {
+    const text = await caller.call(toCall(request, scope, models));
+    return request.schema ? request.schema.parse(parseReply(text)) : text;
+  }) as Ask;
+}
+
+/** The `askEach` of one stage. */
+export function createAskEach(scope: Scope, { caller, journal, models }: Backing): AskEach {
+  return async <Value>({ parts, size, messages, schema, ...rest }: AskEachRequest<Value>) => {
+    const answers = new Map<string, Value | Missing>();
+    const read = (text: string, position: number): Value =>
+      schema.parse((parseReply(text) as Record<string, unknown>)[position + 1]);
+    const unasked: { part: string; key: string }[] = [];
+    for (const part of new Set(parts)) {
+      const { key } = toCall({ ...rest, messages: messages([part]), schema }, scope, models);
+      const found = journal.find(key);
+      if (found?.text && found.parts) answers.set(part, read(found.text, found.parts.indexOf(key)));
+      else unasked.push({ part, key });
+    }
+    // Ordering by hash mixes the tutors' texts, and gives a resumed run the batches that it had left.
+    unasked.sort((left, right) => compareText(left.key, right.key));
+    const askBatch = async (batch: typeof unasked): Promise<void> => {
+      const numbered = z.object(Object.fromEntries(batch.map((_, position) => [position + 1, schema])));
+      const call = toCall(
+        { ...rest, messages: messages(batch.map(({ part }) => part)), schema: numbered },
+        scope,
+        models,
+      );
+      const reply = await caller.call({ ...call, parts: batch.map(({ key }) => key) }).catch((error) => {
+        if (error instanceof Missing) return error;
+        throw error;
+      });
+      for (const [position, { part }] of batch.entries()) {
+        answers.set(part, reply instanceof Missing ? reply : read(reply, position));
+      }
+    };
+    const batches = Array.from({ length: Math.ceil(unasked.length / size) }, (_, index) =>
+      unasked.slice(index * size, (index + 1) * size),
+    );
+    await Promise.all(batches.map(askBatch));
+    return answers;
+  };
+}
+
+function toCall(request: FullRequest, { item, labels, ...scope }: Scope, models: Manifest["models"]): Call {
+  const { role, step, schema, cachePrefix, temperature, sample = scope.sample } = request;
+  const label = labels[role];
+  const recorded = label ? models[role][label] : undefined;
+  if (!label || !recorded) throw new InputError(`step "${step}" asks a ${role}, but the benchmark has no such role`);
+  const listed =
+    typeof request.messages === "string" ? [{ role: "user" as const, content: request.messages }] : request.messages;
+  // Providers reject half of a surrogate pair.
+  const messages = listed.map((message) => ({ ...message, content: message.content.toWellFormed() }));
+  const content = { messages, schema: schema && jsonSchemaOf(schema), temperature };
+  // Where a model is served does not change what it is.
+  const { weights, ownEndpoint, ...identity } = recorded;
+  const key = hashOf([item, role, step, sample, label, identity, content]);
+  return { key, item, role, step, sample, model: label, request: { ...content, cachePrefix }, schema };
+}

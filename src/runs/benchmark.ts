@@ -1,0 +1,83 @@
+import type { Estimate } from "../stats/estimate.js";
+import type { IntervalOptions } from "../stats/interval.js";
+import { InputError } from "../tables/input-error.js";
+import type { Ask, AskEach, Missing } from "./ask.js";
+import type { Condition, Fields, Metric, Role } from "./format.js";
+import type { Row } from "./load-run.js";
+import type { Cell } from "./observations.js";
+import type { PromptPack } from "./prompts.js";
+
+type Context<Settings> = {
+  prompts: Record<string, string>;
+  settings: Settings;
+  seed: number;
+};
+
+/** What a protocol knows about the episode that it is playing. */
+export type Episode<Settings = Fields> = Context<Settings> & {
+  ask: Ask;
+  /** Runs a part that may go missing while the rest stands: gives undefined and notes the reason on the row. */
+  attempt<Value>(part: () => Promise<Value>): Promise<Value | undefined>;
+  tutor: string;
+  condition: Condition;
+  repeat: number;
+  scorers: string[];
+  /** When judging again: this episode's row from the earlier judge. */
+  recorded?: Row;
+};
+
+export type FinishStage<Settings = Fields> = Context<Settings> & { askEach: AskEach };
+
+/** What a benchmark makes of its own options. Whatever is left out comes from the run, else from the defaults. */
+export type Configuration<Settings> = {
+  conditions?: Condition[];
+  prompts?: Record<string, string>;
+  settings?: Partial<Settings>;
+};
+
+export type SummaryOptions = Omit<IntervalOptions, "cluster">;
+
+export type Benchmark<Item extends { id: string } = { id: string }, Settings extends Fields = Fields> = {
+  name: string;
+  /** What the independent unit is called. Default "item". */
+  unit?: string;
+  /** The models that it needs besides the tutor. */
+  roles?: Exclude<Role, "tutor">[];
+  /** Reads the items at `path`, or the benchmark's own when there is none. */
+  loadItems(path: string | undefined): Item[] | Promise<Item[]>;
+  /** The item's independent unit (default: itself), its stratum for `limit`, and columns for its rows. */
+  describe?(item: Item): { cluster?: string; stratum?: string; facts?: Fields };
+  prompts?: Record<string, string>;
+  promptPack?: PromptPack;
+  settings?: Settings;
+  /** The conditions that run by default. */
+  conditions?: Condition[];
+  /** Ways of scoring an episode. All run unless the user picks some; more can be added to a run later. */
+  scorers?: string[];
+  /** Tutors that the protocol plays without a model, each with the caution to print beside its estimates. */
+  modelFreeTutors?: Record<string, { warning?: string; simulated?: true }>;
+  /** Reads the options of `run` that are this benchmark's own. Must refuse unknown ones. */
+  configure?(options: Fields): Configuration<Settings> | Promise<Configuration<Settings>>;
+  /** Plays one episode, and returns the columns of its row. */
+  protocol(item: Item, episode: Episode<Settings>): Promise<Fields>;
+  /** A last stage over one judge's rows, for work that is batched. Gives further columns for each row, in order. */
+  finish?: {
+    scorer: string;
+    amend(rows: Row[], stage: FinishStage<Settings>): Promise<(Fields | Missing)[]>;
+  };
+  metrics: Metric[];
+  /** Estimates that are not a mean over rows. They may compare cells. Breakdowns are wanted only with `detail`. */
+  estimates?(cells: Cell[], options: SummaryOptions & { detail: boolean }): Estimate[];
+};
+
+/**
+ * Declares an evaluation. Passed to `run`, or exported by default from a file given to `tutorlab run`, it gets
+ * resuming, usage counts and intervals. Throws an `InputError` if a required part is absent.
+ */
+export function defineBenchmark<Item extends { id: string }, Settings extends Fields = Fields>(
+  benchmark: Benchmark<Item, Settings>,
+): Benchmark<Item, Settings> {
+  const absent = (["name", "loadItems", "protocol", "metrics"] as const).find((part) => !benchmark?.[part]);
+  if (absent) throw new InputError(`a benchmark needs "${absent}"`);
+  return benchmark;
+}

@@ -1,0 +1,56 @@
+import { createModel } from "../models/create-model.js";
+import { ModelError } from "../models/errors.js";
+import type { CheckOptions, Model } from "../models/model.js";
+import { identityOf, type ModelSpec, type ResolvedSpec, resolveSpec } from "../models/spec.js";
+import { InputError } from "../tables/input-error.js";
+import { mixing } from "./extend.js";
+import type { Manifest, RecordedModel, Role } from "./format.js";
+
+/** A model in a role. */
+export type Member = { role: Role; spec: ResolvedSpec; model: Model };
+
+/** Makes the models of one role. Throws an `InputError` for a bad setting, an absent key or a repeated label. */
+export async function castRole(role: Role, specs: readonly ModelSpec[]): Promise<Member[]> {
+  const members: Member[] = [];
+  for (const spec of specs.map(resolveSpec)) {
+    if (members.some((member) => member.spec.label === spec.label)) {
+      throw new InputError(`${role} ${spec.label} is named twice; tell them apart with ,label=NAME`);
+    }
+    members.push({ role, spec, model: await createModel(spec) });
+  }
+  return members;
+}
+
+/** The models that a run already has in a role, to use again. */
+export function recordedSpecs(role: Role, models: Record<string, RecordedModel>): ModelSpec[] {
+  return Object.entries(models).map(([label, { weights, simulated, ownEndpoint, ...spec }]) => {
+    if (ownEndpoint || spec.model === "function") {
+      throw new InputError(`name this run's ${role}, ${label}, again: a run stores no endpoints or functions`);
+    }
+    return { ...spec, label };
+  });
+}
+
+export function identities(members: readonly Member[], role: Role): Record<string, RecordedModel> {
+  const inRole = members.filter((member) => member.role === role);
+  return Object.fromEntries(inRole.map(({ spec }) => [spec.label, identityOf(spec)]));
+}
+
+/** Proves that every model can be used, and notes in `models` which weights each local one has. */
+export async function checkCast(
+  members: readonly Member[],
+  models: Manifest["models"],
+  options: CheckOptions,
+): Promise<void> {
+  for (const { role, spec, model } of members) {
+    const weights = await model.check(options).catch((error) => {
+      throw error instanceof InputError && !(error instanceof ModelError)
+        ? new ModelError(spec.label, error.message)
+        : error;
+    });
+    const recorded = models[role][spec.label];
+    if (!recorded || !weights) continue;
+    if ((recorded.weights ?? weights) !== weights) throw mixing(`the weights of ${spec.label} have changed`);
+    recorded.weights = weights;
+  }
+}

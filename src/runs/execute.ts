@@ -1,0 +1,147 @@
+import { setMaxListeners } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { ModelError } from "../models/errors.js";
+import type { CheckOptions } from "../models/model.js";
+import type { Benchmark } from "./benchmark.js";
+import { Caller } from "./caller.js";
+import { checkCast, type Member } from "./cast.js";
+import { extendManifest, withoutModel } from "./extend.js";
+import { RunFolder } from "./folder.js";
+import type { Manifest, StoredItem } from "./format.js";
+import { loadRun, type Row, type Run } from "./load-run.js";
+import { episodeKey, type PlannedEpisode, plannedEpisodes } from "./plan.js";
+import { finishEpisodes, playEpisode, protocolScorers } from "./play.js";
+
+const DEFAULT_CONCURRENCY = 8;
+/** Calls in flight are paid for, so a stopped run gives them this long to land. */
+const GRACE_MS = 10_000;
+
+/** Counts for this sitting; episodes finished earlier are not included. */
+export type Progress = { episodes: number; done: number; calls: number; tokens: number; failedCalls: number };
+
+export type Controls = {
+  /** Calls at once to each endpoint. Default 8. */
+  concurrency?: number;
+  /** Stops the run, keeping what is finished. The call then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Follows the download of a local model's weights. */
+  onDownload?: CheckOptions["onDownload"];
+};
+
+/** Work to add to a run folder. */
+export type Job = {
+  benchmark: Benchmark;
+  out: string;
+  wanted: Manifest;
+  items: StoredItem[];
+  /** The models that may be called. Any other role is answered from the journal alone. */
+  cast: Member[];
+  recorded?: (episode: PlannedEpisode) => Row | undefined;
+  /** Runs once the folder is locked and the job is known to fit it. */
+  prepare?: (folder: RunFolder) => Promise<void>;
+};
+
+/** Plays whatever episodes of a job the folder lacks, and returns the whole run. */
+export function execute(job: Job, controls: Controls): Promise<Run> {
+  return RunFolder.write(job.out, job.wanted, async (folder) => {
+    const hasResults = folder.hasResults.bind(folder);
+    const manifest = folder.held ? extendManifest(folder.held, job.wanted, hasResults) : job.wanted;
+    const requested = plannedEpisodes(job.wanted.plans);
+    const open = [...plannedEpisodes(manifest.plans)].flatMap(([key, episode]) =>
+      requested.has(key) && !isDone(folder, key, episode.scorers) ? episode : [],
+    );
+    try {
+      const { signal = new AbortController().signal, onDownload } = controls;
+      if (open.length > 0) await checkCast(job.cast, manifest.models, { signal, onDownload });
+      folder.save(manifest, job.items);
+      await job.prepare?.(folder);
+      await playAll(open, job, manifest, folder, controls).catch((error) => {
+        // A model that could never be used must not leave the run waiting for it.
+        const unused = job.cast.filter(
+          ({ role, spec }) =>
+            error instanceof ModelError && error.label === spec.label && !hasResults(role, spec.label),
+        );
+        if (unused.length > 0) {
+          folder.save(
+            unused.reduce((rest, { role, spec }) => withoutModel(rest, role, spec.label), manifest),
+            [],
+          );
+        }
+        throw error;
+      });
+    } finally {
+      for (const { model } of job.cast) await model.close?.();
+    }
+    return loadRun(job.out);
+  });
+}
+
+function isDone(folder: RunFolder, key: string, scorers: readonly string[]): boolean {
+  const status = folder.status(key);
+  return status?.missing === null && scorers.every((scorer) => status.scorers.includes(scorer));
+}
+
+async function playAll(
+  open: PlannedEpisode[],
+  { benchmark, cast, items, recorded }: Job,
+  manifest: Manifest,
+  folder: RunFolder,
+  { concurrency = DEFAULT_CONCURRENCY, signal, onProgress }: Controls,
+): Promise<void> {
+  const [fault, abandon] = [new AbortController(), new AbortController()];
+  const stop = AbortSignal.any(signal ? [signal, fault.signal] : [fault.signal]);
+  setMaxListeners(0, stop, abandon.signal);
+  stop.addEventListener("abort", () => setTimeout(() => abandon.abort(), GRACE_MS).unref());
+  const queue = open.filter(
+    (episode) => !isDone(folder, episodeKey(episode), protocolScorers(benchmark, episode.scorers)),
+  );
+  const progress: Progress = { episodes: queue.length, done: 0, calls: 0, tokens: 0, failedCalls: 0 };
+  const caller = new Caller({
+    journal: folder.journal,
+    modelFor: (call) => cast.find(({ role, spec }) => role === call.role && spec.label === call.model)?.model,
+    concurrency,
+    seed: manifest.seed,
+    stop,
+    abandon: abandon.signal,
+    onFatal: (error) => fault.abort(error),
+    onCall({ tokens, failure }): void {
+      progress.calls++;
+      progress.tokens += tokens ? tokens.inputTokens + tokens.outputTokens : 0;
+      if (failure) progress.failedCalls++;
+      onProgress?.({ ...progress });
+    },
+  });
+  const stage = { benchmark, manifest, backing: { caller, journal: folder.journal, models: manifest.models } };
+  const itemsById = new Map(items.map(({ id, item }) => [id, item as { id: string }]));
+  const waiting = queue.values();
+  const lane = async (): Promise<void> => {
+    for (const episode of waiting) {
+      if (stop.aborted) return;
+      const item = itemsById.get(episode.item) as { id: string };
+      folder.addResult(await playEpisode(episode, item, stage, recorded?.(episode)));
+      progress.done++;
+      onProgress?.({ ...progress });
+      // Episodes answered from the journal never wait, and would keep a Ctrl-C from being heard.
+      await nextTurn();
+    }
+  };
+  const orStop = (work: Promise<void>): Promise<void> => work.catch((error) => fault.abort(error));
+  onProgress?.({ ...progress });
+  await Promise.all(Array.from({ length: laneCount(cast, concurrency) }, () => orStop(lane())));
+  if (!stop.aborted) await orStop(finishEpisodes(new Set(open.map(episodeKey)), folder, stage));
+  await caller.drain();
+  stop.throwIfAborted();
+}
+
+/**
+ * Episodes at once. Each goes from replay to judging on its own, so the two overlap. Twice an endpoint's limit keeps it
+ * busy while episodes wait on shared calls; a serial model gets one, which keeps its prompt cache warm.
+ */
+function laneCount(cast: readonly Member[], concurrency: number): number {
+  const lanes = new Map(cast.map(({ model }) => [model.endpoint, model.serial ? 1 : 2 * concurrency]));
+  return Math.max(
+    1,
+    [...lanes.values()].reduce((sum, count) => sum + count, 0),
+  );
+}

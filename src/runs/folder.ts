@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { AppendLog } from "./append-log.js";
+import { mixing } from "./extend.js";
+import { type Manifest, type Role, RUN_FILES, type StoredItem, type StoredResult } from "./format.js";
+import { hashOf } from "./hash.js";
+import { Journal } from "./journal.js";
+import { withLock } from "./lock.js";
+import { readBindingManifest, writeManifest } from "./manifest.js";
+import { episodeKey } from "./plan.js";
+
+export type ResultStatus = Pick<StoredResult, "scorers" | "missing">;
+
+/** A run folder, open for writing. */
+export class RunFolder {
+  /** The manifest that was there, if the run held any result. */
+  held?: Manifest;
+  journal!: Journal;
+  private items!: AppendLog<StoredItem>;
+  private results!: AppendLog<StoredResult>;
+  private readonly itemHashes = new Map<string, string>();
+  private readonly statuses = new Map<string, ResultStatus>();
+  private readonly scored = new Set<string>();
+
+  private constructor(readonly path: string) {}
+
+  /** Locks the folder, creating it from `blank` if it is new, and closes it after `work`. */
+  static write<Result>(path: string, blank: Manifest, work: (folder: RunFolder) => Promise<Result>): Promise<Result> {
+    return withLock(path, async () => {
+      const folder = new RunFolder(path);
+      folder.held = await readBindingManifest(path);
+      // The manifest comes first, since it marks the other files as ours.
+      if (!existsSync(join(path, RUN_FILES.manifest))) writeManifest(path, { ...blank, plans: [] });
+      try {
+        await folder.openLogs();
+        return await work(folder);
+      } finally {
+        for (const log of [folder.journal, folder.items, folder.results]) log?.close();
+      }
+    });
+  }
+
+  /** Whether anything here came from the model with this role and label. */
+  hasResults(role: Role, label: string): boolean {
+    return this.journal.hasReplyFrom(role, label) || this.scored.has(`${role} ${label}`);
+  }
+
+  status(key: string): ResultStatus | undefined {
+    return this.statuses.get(key);
+  }
+
+  /** Stores the new items and then the manifest. Throws an `InputError` if an item in use has changed. */
+  save(manifest: Manifest, items: readonly StoredItem[]): void {
+    const inUse = new Set(this.held?.plans.flatMap((plan) => plan.items));
+    const fresh = items.filter(({ id, item }) => this.itemHashes.get(id) !== hashOf(item));
+    const changed = fresh.find(({ id }) => inUse.has(id) && this.itemHashes.has(id));
+    if (changed) throw mixing(`item ${changed.id} differs from the one that this run holds`);
+    for (const stored of fresh) {
+      this.items.append(stored);
+      this.itemHashes.set(stored.id, hashOf(stored.item));
+    }
+    const ids = [...new Set(manifest.plans.flatMap((plan) => plan.items))].sort();
+    writeManifest(this.path, { ...manifest, dataHash: hashOf(ids.map((id) => this.itemHashes.get(id))) });
+  }
+
+  addResult(result: StoredResult): void {
+    this.results.append(result);
+    this.note(result);
+  }
+
+  private async openLogs(): Promise<void> {
+    this.journal = await Journal.open(this.path);
+    this.items = await AppendLog.open<StoredItem>(join(this.path, RUN_FILES.items), "id", ({ id, item }) =>
+      this.itemHashes.set(id, hashOf(item)),
+    );
+    this.results = await AppendLog.open<StoredResult>(join(this.path, RUN_FILES.results), "item", (result) =>
+      this.note(result),
+    );
+  }
+
+  private note(result: StoredResult): void {
+    this.statuses.set(episodeKey(result), { scorers: result.scorers, missing: result.missing });
+    if (!result.missing) this.scored.add(`tutor ${result.tutor}`).add(`judge ${result.judge}`);
+  }
+}

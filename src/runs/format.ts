@@ -1,0 +1,102 @@
+import type { TokenCounts } from "../models/model.js";
+import type { ModelIdentity } from "../models/spec.js";
+
+/** The layout of a run folder, described in docs/run-format.md. Stored runs must open in every later release. */
+export const FORMAT_VERSION = 1;
+
+export const RUN_FILES = {
+  manifest: "manifest.json",
+  items: "items.jsonl",
+  calls: "calls.jsonl",
+  results: "results.jsonl",
+} as const;
+
+export const ROLES = ["tutor", "student", "judge"] as const;
+export type Role = (typeof ROLES)[number];
+
+export type Fields = Record<string, unknown>;
+export type Condition = Record<string, string>;
+type Scalar = string | number | boolean;
+
+/** A mean over rows, stated as data so that any run can be summarised without running its benchmark's code. */
+export type Metric = {
+  name: string;
+  /** The column to average. A row without a value in it is missing. */
+  value: string;
+  /** Average whether the column equals this instead. */
+  equals?: Scalar;
+  /** Report sum(value) / sum(per) instead. */
+  per?: string;
+  /** Use only rows with these values. Null in such a column means "does not apply"; an absent one is missing. */
+  where?: Record<string, Scalar>;
+  /** The least and greatest possible mean. Default [0, 1]; null for none. */
+  range?: [number, number] | null;
+  /** Added to the `group` of its estimates. */
+  group?: Record<string, string>;
+  /** Use only rows that this scorer was asked to score. */
+  scorer?: string;
+  /** Leave it out of the short summary and of comparisons unless asked for. */
+  detail?: boolean;
+};
+
+/** One request for episodes: every combination of these. */
+export type Plan = {
+  items: string[];
+  tutors: string[];
+  /** Empty when the benchmark has no judge. */
+  judges: string[];
+  conditions: Condition[];
+  repeats: number;
+  scorers: string[];
+};
+
+export type RecordedModel = ModelIdentity & { weights?: string };
+
+export type Manifest = {
+  formatVersion: number;
+  benchmark: string;
+  seed: number;
+  /** The names of the files that items came from, or "starter". */
+  data: string[];
+  /** A hash of every item used. */
+  dataHash: string;
+  /** What the independent unit is called, such as "lesson". */
+  unit: string;
+  settings: Fields;
+  prompts: Record<string, string>;
+  /** By role, then by label. */
+  models: Record<Role, Record<string, RecordedModel>>;
+  metrics: Metric[];
+  plans: Plan[];
+  /** For results that another tool made: which, and whether its authors published them. */
+  imported?: { from: string; source: "measured" | "published"; citation?: string };
+};
+
+/** A line of items.jsonl. `facts` become columns of the item's rows. */
+export type StoredItem<Item = unknown> = { id: string; cluster: string; facts: Fields; item: Item };
+
+/** Why something has no result. */
+export type Failure = { reason: string; step: string; detail: string };
+
+/** A line of calls.jsonl: one reply, or one failure. */
+export type StoredCall = {
+  key: string;
+  /** For a call that answers several parts: their keys, in order. */
+  parts?: string[];
+  item: string | null;
+  role: Role;
+  step: string;
+  sample: number;
+  model: string;
+  servedBy?: string;
+  text?: string;
+  reasoning?: string;
+  failure?: Omit<Failure, "step">;
+  tokens?: TokenCounts;
+  seconds: number;
+};
+
+export type EpisodeId = { item: string; tutor: string; judge: string | null; condition: Condition; repeat: number };
+
+/** A line of results.jsonl. A later line replaces an earlier one, or with `amends`, adds to it. */
+export type StoredResult = EpisodeId & { scorers: string[]; amends?: true; missing: Failure | null; fields: Fields };

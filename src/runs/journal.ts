@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { AppendLog, type Span } from "./append-log.js";
+import { type Role, RUN_FILES, type StoredCall } from "./format.js";
+
+/** Every call of a run. Only positions stay in memory; replies are read from the file when they are wanted. */
+export class Journal {
+  private log!: AppendLog<StoredCall>;
+  private readonly answers = new Map<string, Span>();
+  private readonly spoiled = new Map<string, number>();
+  private readonly answered = new Set<string>();
+
+  static async open(folder: string): Promise<Journal> {
+    const journal = new Journal();
+    journal.log = await AppendLog.open<StoredCall>(join(folder, RUN_FILES.calls), "key", (call, span) =>
+      journal.index(call, span),
+    );
+    return journal;
+  }
+
+  /** The usable reply to a call, or to one part of a batch. */
+  find(key: string): StoredCall | undefined {
+    const span = this.answers.get(key);
+    return span && this.log.read(span);
+  }
+
+  /** How many unusable replies this call has had. */
+  attempts(key: string): number {
+    return this.spoiled.get(key) ?? 0;
+  }
+
+  hasReplyFrom(role: Role, label: string): boolean {
+    return this.answered.has(`${role} ${label}`);
+  }
+
+  record(call: StoredCall): void {
+    this.index(call, this.log.append(call));
+  }
+
+  close(): void {
+    this.log.close();
+  }
+
+  private index(call: StoredCall, span: Span): void {
+    if (call.failure) {
+      if (call.text !== undefined) this.spoiled.set(call.key, this.attempts(call.key) + 1);
+      return;
+    }
+    for (const key of call.parts ?? [call.key]) this.answers.set(key, span);
+    this.answered.add(`${call.role} ${call.model}`);
+  }
+}

@@ -1,0 +1,82 @@
+import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { explainFileError, InputError } from "../tables/input-error.js";
+import { readText } from "../tables/text-file.js";
+import { validate } from "../tables/validate.js";
+import { readLog } from "./append-log.js";
+import { FORMAT_VERSION, type Manifest, RUN_FILES, type StoredCall, type StoredResult } from "./format.js";
+
+const names = z.array(z.string());
+const texts = z.record(z.string(), z.string());
+const models = z.record(z.string(), z.looseObject({ model: z.string() }));
+const manifestSchema = z.looseObject({
+  benchmark: z.string(),
+  seed: z.int(),
+  data: names,
+  unit: z.string(),
+  settings: z.looseObject({}),
+  prompts: texts,
+  models: z.looseObject({ tutor: models, student: models, judge: models }),
+  metrics: z.array(z.looseObject({ name: z.string(), value: z.string() })),
+  plans: z.array(
+    z.looseObject({
+      items: names,
+      tutors: names,
+      judges: names,
+      conditions: z.array(texts),
+      repeats: z.int().positive(),
+      scorers: names,
+    }),
+  ),
+});
+
+/** Throws an `InputError` if the folder is not a run that this release can read. */
+export async function readManifest(folder: string): Promise<Manifest> {
+  const path = join(folder, RUN_FILES.manifest);
+  if (!existsSync(path)) {
+    const fault = existsSync(folder) ? `not a run folder: it has no ${RUN_FILES.manifest}` : "no such folder";
+    throw new InputError(fault, { path: folder });
+  }
+  let manifest: Manifest;
+  const text = await readText(path);
+  try {
+    manifest = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`not valid JSON (${(error as Error).message})`, { path });
+  }
+  if (manifest?.formatVersion > FORMAT_VERSION) {
+    throw new InputError(`the run has format ${manifest.formatVersion}; upgrade tutorlab to open it`, { path });
+  }
+  if (manifest?.formatVersion !== FORMAT_VERSION) throw new InputError("not the manifest of a tutorlab run", { path });
+  validate(manifest, manifestSchema, { path });
+  return manifest;
+}
+
+/** The manifest of the run at `folder` if it holds any result. A run that holds none binds nobody to its settings. */
+export async function readBindingManifest(folder: string): Promise<Manifest | undefined> {
+  if (!existsSync(join(folder, RUN_FILES.manifest))) {
+    const inTheWay = Object.values(RUN_FILES).find((name) => existsSync(join(folder, name)));
+    if (inTheWay) throw new InputError(`not a run folder, yet it has ${inTheWay}; choose another`, { path: folder });
+    return undefined;
+  }
+  const manifest = await readManifest(folder);
+  for await (const { value } of readLog<StoredCall>(join(folder, RUN_FILES.calls), "key")) {
+    if (!value.failure) return manifest;
+  }
+  for await (const { value } of readLog<StoredResult>(join(folder, RUN_FILES.results), "item")) {
+    if (!value.missing) return manifest;
+  }
+  return undefined;
+}
+
+/** Replaces the manifest in one step, so that a kill leaves the old one or the new. */
+export function writeManifest(folder: string, manifest: Manifest): void {
+  const path = join(folder, RUN_FILES.manifest);
+  try {
+    writeFileSync(`${path}.part`, `${JSON.stringify(manifest, null, 2)}\n`, { flush: true });
+    renameSync(`${path}.part`, path);
+  } catch (error) {
+    throw explainFileError(error, path);
+  }
+}

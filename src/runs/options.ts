@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { ModelSpec } from "../models/spec.js";
+import { InputError } from "../tables/input-error.js";
+import type { Benchmark } from "./benchmark.js";
+import type { Controls } from "./execute.js";
+import type { PromptOptions } from "./prompts.js";
+
+export type OneOrMore<Value> = Value | readonly Value[];
+
+export type JudgingOptions = Controls &
+  PromptOptions & {
+    /** Several judges form a panel. */
+    judge?: OneOrMore<ModelSpec>;
+    /** Which of the benchmark's scorers to run. Default: all. */
+    scorer?: OneOrMore<string>;
+  };
+
+/** When extending a run, whatever is left out stays as the run has it. */
+export type RunOptions = JudgingOptions & {
+  /** The run folder. If it exists, the run is resumed or extended. */
+  out: string;
+  /** The items. Default: the benchmark's starter items. */
+  data?: string;
+  tutor: OneOrMore<ModelSpec>;
+  /** Default: the first judge, which in turn defaults to the first tutor. */
+  student?: ModelSpec;
+  /** Use a seeded, stratified sample of this many items. */
+  limit?: number;
+  /** Distinct samples of each episode. Default 1. */
+  repeats?: number;
+  /** Fixes the sample of items and a local model's replies. Default 1. */
+  seed?: number;
+  /** The benchmark's own options, such as `mode`. */
+  [option: string]: unknown;
+};
+
+export const numericOptions = z.object({
+  limit: z.int().positive().optional(),
+  repeats: z.int().positive().max(1000).optional(),
+  seed: z.int().optional(),
+  concurrency: z.int().positive().max(4096).optional(),
+});
+
+export function listOf<Value>(value: OneOrMore<Value> | undefined): Value[] | undefined {
+  const list = (value === undefined ? [] : [value].flat()) as Value[];
+  return list.length > 0 ? list : undefined;
+}
+
+/** The scorers that were asked for, if any were. Throws an `InputError` for one that the benchmark lacks. */
+export function chosenScorers(
+  { name, scorers = [] }: Benchmark,
+  chosen: JudgingOptions["scorer"],
+): string[] | undefined {
+  const list = listOf(chosen)?.map((scorer) => scorer.toLowerCase());
+  const unknown = list?.find((scorer) => !scorers.includes(scorer));
+  if (unknown) throw new InputError(`${name} has no scorer "${unknown}". It has ${scorers.join(", ") || "none"}`);
+  return list && scorers.filter((scorer) => list.includes(scorer));
+}

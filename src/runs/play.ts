@@ -1,0 +1,75 @@
+import { Missing } from "./ask.js";
+import { type Backing, createAsk, createAskEach } from "./asker.js";
+import type { Benchmark, Episode } from "./benchmark.js";
+import type { RunFolder } from "./folder.js";
+import type { Failure, Fields, Manifest, StoredResult } from "./format.js";
+import { conditionKeys, conditionOf, loadRun, type Row } from "./load-run.js";
+import { episodeKey, type PlannedEpisode } from "./plan.js";
+
+export type Stage = { benchmark: Benchmark; manifest: Manifest; backing: Backing };
+
+/** The scorers that the protocol itself answers for, as against the last stage. */
+export function protocolScorers({ finish }: Benchmark, scorers: readonly string[]): string[] {
+  return scorers.filter((scorer) => scorer !== finish?.scorer);
+}
+
+/** Plays one episode. Whatever went missing is noted on the result; any other error is thrown. */
+export async function playEpisode(
+  planned: PlannedEpisode,
+  item: { id: string },
+  { benchmark, manifest, backing }: Stage,
+  recorded?: Row,
+): Promise<StoredResult> {
+  const { tutor, judge, condition, repeat, scorers } = planned;
+  const { prompts, settings, seed, models } = manifest;
+  let missing: Failure | null = null;
+  const attempt: Episode["attempt"] = async (part) => {
+    try {
+      return await part();
+    } catch (error) {
+      if (!(error instanceof Missing)) throw error;
+      missing ??= error.failure;
+      return undefined;
+    }
+  };
+  const labels = { tutor, judge, student: Object.keys(models.student)[0] };
+  const ask = createAsk({ item: item.id, sample: repeat, labels }, backing);
+  const episode = { ask, attempt, tutor, condition, repeat, scorers, prompts, settings, seed, recorded };
+  const fields: Fields = (await attempt(() => benchmark.protocol(item, episode))) ?? {};
+  return { ...planned, scorers: protocolScorers(benchmark, scorers), missing, fields };
+}
+
+/** Runs the benchmark's last stage on those of the episodes with these keys that it has not finished. */
+export async function finishEpisodes(keys: Set<string>, folder: RunFolder, stage: Stage): Promise<void> {
+  const { benchmark, manifest, backing } = stage;
+  const { finish } = benchmark;
+  if (!finish || keys.size === 0) return;
+  const columns = conditionKeys(manifest);
+  const open = (await loadRun(folder.path)).rows.flatMap((row) => {
+    const { item, tutor, judge, repeat } = row;
+    const id = { item, tutor, judge, condition: conditionOf(row, columns), repeat };
+    const key = episodeKey(id);
+    const status = folder.status(key);
+    return keys.has(key) && status && row.scorers.includes(finish.scorer) ? [{ id, row, status }] : [];
+  });
+  for (const judge of new Set(open.map(({ id }) => id.judge))) {
+    const judged = open.filter(({ id }) => id.judge === judge);
+    const askEach = createAskEach({ item: null, sample: 0, labels: { judge } }, backing);
+    const { prompts, settings, seed } = manifest;
+    const amendments = await finish.amend(
+      judged.map(({ row }) => row),
+      { askEach, prompts, settings, seed },
+    );
+    for (const [index, { id, status }] of judged.entries()) {
+      const amendment = amendments[index] ?? {};
+      const failed = amendment instanceof Missing;
+      folder.addResult({
+        ...id,
+        amends: true,
+        scorers: [...new Set([...status.scorers, finish.scorer])],
+        missing: status.missing ?? (failed ? amendment.failure : null),
+        fields: failed ? {} : amendment,
+      });
+    }
+  }
+}

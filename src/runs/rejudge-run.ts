@@ -1,0 +1,75 @@
+import { join, resolve } from "node:path";
+import { InputError } from "../tables/input-error.js";
+import { validate } from "../tables/validate.js";
+import { readLog } from "./append-log.js";
+import type { Benchmark } from "./benchmark.js";
+import { castRole, identities, recordedSpecs } from "./cast.js";
+import { execute } from "./execute.js";
+import { mixing } from "./extend.js";
+import type { RunFolder } from "./folder.js";
+import { type EpisodeId, type Manifest, RUN_FILES, type StoredCall } from "./format.js";
+import { conditionKeys, conditionOf, type Row, type Run } from "./load-run.js";
+import { chosenScorers, type JudgingOptions, listOf, numericOptions } from "./options.js";
+import { episodeKey, union } from "./plan.js";
+import { readReplacements } from "./prompts.js";
+
+export type RejudgeOptions = JudgingOptions & {
+  /** Write the new judgments to this folder. Needed for other prompts and for imported runs. Default: add to the run. */
+  out?: string;
+};
+
+/** Scores a run's episodes again. Only judges are called, and no stored result is replaced. */
+export async function rejudgeRun(benchmark: Benchmark, run: Run, options: RejudgeOptions): Promise<Run> {
+  validate(options, numericOptions);
+  const { manifest } = run;
+  const out = options.out ?? run.folder;
+  const inPlace = resolve(out) === resolve(run.folder);
+  if (manifest.imported && inPlace) throw mixing(`${out} holds results from ${manifest.imported.from}`);
+  const replacements = await readReplacements(benchmark.prompts ?? {}, options, benchmark.promptPack);
+  const replayed = Object.keys(replacements).find((name) => isReplayPrompt(name));
+  if (replayed && !options.prompts)
+    throw new InputError(`${replayed} is not a judge's prompt, and nothing is replayed`);
+  const judging = Object.fromEntries(Object.entries(replacements).filter(([name]) => !isReplayPrompt(name)));
+  const scorers = chosenScorers(benchmark, options.scorer);
+  if (manifest.imported && !listOf(options.judge)) throw new InputError("name a judge with --judge");
+  const cast = await castRole("judge", listOf(options.judge) ?? recordedSpecs("judge", manifest.models.judge));
+  const judges = identities(cast, "judge");
+  const wanted: Manifest = {
+    ...manifest,
+    settings: { ...benchmark.settings, ...manifest.settings },
+    prompts: { ...benchmark.prompts, ...manifest.prompts, ...judging },
+    models: { ...manifest.models, judge: judges },
+    plans: union(
+      manifest.plans.map((plan) => ({ ...plan, judges: Object.keys(judges), scorers: scorers ?? plan.scorers })),
+    ),
+    imported: manifest.imported && { from: manifest.imported.from, source: "measured" },
+  };
+  const columns = conditionKeys(manifest);
+  const unjudgedKey = (id: EpisodeId): string => episodeKey({ ...id, judge: null });
+  const recorded = new Map<string, Row>();
+  for (const row of run.rows) {
+    const key = unjudgedKey({ ...row, condition: conditionOf(row, columns) });
+    if (!recorded.has(key) || !row.missing) recorded.set(key, row);
+  }
+  return execute(
+    {
+      benchmark,
+      out,
+      wanted,
+      items: run.items,
+      cast,
+      recorded: (episode) => recorded.get(unjudgedKey(episode)),
+      prepare: inPlace ? undefined : (folder) => copyReplays(run.folder, folder),
+    },
+    options,
+  );
+}
+
+const isReplayPrompt = (name: string): boolean => /^(tutor|student)\//.test(name);
+
+/** Makes the new folder whole in itself. */
+async function copyReplays(source: string, { journal }: RunFolder): Promise<void> {
+  for await (const { value: call } of readLog<StoredCall>(join(source, RUN_FILES.calls), "key")) {
+    if (call.role !== "judge" && !call.failure && !journal.find(call.key)) journal.record(call);
+  }
+}

@@ -1,0 +1,126 @@
+import { basename } from "node:path";
+import type { ModelSpec } from "../models/spec.js";
+import { InputError } from "../tables/input-error.js";
+import { validate } from "../tables/validate.js";
+import type { Benchmark, Configuration } from "./benchmark.js";
+import { castRole, identities, type Member, recordedSpecs } from "./cast.js";
+import { execute } from "./execute.js";
+import { mixing } from "./extend.js";
+import { type Fields, FORMAT_VERSION, type Manifest, type Plan, type RecordedModel } from "./format.js";
+import { loadItems, toStoredItem } from "./items.js";
+import { loadRun, type Run } from "./load-run.js";
+import { readBindingManifest } from "./manifest.js";
+import { chosenScorers, listOf, numericOptions, type RunOptions } from "./options.js";
+import { sampleItems, union } from "./plan.js";
+import { readReplacements } from "./prompts.js";
+
+const STARTER = "starter";
+
+/** The manifest of a run that has nothing in it yet. */
+export function blankManifest(benchmark: Benchmark): Manifest {
+  return {
+    formatVersion: FORMAT_VERSION,
+    benchmark: benchmark.name,
+    seed: 1,
+    data: [],
+    dataHash: "",
+    unit: benchmark.unit ?? "item",
+    settings: benchmark.settings ?? {},
+    prompts: benchmark.prompts ?? {},
+    models: { tutor: {}, student: {}, judge: {} },
+    metrics: benchmark.metrics,
+    plans: [],
+  };
+}
+
+/** Starts, resumes or extends a run. Everything that can be checked is checked before the first call. */
+export async function runBenchmark(benchmark: Benchmark, options: RunOptions): Promise<Run> {
+  const { out, data, tutor, student, judge, scorer, prompts, prompt, signal, onProgress, onDownload, ...rest } =
+    options;
+  const { limit, repeats, seed: chosenSeed, concurrency, ...own } = rest;
+  validate(options, numericOptions);
+  if (!out) throw new InputError("name the run's folder with --out");
+  const configuration = await configure(benchmark, own);
+  const replacements = await readReplacements(benchmark.prompts ?? {}, options, benchmark.promptPack);
+  const held = await readBindingManifest(out);
+  if (held && held.benchmark !== benchmark.name) throw mixing(`${out} holds a run of ${held.benchmark}`);
+  if (held?.imported) throw mixing(`${out} holds results from ${held.imported.from}`);
+  const blank = blankManifest(benchmark);
+  const seed = chosenSeed ?? held?.seed ?? blank.seed;
+
+  // Starter items must never slip into a study just because --data was left out.
+  const keepsItems = data === undefined && held !== undefined && held.data.some((name) => name !== STARTER);
+  const available = keepsItems
+    ? (await loadRun(out)).items.map(({ item }) => item as { id: string })
+    : await loadItems(benchmark, data);
+  const stratumOf = (item: { id: string }): string => benchmark.describe?.(item).stratum ?? "";
+  const items = limit === undefined ? available : sampleItems(available, { limit, seed, stratumOf });
+
+  const { cast, modelFree } = await castModels(benchmark, options, held);
+  const models = {
+    tutor: { ...identities(cast, "tutor"), ...modelFree },
+    student: identities(cast, "student"),
+    judge: identities(cast, "judge"),
+  };
+  const earlier = held?.plans.length ? held.plans : undefined;
+  const plan: Plan = {
+    items: items.map(({ id }) => id),
+    tutors: Object.keys(models.tutor),
+    judges: Object.keys(models.judge),
+    conditions: union(
+      configuration.conditions ?? earlier?.flatMap(({ conditions }) => conditions) ?? benchmark.conditions ?? [{}],
+    ),
+    repeats: repeats ?? Math.max(1, ...(earlier ?? []).map((other) => other.repeats)),
+    scorers: union(
+      chosenScorers(benchmark, scorer) ?? earlier?.flatMap(({ scorers }) => scorers) ?? benchmark.scorers ?? [],
+    ),
+  };
+  const wanted: Manifest = {
+    ...blank,
+    seed,
+    data: keepsItems ? [] : [data === undefined ? STARTER : basename(data)],
+    settings: { ...blank.settings, ...held?.settings, ...configuration.settings },
+    prompts: { ...blank.prompts, ...held?.prompts, ...replacements, ...configuration.prompts },
+    models,
+    plans: [plan],
+  };
+  const stored = items.map((item) => toStoredItem(benchmark, item));
+  return execute({ benchmark, out, wanted, items: stored, cast }, options);
+}
+
+async function configure(benchmark: Benchmark, options: Fields): Promise<Configuration<Fields>> {
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  if (benchmark.configure) return benchmark.configure(Object.fromEntries(given));
+  if (given[0]) throw new InputError(`${benchmark.name} has no option "${given[0][0]}"`);
+  return {};
+}
+
+async function castModels(
+  { roles = [], modelFreeTutors = {} }: Benchmark,
+  options: RunOptions,
+  held: Manifest | undefined,
+): Promise<{ cast: Member[]; modelFree: Record<string, RecordedModel> }> {
+  const tutors = listOf(options.tutor);
+  if (!tutors) throw new InputError('name a tutor with --tutor, such as "openai:gpt-5.5", or "local:" for no key');
+  const modelFree: Record<string, RecordedModel> = {};
+  const called = tutors.filter((spec) => {
+    const name = typeof spec === "string" ? spec.toLowerCase() : "";
+    if (!Object.hasOwn(modelFreeTutors, name)) return true;
+    modelFree[name] = { model: name, simulated: modelFreeTutors[name]?.simulated };
+    return false;
+  });
+  const specsFor = (role: "judge" | "student", fallback: ModelSpec | undefined): ModelSpec[] => {
+    const named = listOf(options[role]);
+    if (!roles.includes(role)) {
+      if (named) throw new InputError(`this benchmark has no ${role}; leave out --${role}`);
+      return [];
+    }
+    const specs = named ?? listOf(recordedSpecs(role, held?.models[role] ?? {})) ?? listOf(fallback);
+    if (!specs) throw new InputError(`name a ${role} with --${role}`);
+    return specs;
+  };
+  const judges = specsFor("judge", called[0]);
+  const students = specsFor("student", judges[0] ?? called[0]);
+  const cast = [await castRole("tutor", called), await castRole("judge", judges), await castRole("student", students)];
+  return { cast: cast.flat(), modelFree };
+}
