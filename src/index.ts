@@ -1,5 +1,15 @@
+export { z } from "zod";
+export { type Moment, readMoments } from "./benchmarks/moments/items.js";
+export { MOMENT_STRATEGIES } from "./benchmarks/moments/taxonomy.js";
 export { published } from "./benchmarks/published.js";
+export { rejudge, run } from "./benchmarks/run.js";
+export { type SummarizeOptions, summarize } from "./benchmarks/summarize.js";
 export * from "./figures/index.js";
+export { type Category, classify } from "./judging/classify.js";
+export type { Message, ModelRequest } from "./models/model.js";
+export type { ModelSpec } from "./models/spec.js";
 export * from "./notebook/index.js";
+export * from "./runs/index.js";
 export * from "./stats/index.js";
 export { type DatasetDefinition, listHubFiles, type PullOptions, pullDataset } from "./tables/hub.js";
+export { InputError } from "./tables/input-error.js";

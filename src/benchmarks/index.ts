@@ -1,0 +1,10 @@
+import type { Benchmark } from "../runs/benchmark.js";
+import { moments } from "./moments/benchmark.js";
+
+const BUILT_IN = [moments] as unknown as Benchmark[];
+
+export const BENCHMARK_NAMES: string[] = BUILT_IN.map(({ name }) => name);
+
+export function builtInBenchmark(name: string): Benchmark | undefined {
+  return BUILT_IN.find((benchmark) => benchmark.name === name);
+}

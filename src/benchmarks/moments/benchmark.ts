@@ -1,0 +1,60 @@
+import { Missing } from "../../runs/ask.js";
+import type { Benchmark } from "../../runs/benchmark.js";
+import type { Fields } from "../../runs/format.js";
+import { discrimination } from "./discrimination.js";
+import { type Moment, readMoments } from "./items.js";
+import { MOMENT_METRICS } from "./metrics.js";
+import { configureMoments } from "./options.js";
+import { MOMENT_PROMPTS, type MomentEpisode, type MomentSettings, UPSTREAM_PACK } from "./prompts.js";
+import { type Replay, recordedContinuation, replay } from "./replay.js";
+import { scoreAsPublished, scoreBlind } from "./scorers.js";
+import { classifyActions } from "./strategies.js";
+
+export const HUMAN = "human";
+
+/** TutorMoments (Zhang et al., 2026): take over a real lesson where teachers wanted support, or harder thinking. */
+export const moments: Benchmark<Moment, MomentSettings> = {
+  name: "moments",
+  unit: "lesson",
+  roles: ["student", "judge"],
+  loadItems: readMoments,
+  describe: ({ lesson, gold }) => ({ cluster: lesson, stratum: gold ?? "", facts: { gold } }),
+  prompts: MOMENT_PROMPTS,
+  promptPack: UPSTREAM_PACK,
+  settings: { maxTurns: 5 },
+  conditions: [{ mode: "plain" }, { mode: "aware" }],
+  scorers: ["published", "blind", "strategies"],
+  modelFreeTutors: {
+    [HUMAN]: {
+      warning:
+        "The recorded tutor's next turns with the real student, scored by this run's judge. " +
+        "The published human baseline is a different measure, taken from teachers' own annotations.",
+    },
+  },
+  configure: configureMoments,
+  protocol,
+  finish: { scorer: "strategies", amend: classifyActions },
+  metrics: MOMENT_METRICS,
+  estimates: (cells, options) => cells.flatMap((cell) => discrimination(cell, options)),
+};
+
+async function protocol(moment: Moment, episode: MomentEpisode): Promise<Fields> {
+  const { scorers, attempt } = episode;
+  const played = await continueLesson(moment, episode);
+  // Strategies are read from the actions that the published scorer lists.
+  const needsActions = scorers.includes("published") || scorers.includes("strategies");
+  return {
+    ...played,
+    ...(needsActions && (await attempt(() => scoreAsPublished(moment, played.turns, episode)))),
+    ...(scorers.includes("blind") && (await attempt(() => scoreBlind(moment, played.turns, episode)))),
+  };
+}
+
+async function continueLesson(moment: Moment, episode: MomentEpisode): Promise<Replay> {
+  if (episode.recorded) {
+    const { turns, endedVia, leftRole } = episode.recorded as Partial<Replay>;
+    if (!turns) throw new Missing("not_recorded", "tutor-1", "the run holds no replay to judge");
+    return { turns, endedVia, leftRole } as Replay;
+  }
+  return episode.tutor === HUMAN ? recordedContinuation(moment, episode) : replay(moment, episode);
+}

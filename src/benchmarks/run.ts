@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { type Benchmark, defineBenchmark } from "../runs/benchmark.js";
+import type { Fields } from "../runs/format.js";
+import { loadRun, type Run } from "../runs/load-run.js";
+import type { RunOptions } from "../runs/options.js";
+import { type RejudgeOptions, rejudgeRun } from "../runs/rejudge-run.js";
+import { runBenchmark } from "../runs/run-benchmark.js";
+import { InputError } from "../tables/input-error.js";
+import { BENCHMARK_NAMES, builtInBenchmark } from "./index.js";
+
+/** A built-in benchmark's name, the path of a module whose default export is a benchmark, or a benchmark. */
+export type BenchmarkSource<Item extends { id: string } = { id: string }, Settings extends Fields = Fields> =
+  string | Benchmark<Item, Settings>;
+
+/**
+ * Runs a benchmark into the folder `out`, resuming or extending the run that is there, and returns the whole run.
+ * Failed calls leave rows `missing`. Bad input, a refused key or spent credit rejects with an `InputError`.
+ *
+ * @example await run("moments", { out: "runs/pilot", tutor: "openai:gpt-5.5", mode: "plain", limit: 8 })
+ */
+export async function run<Item extends { id: string }, Settings extends Fields>(
+  benchmark: BenchmarkSource<Item, Settings>,
+  options: RunOptions,
+): Promise<Run> {
+  return runBenchmark(await findBenchmark(benchmark as BenchmarkSource), options);
+}
+
+/**
+ * Scores a run with another judge or scorer, replaying nothing and overwriting nothing. A run of your own benchmark
+ * needs `benchmark` too, since a run never names code to execute.
+ *
+ * @example await rejudge("runs/pilot", { judge: "openai:gpt-5.4-mini" })
+ */
+export async function rejudge(
+  source: string | Run,
+  options: RejudgeOptions & { benchmark?: BenchmarkSource },
+): Promise<Run> {
+  const stored = await loadRun(typeof source === "string" ? source : source.folder);
+  const name = stored.manifest.benchmark;
+  const benchmark = options.benchmark ? await findBenchmark(options.benchmark) : builtInBenchmark(name);
+  if (benchmark?.name !== name) throw new InputError(`give the file that defines "${name}" with --benchmark`);
+  return rejudgeRun(benchmark, stored, options);
+}
+
+async function findBenchmark(source: BenchmarkSource): Promise<Benchmark> {
+  const builtIn = typeof source === "string" && builtInBenchmark(source.toLowerCase());
+  if (builtIn) return builtIn;
+  const own = defineBenchmark(typeof source === "string" ? await importBenchmark(source) : source);
+  if (builtInBenchmark(own.name))
+    throw new InputError(`"${own.name}" is a built-in benchmark; give yours another name`);
+  return own;
+}
+
+async function importBenchmark(path: string): Promise<Benchmark> {
+  if (!/\.m?[jt]s$/.test(path)) {
+    throw new InputError(`unknown benchmark "${path}". Use ${BENCHMARK_NAMES.join(", ")} or the path of a .js file`);
+  }
+  if (!existsSync(path)) throw new InputError("no such file", { path });
+  const module = await import(pathToFileURL(path).href);
+  if (!module.default) throw new InputError("export the benchmark by default", { path });
+  return module.default;
+}

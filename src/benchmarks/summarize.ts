@@ -1,0 +1,38 @@
+import type { SummaryOptions } from "../runs/benchmark.js";
+import { estimateMean } from "../runs/estimates.js";
+import type { Metric } from "../runs/format.js";
+import { loadRun, type Run } from "../runs/load-run.js";
+import { cellsOf, observe } from "../runs/observations.js";
+import type { Estimate } from "../stats/estimate.js";
+import { builtInBenchmark } from "./index.js";
+
+export type SummarizeOptions = SummaryOptions & {
+  /** Include breakdowns, such as the confusion matrix and strategy shares. Default true. */
+  detail?: boolean;
+};
+
+/** A run's metrics. Those of a user's own benchmark come from its manifest. */
+export function metricsOf({ manifest }: Run): Metric[] {
+  return builtInBenchmark(manifest.benchmark)?.metrics ?? manifest.metrics;
+}
+
+/**
+ * Every metric of a run, for each tutor and condition, with 95% intervals clustered by lesson or problem. Missing rows
+ * are counted beside each estimate and never scored.
+ *
+ * @example await summarize(await loadRun("runs/pilot"), { method: "bca" })
+ */
+export async function summarize(source: Run | string, options: SummarizeOptions = {}): Promise<Estimate[]> {
+  const run = typeof source === "string" ? await loadRun(source) : source;
+  const { detail = true, ...intervals } = options;
+  const benchmark = builtInBenchmark(run.manifest.benchmark);
+  const cells = cellsOf(run, benchmark);
+  const metrics = metricsOf(run).filter((metric) => detail || !metric.detail);
+  const means = cells.flatMap((cell) =>
+    metrics.flatMap((metric) => {
+      const observations = observe(cell, metric);
+      return observations ? estimateMean(cell, metric, observations, intervals) : [];
+    }),
+  );
+  return [...means, ...(benchmark?.estimates?.(cells, { ...intervals, detail }) ?? [])];
+}

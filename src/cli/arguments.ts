@@ -1,0 +1,34 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function toNumber(text: string): number {
+  if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("It must be a number.");
+  return Number(text);
+}
+
+/** Collects repeated NAME=VALUE arguments. */
+export function collectPair(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [name, value] = text.split(/=(.+)/s);
+  if (!name || !value) throw new InvalidArgumentError("Write it as NAME=VALUE.");
+  return { ...earlier, [name]: value };
+}
+
+export function withIntervalOptions(command: Command): Command {
+  return command
+    .option("--method <name>", "interval method: corrected (default), percentile, bca or wald")
+    .option("--level <fraction>", "interval coverage (default: 0.95)", toNumber)
+    .option("--resamples <n>", "for methods that resample (default: 10000)", toNumber)
+    .option("--seed <n>", "for methods that resample (default: 1)", toNumber);
+}
+
+export function withJudgingOptions(command: Command): Command {
+  return command
+    .option("--judge <model>", "the judge; repeat for a panel", collect)
+    .option("--scorer <name>", "run only this scorer; repeatable (moments: published, blind, strategies)", collect)
+    .option("--prompts <dir>", "a folder of replacement prompts")
+    .option("--prompt <name=file>", "one replacement prompt; repeatable", collectPair)
+    .option("--concurrency <n>", "calls at once to each endpoint (default: 8)", toNumber);
+}

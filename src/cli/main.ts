@@ -1,0 +1,13 @@
+#!/usr/bin/env node
+import { program } from "./program.js";
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+program.parseAsync().catch((error: Error) => {
+  const isUsersToMend = error.name === "InputError" || error instanceof RangeError;
+  console.error(isUsersToMend ? `error: ${error.message}` : error);
+  process.exitCode = 1;
+});

@@ -1,0 +1,61 @@
+import { Command } from "commander";
+import { collect, toNumber, withIntervalOptions, withJudgingOptions } from "./arguments.js";
+
+const MODEL_HELP = `
+A model is provider:name, with optional settings after commas:
+  openai:gpt-5.5,reasoningEffort=low          needs OPENAI_API_KEY; honours OPENAI_BASE_URL
+  openai:my-model,baseUrl=http://localhost:8000/v1,temperature=0.7,label=mine
+  local:HuggingFaceTB/SmolLM2-1.7B-Instruct   runs here, with no key; "local:" alone is the default model
+
+The same command again resumes. It exits 0 only if nothing is left missing.`;
+
+// Each action imports its own module, so that --help loads nothing but this list.
+export const program: Command = new Command("tutorlab")
+  .description("Measure whether an AI tutor helps at the right time and by the right amount.")
+  .showSuggestionAfterError();
+
+withJudgingOptions(
+  program
+    .command("run")
+    .description("run a benchmark, or resume or extend a run")
+    .argument("<benchmark>", "moments, or the path of your own .js file")
+    .requiredOption("--out <dir>", "the run folder")
+    .option("--data <path>", "the items (default: the starter items)")
+    .option("--tutor <model>", 'the model under test, or "human" for the recorded tutor; repeatable', collect)
+    .option("--student <model>", "the simulated student (default: the judge, else the tutor)"),
+)
+  .option("--limit <n>", "use a seeded, stratified sample of the items", toNumber)
+  .option("--repeats <n>", "distinct samples of each episode (default: 1)", toNumber)
+  .option("--seed <n>", "fixes the sample and local models' replies (default: 1)", toNumber)
+  .optionsGroup("Options for moments:")
+  .option("--mode <name>", "plain, aware or oracle; repeatable (default: plain and aware)", collect)
+  .option("--tutor-prompt <file>", "your own tutor prompt, as a mode named after the file; repeatable", collect)
+  .option("--max-turns <n>", "model calls in a replay (default: 5)", toNumber)
+  .addHelpText("after", MODEL_HELP)
+  .action(async (benchmark, options) => (await import("./run.js")).runCommand(benchmark, options));
+
+withJudgingOptions(
+  program
+    .command("rejudge")
+    .description("score a run with another judge or scorer")
+    .argument("<dir>", "the run folder"),
+)
+  .option("--out <dir>", "write to a new folder; needed for other prompts and for imported runs")
+  .option("--benchmark <file>", "the file that defines your own benchmark")
+  .action(async (folder, options) => (await import("./run.js")).rejudgeCommand(folder, options));
+
+withIntervalOptions(
+  program
+    .command("summary")
+    .description("print a run's estimates with their intervals")
+    .argument("<dir>", "the run folder")
+    .option("--all", "include breakdowns")
+    .option("--json", "print every estimate as JSON"),
+).action(async (folder, options) => (await import("./summary.js")).summaryCommand(folder, options));
+
+program
+  .command("usage")
+  .description("print a run's calls, tokens and cost")
+  .argument("<dir>", "the run folder")
+  .option("--json", "print JSON")
+  .action(async (folder, options) => (await import("./usage.js")).usageCommand(folder, options));

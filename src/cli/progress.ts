@@ -1,0 +1,37 @@
+import cliProgress, { type Options, SingleBar } from "cli-progress";
+import type { Controls } from "../runs/execute.js";
+
+const LOG_INTERVAL_MS = 30_000;
+
+/** Shows downloads and then the run on standard error: a live bar in a terminal, an occasional line in a log. */
+export function progressDisplay(): Required<Pick<Controls, "onProgress" | "onDownload">> & { stop(): void } {
+  let shown: { format: string; bar: SingleBar } | undefined;
+  const show = (format: string, value: number, total: number, payload: object): void => {
+    if (shown?.format !== format) {
+      shown?.bar.stop();
+      const logging = { noTTYOutput: true, notTTYSchedule: LOG_INTERVAL_MS };
+      shown = {
+        format,
+        bar: new SingleBar({ format, formatTime, barsize: 20, etaBuffer: 5000, linewrap: true, ...logging }),
+      };
+      shown.bar.start(total, value, payload);
+    }
+    shown.bar.update(value, payload);
+  };
+  return {
+    onDownload: ({ bytes, totalBytes }) =>
+      show("Downloading {bar} {percentage}% | {eta_formatted} left", bytes, totalBytes, {}),
+    onProgress({ episodes, done, ...counts }): void {
+      if (episodes === 0) return;
+      const format =
+        "{bar} {value}/{total} episodes | {eta_formatted} left | {calls} calls | {tokens} tokens | {failedCalls} failed";
+      show(format, done, episodes, counts);
+    },
+    stop: () => shown?.bar.stop(),
+  };
+}
+
+/** Before anything has finished, the bar's estimate is a placeholder and not a time. */
+function formatTime(seconds: number, options: Options, roundTo: number): string {
+  return typeof seconds === "number" ? cliProgress.Format.TimeFormat(seconds, options, roundTo) : "?";
+}

@@ -1,0 +1,48 @@
+import { rejudge, run } from "../benchmarks/run.js";
+import { summarize } from "../benchmarks/summarize.js";
+import type { Controls } from "../runs/execute.js";
+import type { Run } from "../runs/load-run.js";
+import type { RunOptions } from "../runs/options.js";
+import type { RejudgeOptions } from "../runs/rejudge-run.js";
+import { printEstimates } from "./print.js";
+import { progressDisplay } from "./progress.js";
+import { reportMissing } from "./summary.js";
+
+const INTERRUPTED = 130;
+
+export function runCommand(benchmark: string, options: RunOptions): Promise<void> {
+  return supervise((controls) => run(benchmark, { ...options, ...controls }));
+}
+
+export function rejudgeCommand(folder: string, options: RejudgeOptions): Promise<void> {
+  return supervise((controls) => rejudge(folder, { ...options, ...controls }));
+}
+
+/** Shows progress, lets calls in flight land on Ctrl-C, and prints the results. */
+async function supervise(work: (controls: Controls) => Promise<Run>): Promise<void> {
+  const { stop, ...display } = progressDisplay();
+  const interrupt = new AbortController();
+  let calling = false;
+  const onSignal = (): void => {
+    stop();
+    if (interrupt.signal.aborted || !calling) process.exit(INTERRUPTED);
+    console.error("Stopping once the calls in flight have landed. Press Ctrl-C again to abandon them.");
+    interrupt.abort();
+  };
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+  try {
+    const onProgress: Controls["onProgress"] = (progress) => {
+      calling = true;
+      display.onProgress(progress);
+    };
+    const result = await work({ ...display, onProgress, signal: interrupt.signal }).finally(stop);
+    printEstimates(await summarize(result, { detail: false }));
+    if (!reportMissing(result)) return;
+    console.error("Run the same command again to retry them.");
+    process.exitCode = 1;
+  } catch (error) {
+    if (!interrupt.signal.aborted) throw error;
+    console.error("Stopped. Run the same command again to resume.");
+    process.exitCode = INTERRUPTED;
+  }
+}

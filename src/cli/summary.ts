@@ -1,0 +1,26 @@
+import { summarize } from "../benchmarks/summarize.js";
+import { oneLine } from "../figures/text.js";
+import type { SummaryOptions } from "../runs/benchmark.js";
+import { loadRun, type Run } from "../runs/load-run.js";
+import { groupBy } from "../tables/group-by.js";
+import { printEstimates } from "./print.js";
+
+export async function summaryCommand(
+  folder: string,
+  options: SummaryOptions & { json?: boolean; all?: boolean },
+): Promise<void> {
+  const { json = false, all = false, ...intervals } = options;
+  const run = await loadRun(folder);
+  printEstimates(await summarize(run, { ...intervals, detail: json || all }), { json });
+  if (!json) reportMissing(run);
+}
+
+/** Says on standard error why rows are missing, and returns whether any are. */
+export function reportMissing({ rows }: Run): boolean {
+  const incomplete = rows.filter(({ missing }) => missing !== null);
+  for (const [reason, [first, ...others]] of groupBy(incomplete, ({ missing }) => missing)) {
+    const example = first?.missingDetail ? `, such as ${first.item} at ${first.missingDetail}` : "";
+    console.error(oneLine(`Missing: ${others.length + 1} of ${rows.length} rows are ${reason}${example}`));
+  }
+  return incomplete.length > 0;
+}
