@@ -18,6 +18,13 @@ export function quote(cell: unknown): string {
   return typeof cell === "string" || typeof cell === "object" ? JSON.stringify(cell) : String(cell);
 }
 
+/** Throws unless an option has one of its allowed values. */
+export function checkChoice(option: string, value: unknown, choices: readonly unknown[]): void {
+  if (!choices.includes(value)) {
+    throw new RangeError(`${option} is ${quote(value)}; it must be one of ${choices.join(", ")}.`);
+  }
+}
+
 /** One column's cells. Throws if there are rows and none has that column. */
 export function readCells(rows: readonly object[], column: string): unknown[] {
   if (rows.length > 0 && !rows.some((row) => column in row)) {

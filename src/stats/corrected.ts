@@ -1,11 +1,8 @@
 import { criticalValue, exactUpperLimit } from "./quantiles.js";
-import { type Sample, type Totals, total } from "./sample.js";
+import { clamp, type Sample, type Totals, total } from "./sample.js";
 
 /** A mean that is added to a statistic, or subtracted from it. The samples of one statistic may share clusters. */
 export type Term = { sample: Sample; sign: 1 | -1 };
-
-/** A standard error, and how far the interval reaches below and above the estimate. */
-export type Margins = { se: number; below: number; above: number };
 
 /** Kish's effective number of units: their number if they are of equal size, and fewer otherwise. */
 export function effectiveCount({ units, weight }: Sample): number {
@@ -26,6 +23,21 @@ function influences({ values, weights }: Totals, { mean, weight }: Sample): Floa
   });
 }
 
+/** The variance of the mean if the clusters are independent, and if every row is. */
+export function variances(sample: Sample): { byUnit: number; byRow: number } {
+  return { byUnit: total(influences(sample.units, sample), 2), byRow: total(influences(sample.rows, sample), 2) };
+}
+
+/** Satterthwaite's degrees of freedom at the estimated within-cluster correlation (Imbens and Kolesár, 2016). */
+export function degreesOfFreedom(sample: Sample): number {
+  const { byUnit, byRow } = variances(sample);
+  const rowSize = total(sample.rows.weights, 2) / sample.weight;
+  const clusterSize = total(sample.units.weights, 2) / sample.weight;
+  const correlation = clamp((byUnit / byRow - 1) / (clusterSize / rowSize - 1) || 0, [0, 1]);
+  const shares = sample.units.weights.map((size) => size * ((1 - correlation) * rowSize + correlation * size));
+  return total(shares) ** 2 / total(shares, 2) - 1;
+}
+
 /** Each independent unit's pull on the signed sum of means. */
 export function jointInfluences(terms: readonly Term[]): Float64Array {
   const byUnit = new Map<number, number>();
@@ -37,9 +49,15 @@ export function jointInfluences(terms: readonly Term[]): Float64Array {
   return new Float64Array(byUnit.values());
 }
 
+/** The distance from the mean to the end of its range. */
+function room({ mean, range }: Sample, direction: number): number {
+  return Math.max(0, direction * (range[direction > 0 ? 1 : 0] - mean));
+}
+
 /** How far one unseen unit of average size could move the mean: to the range's end, or else the furthest value seen. */
-function unseenPull({ rows, units, mean, range }: Sample, direction: number): number {
-  let distance = Math.abs(range[direction > 0 ? 1 : 0] - mean);
+function unseenPull(sample: Sample, direction: number): number {
+  const { rows, units, mean } = sample;
+  let distance = room(sample, direction);
   if (distance === Infinity) {
     distance = rows.values.reduce((furthest, value, row) => {
       const weight = rows.weights[row]!;
@@ -52,21 +70,21 @@ function unseenPull({ rows, units, mean, range }: Sample, direction: number): nu
 /** The margin in the worst case, where every cluster is a single coin toss between the ends of the range. */
 function widestMargin(sample: Sample, direction: number, level: number): number {
   const [low, high] = sample.range;
-  const distance = Math.abs((direction > 0 ? high : low) - sample.mean);
+  const distance = room(sample, direction);
   if (high - low === Infinity) return distance;
   const share = Math.max(0, 1 - distance / (high - low));
   return (exactUpperLimit(share, effectiveCount(sample), level) - share) * (high - low);
 }
 
 /**
- * The default interval for a signed sum of means. Like Wilson's (1927), it holds the values that a test would not
- * reject, given the variance that each value implies. docs/statistics.md gives the method and its measured coverage.
+ * How far the default interval for a signed sum of means reaches each way. Like Wilson's (1927), it holds the values
+ * that a test would not reject, given the variance that each value implies. See docs/statistics.md for its coverage.
  */
-export function correctedMargins(terms: readonly Term[], level: number): Margins {
+export function correctedMargins(terms: readonly Term[], level: number): [below: number, above: number] {
   const pulls = jointInfluences(terms);
   const [variance, thirdMoment] = [total(pulls, 2), total(pulls, 3)];
-  const rowVariance = total(terms.map(({ sample }) => total(influences(sample.rows, sample), 2)));
-  const degrees = Math.min(...terms.map(({ sample }) => effectiveCount(sample))) - 1;
+  const rowVariance = total(terms.map(({ sample }) => variances(sample).byRow));
+  const degrees = Math.min(...terms.map(({ sample }) => degreesOfFreedom(sample)));
   const critical = criticalValue(level, Math.max(1, degrees));
   // Clusters that happen to agree must not make the interval narrower than independent rows would.
   const squaredMargin = Math.max(critical ** 2 * variance, criticalValue(level) ** 2 * rowVariance);
@@ -75,12 +93,15 @@ export function correctedMargins(terms: readonly Term[], level: number): Margins
     const widest = total(terms.map(({ sample, sign }) => widestMargin(sample, direction * sign, level)));
     const unseen = Math.max(...terms.map(({ sample, sign }) => unseenPull(sample, direction * sign)));
     const isConstant = rowVariance === 0 && terms.some(({ sample }) => sample.range[1] - sample.range[0] === Infinity);
-    if (degrees < 1e-9 || isConstant || variance + unseen === 0) return widest;
-    // The rate at which the variance grows as the mean moves this way, with one unseen unit counted in.
-    const growth = (direction * thirdMoment + unseen ** 3) / (variance + unseen ** 2);
-    // In full, a shrinking variance gives Wilson's dips in coverage near the ends; two thirds tracks the exact limit.
-    const shift = (critical ** 2 * (growth < 0 ? (2 / 3) * growth : growth)) / 2;
-    return Math.min(widest, shift + Math.sqrt(shift ** 2 + squaredMargin));
+    if (degrees < 1e-9 || isConstant || variance + unseen === 0 || widest === 0) return widest;
+    // At a distance h, the variance is taken to be (variance + rise * h) * (1 - fall * h). For 0/1 rows, letting it fall
+    // to zero at the range's end gives Wilson's limits and their dips in coverage; two thirds tracks the exact limits.
+    const fall = 2 / 3 / total(terms.map(({ sample, sign }) => room(sample, direction * sign)));
+    // Its slope is that of an exponential tilt of the units, with half an unseen unit counted in.
+    const slope = (direction * thirdMoment + unseen ** 3 / 2) / (variance + unseen ** 2 / 2);
+    const rise = Math.max(0, critical ** 2 * slope + squaredMargin * fall);
+    const [square, linear] = [1 + rise * fall, rise - squaredMargin * fall];
+    return Math.min(widest, (linear + Math.sqrt(linear ** 2 + 4 * square * squaredMargin)) / (2 * square));
   };
-  return { se: Math.sqrt(variance), below: margin(-1), above: margin(1) };
+  return [margin(-1), margin(1)];
 }

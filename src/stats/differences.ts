@@ -1,8 +1,9 @@
-import { readCells, readNumbers, toLabel } from "./columns.js";
+import { quote, readCells, readNumbers, toLabel } from "./columns.js";
+import { readClusters } from "./design.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
-import { readClusters, termsInterval } from "./mean-interval.js";
 import { type Rows, toObjects } from "./rows.js";
-import { type Range, type Sample, toSample } from "./sample.js";
+import { impliedRange, type Range, type Sample, toSample } from "./sample.js";
+import { termsInterval } from "./terms-interval.js";
 
 /** Options of {@link pairedDifference}. */
 export type PairedOptions = IntervalOptions & {
@@ -30,7 +31,7 @@ export type GroupOptions = IntervalOptions & {
 export function pairedSample(rows: readonly object[], options: PairedOptions): Sample {
   const a = readNumbers(rows, options.a, options.range);
   const b = readNumbers(rows, options.b, options.range);
-  const [low, high] = options.range ?? toSample({ values: new Float64Array([...a, ...b]) }).range;
+  const [low, high] = options.range ?? impliedRange(a, b);
   const values = a.map((value, row) => value - b[row]!);
   return toSample({ values, clusters: readClusters(rows, options), range: [low - high, high - low] });
 }
@@ -42,7 +43,7 @@ export function pairedSample(rows: readonly object[], options: PairedOptions): S
  */
 export function pairedDifference(rows: Rows<object>, options: PairedOptions): Interval {
   const objects = toObjects(rows);
-  return termsInterval([{ sample: pairedSample(objects, options), sign: 1 }], objects.length, toSettings(options));
+  return termsInterval([{ sample: pairedSample(objects, options), sign: 1 }], objects, toSettings(options));
 }
 
 /**
@@ -53,20 +54,27 @@ export function pairedDifference(rows: Rows<object>, options: PairedOptions): In
  */
 export function groupDifference(rows: Rows<object>, options: GroupOptions): Interval {
   const objects = toObjects(rows);
-  const [a, b] = [toLabel(options.a), toLabel(options.b)];
-  if (a === b) throw new RangeError(`a and b are both "${a}"; name two different groups.`);
   const values = readNumbers(objects, options.value, options.range);
-  const groups = readCells(objects, options.group).map(toLabel);
+  const { sides, expected } = readSides(objects, options);
   const clusters = readClusters(objects, options);
-  const range = options.range ?? toSample({ values }).range;
-  const sampleOf = (group: string | null): Sample =>
-    toSample({ values: values.map((value, row) => (groups[row] === group ? value : Number.NaN)), clusters, range });
-  return termsInterval(
-    [
-      { sample: sampleOf(a), sign: 1 },
-      { sample: sampleOf(b), sign: -1 },
-    ],
-    groups.filter((group) => group === a || group === b || group === null).length,
-    toSettings(options),
-  );
+  const range = options.range ?? impliedRange(values);
+  const terms = ([1, -1] as const).map((sign, side) => {
+    const own = values.map((value, row) => (sides[row] === side ? value : Number.NaN));
+    return { sample: toSample({ values: own, clusters, range }), sign };
+  });
+  return termsInterval(terms, objects, toSettings(options), expected);
+}
+
+/** Each row's side (0 for `a`, 1 for `b`, otherwise -1), and the number of rows that are not of some third group. */
+export function readSides(
+  rows: readonly object[],
+  options: Pick<GroupOptions, "group" | "a" | "b">,
+): { sides: number[]; expected: number } {
+  const names = [toLabel(options.a), toLabel(options.b)];
+  if (names[0] === names[1] || names.includes(null)) {
+    throw new RangeError(`a is ${quote(options.a)} and b is ${quote(options.b)}; name two different groups.`);
+  }
+  const groups = readCells(rows, options.group).map(toLabel);
+  const expected = groups.filter((group) => group === null || names.includes(group)).length;
+  return { sides: groups.map((group) => names.indexOf(group)), expected };
 }

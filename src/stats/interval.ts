@@ -1,3 +1,5 @@
+import { checkChoice } from "./columns.js";
+
 /** The ways to compute an interval. `corrected` is the default; the others are those that papers report. */
 export const INTERVAL_METHODS = ["corrected", "percentile", "bca", "wald"] as const;
 
@@ -8,6 +10,8 @@ export type IntervalMethod = (typeof INTERVAL_METHODS)[number];
 export type IntervalOptions = {
   /** The column that names the independent unit, such as the lesson. By default each row is one. */
   cluster?: string;
+  /** A column whose groups are resampled separately, each at its own size. A cluster must lie within one. */
+  strata?: string;
   /** Nominal coverage. Default 0.95. */
   level?: number;
   /** Default `"corrected"`. `"wald"` is the estimate ± 1.96 standard errors. */
@@ -39,32 +43,51 @@ export type Interval = {
 };
 
 /** {@link IntervalOptions} with the defaults filled in. */
-export type Settings = Required<Omit<IntervalOptions, "cluster">> & Pick<IntervalOptions, "cluster">;
+export type Settings = Required<Omit<IntervalOptions, "cluster" | "strata">> & IntervalOptions;
 
 /** Fills in the defaults, and throws on an option that is out of range. */
 export function toSettings(options: IntervalOptions): Settings {
-  const { cluster, level = 0.95, method = "corrected", resamples = 10_000, seed = 1 } = options;
-  if (!INTERVAL_METHODS.includes(method)) {
-    throw new RangeError(`method is "${method}"; it must be one of ${INTERVAL_METHODS.join(", ")}.`);
-  }
+  const { cluster, strata, level = 0.95, method = "corrected", resamples = 10_000, seed = 1 } = options;
+  checkChoice("method", method, INTERVAL_METHODS);
   if (!(level > 0 && level < 1)) throw new RangeError(`level is ${level}; it must be between 0 and 1, such as 0.95.`);
   if (!(Number.isInteger(resamples) && resamples >= 2 && resamples <= 1e7)) {
     throw new RangeError(`resamples is ${resamples}; it must be a whole number from 2 to 10,000,000.`);
   }
   if (!Number.isInteger(seed)) throw new RangeError(`seed is ${seed}; it must be a whole number.`);
-  return { cluster, level, method, resamples, seed };
+  return { cluster, strata, level, method, resamples, seed };
 }
 
-/** What a reader should know about an interval that rests on `count` independent units of equal size. */
-export function intervalWarnings(lower: number, upper: number, count: number, { method }: Settings): string[] {
+/** An estimate with its limits, and the number of equal independent units that it is worth. */
+export type Limits = { estimate: number; lower: number; upper: number; se: number; effectiveCount: number };
+
+/** Completes an interval with what a reader should know about it. Without `limits`, there is no estimate. */
+export function toInterval(
+  limits: Limits | null,
+  counts: Pick<Interval, "n" | "missing" | "clusters">,
+  settings: Settings,
+  isResampled: boolean,
+): Interval {
+  const { method, level, cluster, strata, resamples } = settings;
+  const name = { corrected: "corrected", percentile: "percentile", bca: "BCa", wald: "Wald" }[method];
+  const description = [
+    isResampled ? `${name} bootstrap, ${resamples} resamples` : `${name} interval`,
+    ...(cluster === undefined ? [] : [`clustered by ${cluster}`]),
+    ...(strata === undefined ? [] : [`stratified by ${strata}`]),
+  ];
+  const about = { ...counts, method: description.join(", "), level };
+  if (!limits) return { estimate: null, lower: null, upper: null, se: null, ...about, warnings: [] };
+
+  const { estimate, lower, upper, se, effectiveCount } = limits;
   const warnings: string[] = [];
   if (upper - lower === Infinity) {
     warnings.push("The interval is unbounded: nothing shows how much the values vary. Give their range, or more data.");
   }
-  if (method !== "corrected" && (count < 30 || upper - lower < 1e-12)) {
-    warnings.push(`A ${method} interval is too narrow with few units or equal values. Use the default method.`);
-  } else if (count < 5) {
-    warnings.push(`The interval rests on the equivalent of only ${Number(count.toFixed(1))} independent units.`);
+  if (method !== "corrected" && (effectiveCount < 30 || upper - lower < 1e-12)) {
+    warnings.push(`A ${name} interval is too narrow with few units or equal values. Use the default method.`);
+  } else if (effectiveCount < 4.95) {
+    warnings.push(
+      `The interval rests on few independent units: the equivalent of ${Number(effectiveCount.toFixed(1))}.`,
+    );
   }
-  return warnings;
+  return { estimate, lower, upper, se, ...about, warnings };
 }

@@ -1,13 +1,12 @@
-import { readCodes, readNumbers } from "./columns.js";
-import { correctedMargins, effectiveCount, jointInfluences, type Term } from "./corrected.js";
-import { type Interval, type IntervalOptions, intervalWarnings, type Settings, toSettings } from "./interval.js";
-import { criticalValue } from "./quantiles.js";
-import { Random } from "./random.js";
-import { bcaLimits, jackknifeInfluences, percentileLimits, sortDefined, standardError } from "./replicates.js";
+import { checkChoice, readNumbers } from "./columns.js";
+import { variances } from "./corrected.js";
+import { readClusters } from "./design.js";
+import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
 import { type Rows, toObjects } from "./rows.js";
-import { clamp, type Range, type Totals, toSample, total } from "./sample.js";
+import { clamp, type Range, type Sample, toSample, total } from "./sample.js";
+import { termsInterval } from "./terms-interval.js";
 
-export { INTERVAL_METHODS, type Interval, type IntervalMethod, type IntervalOptions } from "./interval.js";
+export { INTERVAL_METHODS, type IntervalMethod } from "./interval.js";
 
 /** Options of {@link meanInterval}. */
 export type MeanOptions = IntervalOptions & {
@@ -28,11 +27,38 @@ export type MeanOptions = IntervalOptions & {
  */
 export function meanInterval(rows: Rows<object>, options: MeanOptions): Interval {
   const objects = toObjects(rows);
+  return termsInterval([{ sample: meanSample(objects, options), sign: 1 }], objects, toSettings(options));
+}
+
+/**
+ * The cluster-robust standard error of a mean or a ratio of sums. `correction` is `"CR0"` (none), `"CR1"` (the variance
+ * times G / (G - 1) for G clusters) or the default `"CR2"`, which allows for unequal sizes. Throws on fewer than two.
+ */
+export function clusteredStandardError(
+  rows: Rows<object>,
+  options: Pick<MeanOptions, "value" | "per" | "cluster"> & { correction?: "CR0" | "CR1" | "CR2" },
+): Pick<Interval, "n" | "missing" | "clusters"> & { estimate: number; se: number } {
+  const objects = toObjects(rows);
+  const { correction = "CR2" } = options;
+  checkChoice("correction", correction, ["CR0", "CR1", "CR2"]);
+  const sample = meanSample(objects, options);
+  const { units, mean, weight } = sample;
+  const [n, clusters] = [sample.rows.values.length, units.values.length];
+  if (clusters < 2 || weight === 0) throw new RangeError("A standard error needs at least 2 clusters with values.");
+  const plain = total(
+    units.values.map((value, unit) => (value - mean * units.weights[unit]!) / weight),
+    2,
+  );
+  const variance = { CR0: plain, CR1: (plain * clusters) / (clusters - 1), CR2: variances(sample).byUnit }[correction];
+  return { estimate: mean, se: Math.sqrt(variance), n, missing: objects.length - n, clusters };
+}
+
+function meanSample(rows: readonly object[], options: MeanOptions): Sample {
   const { value, per, range } = options;
   const sample = toSample({
-    values: readNumbers(objects, value, per === undefined ? range : undefined),
-    weights: per === undefined ? undefined : readNumbers(objects, per, [0, Infinity]),
-    clusters: readClusters(objects, options),
+    values: readNumbers(rows, value, per === undefined ? range : undefined),
+    weights: per === undefined ? undefined : readNumbers(rows, per, [0, Infinity]),
+    clusters: readClusters(rows, options),
     range,
   });
   if (sample.weight > 0 && Math.abs(clamp(sample.mean, sample.range) - sample.mean) > 1e-9) {
@@ -40,100 +66,5 @@ export function meanInterval(rows: Rows<object>, options: MeanOptions): Interval
       `sum(${value}) / sum(${per}) is ${sample.mean}, outside the range [${range}]. Correct either.`,
     );
   }
-  return termsInterval([{ sample, sign: 1 }], objects.length, toSettings(options));
-}
-
-/** The codes of the `cluster` column, if there is one. */
-export function readClusters(rows: readonly object[], { cluster }: IntervalOptions): Int32Array | undefined {
-  return cluster === undefined ? undefined : readCodes(rows, cluster);
-}
-
-/** The interval for a signed sum of means that were taken from `rowCount` rows. */
-export function termsInterval(terms: readonly Term[], rowCount: number, settings: Settings): Interval {
-  const { level, method, cluster, resamples } = settings;
-  const n = total(terms.map(({ sample }) => sample.rows.values.length));
-  const aligned = alignUnits(terms);
-  const description = {
-    corrected: "corrected score interval",
-    wald: "Wald interval",
-    percentile: `percentile bootstrap, ${resamples} resamples`,
-    bca: `BCa bootstrap, ${resamples} resamples`,
-  }[method];
-  const about = {
-    n,
-    missing: rowCount - n,
-    clusters: aligned[0]!.values.length,
-    method: cluster === undefined ? description : `${description}, clustered by ${cluster}`,
-    level,
-  };
-  if (terms.some(({ sample }) => sample.weight === 0)) {
-    return { estimate: null, lower: null, upper: null, se: null, ...about, warnings: [] };
-  }
-  const range: Range = [
-    total(terms.map(({ sample, sign }) => sign * sample.range[sign > 0 ? 0 : 1])),
-    total(terms.map(({ sample, sign }) => sign * sample.range[sign > 0 ? 1 : 0])),
-  ];
-  const estimate = clamp(total(terms.map(({ sample, sign }) => sign * sample.mean)), range);
-  const critical = criticalValue(level);
-  let se: number;
-  let limits: [number, number];
-  if (method === "corrected") {
-    const margins = correctedMargins(terms, level);
-    se = margins.se;
-    limits = [estimate - margins.below, estimate + margins.above];
-  } else if (method === "wald") {
-    se = Math.sqrt(total(jointInfluences(terms), 2));
-    limits = [estimate - critical * se, estimate + critical * se];
-  } else {
-    const sorted = sortDefined(resampleRatios(aligned, settings));
-    se = standardError(sorted);
-    limits =
-      method === "bca"
-        ? bcaLimits(sorted, critical, estimate, jackknifeInfluences(leaveOneOut(aligned)))
-        : percentileLimits(sorted, critical);
-  }
-  const [lower, upper] = [clamp(limits[0], range), clamp(limits[1], range)];
-  const count = Math.min(...terms.map(({ sample }) => effectiveCount(sample)));
-  return { estimate, lower, upper, se, ...about, warnings: intervalWarnings(lower, upper, count, settings) };
-}
-
-/** Each term's signed totals over the units of all the terms. */
-function alignUnits(terms: readonly Term[]): Totals[] {
-  const positions = new Map<number, number>();
-  for (const { sample } of terms) for (const id of sample.ids) positions.set(id, positions.get(id) ?? positions.size);
-  return terms.map(({ sample, sign }) => {
-    const totals = { values: new Float64Array(positions.size), weights: new Float64Array(positions.size) };
-    sample.ids.forEach((id, unit) => {
-      totals.values[positions.get(id)!] = sign * sample.units.values[unit]!;
-      totals.weights[positions.get(id)!] = sample.units.weights[unit]!;
-    });
-    return totals;
-  });
-}
-
-function resampleRatios(ratios: readonly Totals[], { resamples, seed }: Settings): Float64Array {
-  const replicates = new Float64Array(resamples);
-  for (const { values, weights } of ratios) {
-    const random = new Random(seed);
-    for (let replicate = 0; replicate < resamples; replicate++) {
-      let [value, weight] = [0, 0];
-      for (let draw = 0; draw < values.length; draw++) {
-        const unit = random.below(values.length);
-        value += values[unit]!;
-        weight += weights[unit]!;
-      }
-      replicates[replicate]! += value / weight;
-    }
-  }
-  return replicates;
-}
-
-function leaveOneOut(ratios: readonly Totals[]): Float64Array {
-  const leftOut = new Float64Array(ratios[0]!.values.length);
-  for (const { values, weights } of ratios) {
-    const [value, weight] = [total(values), total(weights)];
-    for (let unit = 0; unit < leftOut.length; unit++)
-      leftOut[unit]! += (value - values[unit]!) / (weight - weights[unit]!);
-  }
-  return leftOut;
+  return sample;
 }

@@ -60,14 +60,20 @@ export function toSample({ values, weights, clusters, range }: Columns): Sample 
     ids: ids.subarray(0, count),
     mean: sum(rows.values as unknown as number[]) / weight,
     weight,
-    range: range ?? impliedRange(rows),
+    range: range ?? impliedRange(weights ? rows.values.map((value, row) => value / rows.weights[row]!) : rows.values),
   };
 }
 
-function impliedRange({ values, weights }: Totals): Range {
-  const discrete = values.every((value, row) => value === 0 || Math.abs(value) === weights[row]);
-  if (!discrete) return [-Infinity, Infinity];
-  return [values.some((value) => value < 0) ? -1 : 0, 1];
+/** [0, 1] for 0/1 values, [-1, 1] for -1/0/1 values, and unbounded otherwise. NaN is ignored. */
+export function impliedRange(...columns: Float64Array[]): Range {
+  let low = 0;
+  for (const column of columns) {
+    for (const value of column) {
+      if (value === -1) low = -1;
+      else if (value !== 0 && value !== 1 && !Number.isNaN(value)) return [-Infinity, Infinity];
+    }
+  }
+  return [low, 1];
 }
 
 /** The sum of the values, or of their `power`s. */

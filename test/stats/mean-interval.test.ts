@@ -30,7 +30,7 @@ describe("meanInterval", () => {
     const rows = build(512, (index) => ({ passed: index % 2, lesson: lesson(index) }));
     const result = meanInterval(rows, { value: "passed", cluster: "lesson" });
     expect(width(result)).toBeGreaterThan(0.8);
-    expect(result.warnings[0]).toMatch(/independent units/);
+    expect(result.warnings[0]).toMatch(/few independent units/);
   });
 
   test("reads CSV text, booleans and Arquero tables, and counts empty cells", () => {

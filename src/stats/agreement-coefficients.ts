@@ -1,0 +1,73 @@
+import { total } from "./sample.js";
+
+type Units = readonly (readonly number[])[];
+
+/** A coefficient of coded units that each have two or more ratings, given how often each is counted; NaN if undefined. */
+export type Coefficient = (units: Units, counts: ArrayLike<number>) => number;
+
+/** How many ratings fall in each category. */
+export function categoryTotals(units: Units, counts: ArrayLike<number>, categoryCount: number): Float64Array {
+  const totals = new Float64Array(categoryCount);
+  for (let unit = 0; unit < units.length; unit++) for (const code of units[unit]!) totals[code]! += counts[unit]!;
+  return totals;
+}
+
+/** Cohen's kappa: chance disagreement comes from each rater's own use of the categories. */
+export function cohen(categoryCount: number, weights: "linear" | "quadratic" | null): Coefficient {
+  const distance = (a: number, b: number): number =>
+    weights === "quadratic" ? (a - b) ** 2 : weights === "linear" ? Math.abs(a - b) : Number(a !== b);
+  return (units, counts) => {
+    const [first, second] = [new Float64Array(categoryCount), new Float64Array(categoryCount)];
+    let observed = 0;
+    for (let unit = 0; unit < units.length; unit++) {
+      const pair = units[unit]!;
+      first[pair[0]!]! += counts[unit]!;
+      second[pair[1]!]! += counts[unit]!;
+      observed += counts[unit]! * distance(pair[0]!, pair[1]!);
+    }
+    let expected = 0;
+    for (let a = 0; a < categoryCount; a++) {
+      for (let b = 0; b < categoryCount; b++) expected += first[a]! * second[b]! * distance(a, b);
+    }
+    return 1 - (observed * total(first)) / expected;
+  };
+}
+
+/**
+ * Krippendorff's alpha: chance disagreement comes from all ratings pooled. Fleiss' kappa is the nominal case with chance
+ * pairs drawn with replacement. The ordinal metric is the interval metric on mid-ranks.
+ */
+export function pooled(values: number[], metric: "nominal" | "ordinal" | "interval", replace: boolean): Coefficient {
+  return (units, counts) => {
+    const totals = categoryTotals(units, counts, values.length);
+    if (totals.filter((count) => count > 0).length < 2) return Number.NaN;
+    const n = total(totals);
+    const scores = metric === "ordinal" ? midRanks(totals) : values;
+    let observed = 0;
+    for (let unit = 0; unit < units.length; unit++) {
+      const codes = units[unit]!;
+      let disagreement = 0;
+      for (let first = 1; first < codes.length; first++) {
+        for (let second = 0; second < first; second++) {
+          const [a, b] = [codes[first]!, codes[second]!];
+          if (a !== b) disagreement += metric === "nominal" ? 1 : (scores[a]! - scores[b]!) ** 2;
+        }
+      }
+      observed += (counts[unit]! * disagreement) / (codes.length - 1);
+    }
+    const mean = total(totals.map((count, code) => count * scores[code]!)) / n;
+    const expected =
+      metric === "nominal"
+        ? (n ** 2 - total(totals, 2)) / 2
+        : n * total(totals.map((count, code) => count * (scores[code]! - mean) ** 2));
+    return 1 - ((replace ? n : n - 1) * observed) / expected;
+  };
+}
+
+function midRanks(totals: Float64Array): Float64Array {
+  let below = 0;
+  return totals.map((count) => {
+    below += count;
+    return below - count / 2;
+  });
+}

@@ -1,0 +1,132 @@
+import { type Coefficient, categoryTotals, cohen, pooled } from "./agreement-coefficients.js";
+import { checkChoice, readCells } from "./columns.js";
+import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
+import { codeRatings, type Ratings, type Scale } from "./ratings.js";
+import { type Rows, toObjects } from "./rows.js";
+import { statisticInterval } from "./statistic-interval.js";
+
+/** Options of {@link cohenKappa}. */
+export type KappaOptions = {
+  /** How a disagreement grows with the number of steps between two categories. By default all are equal. */
+  weights?: "linear" | "quadratic" | null;
+  /** The categories in order. By default those that occur, in numeric order. */
+  categories?: readonly unknown[];
+};
+
+/** Options of {@link krippendorffAlpha}. */
+export type AlphaOptions = Pick<KappaOptions, "categories"> & {
+  /** Default `"nominal"`. */
+  metric?: "nominal" | "ordinal" | "interval";
+};
+
+type Choice = { statistic: "cohen" | "fleiss" | "krippendorff" } & KappaOptions & AlphaOptions;
+
+/** Options of {@link agreementInterval}. `raters` names one column for each rater. */
+export type AgreementOptions = IntervalOptions & Choice & { raters: readonly string[] };
+
+/**
+ * Cohen's (1960, 1968) kappa for two raters. Units that lack a rating are left out. Throws where it is undefined.
+ *
+ * @example cohenKappa([[1, 1], [2, 3], [3, 3]], { weights: "quadratic" })
+ */
+export function cohenKappa(ratings: Ratings, options: KappaOptions = {}): number {
+  return agreement(ratings, { ...options, statistic: "cohen" });
+}
+
+/** Fleiss' (1971) kappa. Units with fewer than two ratings are left out. Throws where it is undefined. */
+export function fleissKappa(ratings: Ratings): number {
+  return agreement(ratings, { statistic: "fleiss" });
+}
+
+/**
+ * Krippendorff's (2004) alpha. Units with fewer than two ratings are left out. Throws where it is undefined.
+ *
+ * @example krippendorffAlpha([[1, 1, null], [2, 3, 3], [3, 3, 3]], { metric: "ordinal" })
+ */
+export function krippendorffAlpha(ratings: Ratings, options: AlphaOptions = {}): number {
+  return agreement(ratings, { ...options, statistic: "krippendorff" });
+}
+
+/**
+ * An agreement coefficient with a bootstrap interval, from one row for each unit. Rows with fewer than two ratings are
+ * missing. The estimate is null where all ratings are equal, as agreement beyond chance is then undefined.
+ *
+ * @example agreementInterval(rows, { statistic: "cohen", raters: ["judge", "teacher"], cluster: "lesson" })
+ */
+export function agreementInterval(rows: Rows<object>, options: AgreementOptions): Interval {
+  const objects = toObjects(rows);
+  const { raters } = options;
+  const columns = raters.map((rater) => readCells(objects, rater));
+  const ratings = objects.map((_, row) => columns.map((cells) => cells[row]));
+  const place = (row: number, rater: number): string => `Column "${raters[rater]}", row ${row + 1}`;
+  const { patterns, patternOfUnit, tally, coefficient, categoryCount } = prepare(ratings, options, place);
+  const extremes = (counts: Float64Array, added: number): number[] => {
+    const tallies = tally(counts);
+    const totals = categoryTotals(patterns, tallies, categoryCount);
+    const rarest = totals.indexOf(totals.reduce((least, count) => Math.min(least, count)));
+    const split = (first: number): number[] => raters.map((_, rater) => ((rater + first) % 2) * (categoryCount - 1));
+    return [
+      coefficient([...patterns, split(0), split(1)], [...tallies, added / 2, added / 2]),
+      coefficient([...patterns, raters.map(() => rarest)], [...tallies, added]),
+    ];
+  };
+  const compute = (counts: Float64Array): number => coefficient(patterns, tally(counts));
+  const isUsable = (row: number): boolean => patternOfUnit[row]! >= 0;
+  const interval = statisticInterval(objects, { compute, isUsable, extremes, range: [-1, 1] }, toSettings(options));
+  if (interval.estimate === null && interval.n > 0) interval.warnings.push(ALL_EQUAL);
+  return interval;
+}
+
+const ALL_EQUAL = "Agreement beyond chance is undefined, because all the ratings are equal.";
+
+function agreement(ratings: Ratings, choice: Choice): number {
+  const { patterns, tally, coefficient } = prepare(ratings, choice);
+  if (patterns.length === 0) throw new RangeError("Agreement needs at least one unit with two ratings; there is none.");
+  const value = coefficient(patterns, tally(new Float64Array(ratings.length).fill(1)));
+  if (Number.isNaN(value)) throw new RangeError(ALL_EQUAL);
+  return value;
+}
+
+/** Units with the same ratings share one pattern, so a resample costs little more than counting them. */
+type Prepared = {
+  patterns: number[][];
+  patternOfUnit: number[];
+  tally(counts: Float64Array): Float64Array;
+  coefficient: Coefficient;
+  categoryCount: number;
+};
+
+function prepare(ratings: Ratings, choice: Choice, place?: (unit: number, rater: number) => string): Prepared {
+  const { statistic, metric = "nominal", weights = null } = choice;
+  checkChoice("statistic", statistic, ["cohen", "fleiss", "krippendorff"]);
+  checkChoice("metric", metric, statistic === "krippendorff" ? ["nominal", "ordinal", "interval"] : ["nominal"]);
+  if (weights !== null) checkChoice("weights", weights, statistic === "cohen" ? ["linear", "quadratic"] : ["null"]);
+  const scale: Scale = metric === "interval" ? "numeric" : metric === "ordinal" || weights ? "ordered" : "unordered";
+  const { units, values } = codeRatings(ratings, scale, choice.categories, place);
+  const odd = statistic === "cohen" ? units.findIndex((unit) => unit.length !== 2) : -1;
+  if (odd >= 0) {
+    throw new RangeError(
+      `Cohen's kappa needs 2 raters, and unit ${odd + 1} has ${units[odd]!.length}. Use Fleiss' kappa.`,
+    );
+  }
+
+  const positions = new Map<string, number>();
+  const patterns: number[][] = [];
+  const patternOfUnit = units.map((unit) => {
+    const pattern = unit.filter((code) => code >= 0);
+    if (pattern.length < 2) return -1;
+    const key = pattern.join();
+    if (!positions.has(key)) positions.set(key, patterns.push(pattern) - 1);
+    return positions.get(key)!;
+  });
+  const tally = (counts: Float64Array): Float64Array => {
+    const tallies = new Float64Array(patterns.length);
+    for (let unit = 0; unit < counts.length; unit++) {
+      if (patternOfUnit[unit]! >= 0) tallies[patternOfUnit[unit]!]! += counts[unit]!;
+    }
+    return tallies;
+  };
+  const coefficient =
+    statistic === "cohen" ? cohen(values.length, weights) : pooled(values, metric, statistic === "fleiss");
+  return { patterns, patternOfUnit, tally, coefficient, categoryCount: values.length };
+}

@@ -1,0 +1,129 @@
+import { Random } from "./random.js";
+import type { Totals } from "./sample.js";
+
+/** Three indices into a block of this size fit in one random word, and its values fit in the processor's first cache. */
+const LARGEST_BLOCK = 1024;
+/** From this many equal units on, counting their draws is quicker than making them. */
+const SHORTEST_RUN = 32;
+
+/** Units that are all equal, or whose number is a power of two. */
+type Block = { units: number[]; isConstant: boolean };
+
+/**
+ * Bootstrap replicates of a sum of ratios over the same units. Each stratum is cut into blocks; a binomial draw says
+ * how many of a replicate's draws fall in each, so the result has exactly the distribution of plain resampling.
+ */
+export function resampleRatios(
+  ratios: readonly Totals[],
+  strata: readonly number[][],
+  { resamples, seed }: { resamples: number; seed: number },
+): Float64Array {
+  const columns = ratios.flatMap(({ values, weights }) => [values, weights]);
+  const blocked = strata.map((units) => ({ size: units.length, blocks: toBlocks(units, columns) }));
+  const binomial = binomialSampler(columns[0]!.length);
+  const replicates = new Float64Array(resamples);
+  const [counts, drawsLeft] = [new Int32Array(resamples), new Int32Array(resamples)];
+  for (const ratio of ratios) {
+    // The same seed gives every ratio the same draws.
+    const random = new Random(seed);
+    const sums = { values: new Float64Array(resamples), weights: new Float64Array(resamples) };
+    for (const { size, blocks } of blocked) {
+      drawsLeft.fill(size);
+      let unitsLeft = size;
+      for (const block of blocks) {
+        binomial(counts, drawsLeft, block.units.length / unitsLeft, random);
+        unitsLeft -= block.units.length;
+        addDraws(sums, counts, block, ratio, random);
+      }
+    }
+    for (let index = 0; index < resamples; index++) replicates[index]! += sums.values[index]! / sums.weights[index]!;
+  }
+  return replicates;
+}
+
+function toBlocks(units: readonly number[], columns: readonly Float64Array[]): Block[] {
+  const compare = (a: number, b: number): number => {
+    for (const column of columns) if (column[a] !== column[b]) return column[a]! - column[b]!;
+    return 0;
+  };
+  const sorted = units.toSorted(compare);
+  const blocks: Block[] = [];
+  const varied: number[] = [];
+  for (let start = 0, end = 1; start < sorted.length; start = end++) {
+    while (end < sorted.length && compare(sorted[start]!, sorted[end]!) === 0) end++;
+    if (end - start >= SHORTEST_RUN) blocks.push({ units: sorted.slice(start, end), isConstant: true });
+    else for (let index = start; index < end; index++) varied.push(sorted[index]!);
+  }
+  for (let start = 0, size = LARGEST_BLOCK; start < varied.length; start += size) {
+    while (start + size > varied.length) size /= 2;
+    blocks.push({ units: varied.slice(start, start + size), isConstant: size === 1 });
+  }
+  return blocks;
+}
+
+const table = new Float64Array(2 * LARGEST_BLOCK);
+
+/** Adds `counts[i]` units, drawn from the block with replacement, to replicate `i`. */
+function addDraws(sums: Totals, counts: Int32Array, block: Block, ratio: Totals, random: Random): void {
+  const size = block.isConstant ? 1 : block.units.length;
+  for (let slot = 0; slot < size; slot++) {
+    table[2 * slot] = ratio.values[block.units[slot]!]!;
+    table[2 * slot + 1] = ratio.weights[block.units[slot]!]!;
+  }
+  const mask = (2 * size - 2) & (2 * LARGEST_BLOCK - 2);
+  for (let replicate = 0; replicate < counts.length; replicate++) {
+    let count = counts[replicate]!;
+    let value = 0;
+    let weight = 0;
+    if (size === 1) {
+      value = count * table[0]!;
+      weight = count * table[1]!;
+    } else {
+      for (; count >= 3; count -= 3) {
+        const word = random.bits();
+        const first = word & mask;
+        const second = (word >>> 10) & mask;
+        const third = (word >>> 20) & mask;
+        value += table[first]! + table[second]! + table[third]!;
+        weight += table[first | 1]! + table[second | 1]! + table[third | 1]!;
+      }
+      for (let word = random.bits() | 0; count > 0; count--, word >>= 10) {
+        value += table[word & mask]!;
+        weight += table[(word & mask) | 1]!;
+      }
+    }
+    sums.values[replicate]! += value;
+    sums.weights[replicate]! += weight;
+  }
+}
+
+type BinomialSampler = (counts: Int32Array, trials: Int32Array, chance: number, random: Random) => void;
+
+/** Fills `counts` with binomial draws and takes them off `trials`. It inverts outwards from the mode (Kemp, 1986). */
+function binomialSampler(mostTrials: number): BinomialSampler {
+  const logFactorial = new Float64Array(mostTrials + 1);
+  for (let k = 2; k <= mostTrials; k++) logFactorial[k] = logFactorial[k - 1]! + Math.log(k);
+  return (counts, trials, chance, random) => {
+    const [logChance, logRest, odds] = [Math.log(chance), Math.log1p(-chance), chance / (1 - chance)];
+    for (let index = 0; index < counts.length; index++) {
+      const n = trials[index]!;
+      let count = n;
+      if (chance < 1) {
+        count = Math.floor((n + 1) * chance);
+        const ways = logFactorial[n]! - logFactorial[count]! - logFactorial[n - count]!;
+        let massAbove = Math.exp(ways + count * logChance + (n - count) * logRest);
+        let massBelow = massAbove;
+        let rest = random.uniform() - massAbove;
+        // Rounding can leave a sliver of probability unassigned; it goes to the mode.
+        for (let above = count, below = count; rest > 0 && massAbove + massBelow > 1e-30; above++, below--) {
+          massAbove *= (odds * (n - above)) / (above + 1);
+          massBelow *= below / (odds * (n - below + 1));
+          rest -= massAbove + massBelow;
+          if (rest <= 0) count = rest + massBelow <= 0 ? above + 1 : below - 1;
+        }
+      }
+      counts[index] = count;
+      trials[index] = n - count;
+    }
+  };
+}
