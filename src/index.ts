@@ -13,3 +13,4 @@ export * from "./runs/index.js";
 export * from "./stats/index.js";
 export { type DatasetDefinition, listHubFiles, type PullOptions, pullDataset } from "./tables/hub.js";
 export { InputError } from "./tables/input-error.js";
+export { type Column, type ReadTableOptions, readTable, type TableRow } from "./tables/read-table.js";

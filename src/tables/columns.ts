@@ -1,0 +1,86 @@
+import { InputError, type Place } from "./input-error.js";
+
+/** How many rows from the top may hold the header. */
+export const HEADER_SEARCH_ROWS = 100;
+const HEADINGS_NAMED = 12;
+
+export type Column = {
+  /** Other headings that mean this column. */
+  aliases?: readonly string[];
+  /** Whether a table may lack it. Default false. */
+  optional?: boolean;
+  /** Keep the spaces around its cells, as code needs. Default false. */
+  keepSpaces?: boolean;
+  /** Accept a spreadsheet's dates, as ISO 8601 text. Default false, because Excel turns a typed 3/4 into a date. */
+  dates?: boolean;
+};
+
+export type Columns<Name extends string = string> = Record<Name, Column>;
+
+/** The row that looks most like the header. */
+export type Header = { index: number; headings: string[]; matches: number; complete: boolean };
+
+/** Text without its case, accents, spacing and punctuation, to compare what people typed. */
+export function simplify(text: string): string {
+  const letters = text.normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "");
+  return letters.toLowerCase() || text.trim();
+}
+
+/** Finds the wanted columns among a file's headings. */
+export class ColumnMatcher {
+  readonly #nameByHeading = new Map<string, string>();
+  readonly #required: string[];
+
+  constructor(readonly columns: Columns) {
+    for (const [name, { aliases = [] }] of Object.entries(columns)) {
+      for (const heading of [name, ...aliases]) this.#nameByHeading.set(simplify(heading), name);
+    }
+    this.#required = Object.keys(columns).filter((name) => !columns[name]?.optional);
+  }
+
+  /** The first of the rows that name the most columns, so that titles above it are passed over. */
+  findHeader(rows: readonly (readonly unknown[])[]): Header {
+    let best: Header = { index: 0, headings: [], matches: 0, complete: false };
+    for (const [index, row] of rows.slice(0, HEADER_SEARCH_ROWS).entries()) {
+      const headings = row.map((cell) => String(cell ?? "").trim());
+      const names = new Set(headings.flatMap((heading) => this.#nameByHeading.get(simplify(heading)) ?? []));
+      const complete = names.size > 0 && this.#required.every((name) => names.has(name));
+      if (names.size > best.matches || !best.headings.some(Boolean)) {
+        best = { index, headings, matches: names.size, complete };
+      }
+    }
+    return best;
+  }
+
+  /** Each column's position among the headings, or -1. Throws if one appears twice or a required one is absent. */
+  locate(headings: readonly string[], place: Place): number[] {
+    const positions = new Map<string, number>();
+    for (const [position, heading] of headings.entries()) {
+      const name = this.#nameByHeading.get(simplify(heading));
+      if (name === undefined) continue;
+      const earlier = positions.get(name);
+      if (earlier !== undefined) {
+        const both = `"${headings[earlier]}" and "${heading}"`;
+        throw new InputError(`${both} both mean the column "${name}"; remove or rename one`, place);
+      }
+      positions.set(name, position);
+    }
+    const absent = positions.size > 0 ? this.#required.filter((name) => !positions.has(name)) : this.#expected();
+    if (absent.length > 0) {
+      const found = headings.filter(Boolean).map((heading) => JSON.stringify(heading.slice(0, 40)));
+      const shown = found.slice(0, HEADINGS_NAMED).join(", ") + (found.length > HEADINGS_NAMED ? ", ..." : "");
+      const wanted = absent.map((name) => this.#describe(name)).join(", ");
+      throw new InputError(`no column ${wanted}; found ${shown || "no headings"}. Add or rename a column`, place);
+    }
+    return Object.keys(this.columns).map((name) => positions.get(name) ?? -1);
+  }
+
+  #expected(): string[] {
+    return this.#required.length > 0 ? this.#required : Object.keys(this.columns);
+  }
+
+  #describe(name: string): string {
+    const aliases = this.columns[name]?.aliases ?? [];
+    return aliases.length > 0 ? `"${name}" (or "${aliases.join('", "')}")` : `"${name}"`;
+  }
+}

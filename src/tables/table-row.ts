@@ -1,0 +1,126 @@
+import { type Column, type Columns, simplify } from "./columns.js";
+import { InputError, type Place } from "./input-error.js";
+import { type DecimalMark, parseNumber, provenMarks } from "./numbers.js";
+
+const YES = /^(yes|y|true|t|1|1[.,]0+)\.?$/i;
+const NO = /^(no|n|false|f|0|0[.,]0+)\.?$/i;
+const FORMULA_ERROR = /^#(NAME\?|REF!|VALUE!|DIV\/0!|NUM!|NULL!|ERROR!)$/;
+const NO_VALUE = /^(|na|n\/a|#n\/a|nan|null)$/i;
+
+/** What a format's reader gives: each record's values in the order of the wanted columns. */
+export type RawTable = {
+  records: { values: unknown[]; place: Place }[];
+  /** Whether 1.234 may be over a thousand: in a file with semicolons, or typed as text into a sheet. */
+  localNumbers?: boolean;
+};
+
+type Shared = {
+  names: string[];
+  columns: Column[];
+  /** The decimal mark of a cell that makes sense with either, if its column or file settles it. */
+  decimalMark: (position: number, text: string) => DecimalMark | undefined;
+};
+
+/** One row of a user's table. Its methods throw an `InputError` with the place, column and value of a bad cell. */
+export class TableRow<Name extends string = string> {
+  /** Each wanted column's text: "" if it is empty or absent, and JSON for a nested value. */
+  readonly cells = {} as Record<Name, string>;
+  readonly place: Place;
+  readonly #values: unknown[];
+  readonly #table: Shared;
+
+  constructor({ values, place }: RawTable["records"][number], table: Shared) {
+    this.place = place;
+    this.#values = values;
+    this.#table = table;
+    for (const [position, name] of (table.names as Name[]).entries()) {
+      this.cells[name] = this.#textOf(values[position], name, table.columns[position]);
+    }
+  }
+
+  /** The cell's text, which may not be empty. */
+  filled(name: Name): string {
+    if (this.cells[name].trim() === "") throw new InputError(`"${name}" is empty; fill it in`, this.place);
+    return this.cells[name];
+  }
+
+  /** Null for an empty cell or NA. The column's other cells settle whether 1,234 has a decimal comma, or it is an error. */
+  number(name: Name): number | null {
+    const position = this.#table.names.indexOf(name);
+    const value = this.#values[position];
+    if (typeof value === "number") return value;
+    const text = this.cells[name];
+    if (NO_VALUE.test(text)) return null;
+    const withPoint = parseNumber(text, ".");
+    const withComma = parseNumber(text, ",");
+    if (withPoint === undefined || withComma === undefined || withPoint === withComma) {
+      return withPoint ?? withComma ?? this.#refuse(name, "is not a number; write one such as 12 or 0.5");
+    }
+    const mark = this.#table.decimalMark(position, text);
+    if (mark) return mark === "." ? withPoint : withComma;
+    const [small, large] = [withPoint, withComma].sort((a, b) => Math.abs(a) - Math.abs(b));
+    const remedy = "remove the thousands separator, or add a zero to the decimals";
+    return this.#refuse(name, `could mean ${small} or ${large}; ${remedy}`);
+  }
+
+  /** As `number`, for a whole number. */
+  integer(name: Name): number | null {
+    const value = this.number(name);
+    return value === null || Number.isSafeInteger(value) ? value : this.#refuse(name, "is not a whole number");
+  }
+
+  /** Reads yes/no, y/n, true/false, t/f or 1/0 in any case. Null for an empty cell or NA. */
+  yesNo(name: Name): boolean | null {
+    const text = this.cells[name];
+    if (NO_VALUE.test(text)) return null;
+    return YES.test(text) || (NO.test(text) ? false : this.#refuse(name, 'is not "yes" or "no"'));
+  }
+
+  /** Which of the words the cell holds, itself or as one of its aliases, whatever its case. Null for an empty cell. */
+  choice<Word extends string>(name: Name, aliasesByWord: Record<Word, readonly string[]>): Word | null {
+    const typed = simplify(this.cells[name]);
+    const words = Object.keys(aliasesByWord) as Word[];
+    const word = words.find((word) => [word, ...aliasesByWord[word]].some((spelling) => simplify(spelling) === typed));
+    return word ?? (typed === "" ? null : this.#refuse(name, `is not one of ${words.join(", ")}`));
+  }
+
+  #textOf(value: unknown, name: Name, column?: Column): string {
+    if (typeof value === "string") {
+      if (!FORMULA_ERROR.test(value)) return column?.keepSpaces ? value : value.trim().replaceAll("\u00a0", " ");
+      const cause =
+        "spreadsheets take text that starts with =, + or - for a formula. Type it again after an apostrophe";
+      throw new InputError(`"${name}" holds the error ${value}; ${cause}`, this.place);
+    }
+    if (value instanceof Date) {
+      const date = value.toISOString().replace("T00:00:00.000Z", "");
+      if (column?.dates) return date;
+      const cause = "spreadsheets turn entries such as 3/4 into dates. Format the column as text and type it again";
+      throw new InputError(`"${name}" holds a date (${date}); ${cause}`, this.place);
+    }
+    if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
+      throw new InputError(`"${name}" has too many digits to be kept as a number; store it as text`, this.place);
+    }
+    return value === null || value === undefined ? "" : JSON.stringify(value);
+  }
+
+  #refuse(name: Name, fault: string): never {
+    throw new InputError(`"${name}": ${JSON.stringify(this.cells[name].slice(0, 80))} ${fault}`, this.place);
+  }
+}
+
+export function toRows<Name extends string>(
+  { records, localNumbers }: RawTable,
+  columns: Columns<Name>,
+): TableRow<Name>[] {
+  const marksByPosition: Set<DecimalMark>[] = [];
+  function decimalMark(position: number, text: string): DecimalMark | undefined {
+    marksByPosition[position] ??= provenMarks(
+      records.flatMap(({ values }) => (typeof values[position] === "string" ? values[position].trim() : [])),
+    );
+    const marks = marksByPosition[position];
+    if (marks.size === 0 && text.includes(".") && !localNumbers) return ".";
+    return marks.size === 1 ? [...marks][0] : undefined;
+  }
+  const shared = { names: Object.keys(columns), columns: Object.values<Column>(columns), decimalMark };
+  return records.map((record) => new TableRow(record, shared));
+}
