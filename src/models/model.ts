@@ -10,6 +10,8 @@ export type ModelRequest = {
   schema?: JsonSchema;
   /** How many leading characters of the messages other calls share. */
   cachePrefix?: number;
+  /** The caller ignores whatever follows any of these texts, so a model may stop once it has written one. */
+  discardAfter?: string[];
   /** The protocol's temperature. A model's own setting overrides it. */
   temperature?: number;
   /** Differs between samples and between attempts. */

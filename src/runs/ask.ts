@@ -12,6 +12,8 @@ export type AskRequest = {
   sample?: number;
   /** How many leading characters other calls share, for providers' caches. */
   cachePrefix?: number;
+  /** The caller ignores whatever follows any of these texts, so a model may stop once it has written one. */
+  discardAfter?: string[];
   /** Used unless the model has a temperature of its own. */
   temperature?: number;
 };

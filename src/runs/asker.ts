@@ -61,7 +61,7 @@ export function createAskEach(scope: Scope, { caller, journal, models }: Backing
 }
 
 function toCall(request: FullRequest, { item, labels, ...scope }: Scope, models: Manifest["models"]): Call {
-  const { role, step, schema, cachePrefix, temperature, sample = scope.sample } = request;
+  const { role, step, schema, cachePrefix, discardAfter, temperature, sample = scope.sample } = request;
   const label = labels[role];
   const recorded = label ? models[role][label] : undefined;
   if (!label || !recorded) throw new InputError(`step "${step}" asks a ${role}, but the benchmark has no such role`);
@@ -73,5 +73,5 @@ function toCall(request: FullRequest, { item, labels, ...scope }: Scope, models:
   // Where a model is served does not change what it is.
   const { weights, ownEndpoint, ...identity } = recorded;
   const key = hashOf([item, role, step, sample, label, identity, content]);
-  return { key, item, role, step, sample, model: label, request: { ...content, cachePrefix }, schema };
+  return { key, item, role, step, sample, model: label, request: { ...content, cachePrefix, discardAfter }, schema };
 }

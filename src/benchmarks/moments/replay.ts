@@ -1,7 +1,15 @@
 import { Missing } from "../../runs/ask.js";
 import type { Moment } from "./items.js";
 import { type MomentEpisode, promptFor } from "./prompts.js";
-import { firstTutorTurns, parseTurns, readSpeech, renderTurns, type Speaker, type Turn } from "./transcript.js";
+import {
+  firstTutorTurns,
+  OTHERS_LABELS,
+  parseTurns,
+  readSpeech,
+  renderTurns,
+  type Speaker,
+  type Turn,
+} from "./transcript.js";
 
 export type Replay = {
   turns: Turn[];
@@ -22,7 +30,8 @@ export async function replay(moment: Moment, episode: MomentEpisode): Promise<Re
     const prefix = `${briefs[role]}\n\n${promptFor(episode, "transcript/heading")}\n\n${renderTurns(moment.context)}`;
     const lesson = turns.length > 0 ? `${prefix}\n${renderTurns(turns)}` : prefix;
     const messages = `${lesson}\n\n${promptFor(episode, `${role}/order`)}`;
-    const speech = readSpeech(await episode.ask({ role, step, messages, cachePrefix: prefix.length }), role);
+    const request = { role, step, messages, cachePrefix: prefix.length, discardAfter: OTHERS_LABELS[role] } as const;
+    const speech = readSpeech(await episode.ask(request), role);
     if (speech.leftRole) leftRole.add(role);
     for (const text of speech.messages.length > 0 || speech.stop ? speech.messages : ["..."]) {
       turns.push({ turn: moment.cutTurn + turns.length + 1, role, text });

@@ -28,7 +28,8 @@ export type BlindScore = {
 
 const yesOrNo = z.enum(["yes", "no"]);
 const annotationSchema = z.object({ situation: z.string(), action: z.string(), result: z.string() });
-const actionsSchema = z.object({ actions: z.array(z.string()) });
+// A note that is not junk names at least one action. An empty list is the judge giving up, and would score as "neither".
+const actionsSchema = z.object({ actions: z.array(z.string()).min(1) });
 const passagesSchema = z.object({ passages: z.array(z.string()) });
 const structureSchema = z.object({ scaffolding: yesOrNo, rigor: yesOrNo });
 const blindSchema = z.object({ reason: z.string(), ...structureSchema.shape, overscaffolding: yesOrNo });

@@ -11,6 +11,12 @@ const STOP_TOKENS = /\[(?:END|PROBLEM_CHANGE|NEXT_PROBLEM)\]/g;
 const SPEAKER_LABEL = /^[ \t]*\**(?:Turn \d+[.:][ \t]*\**)?(tutor|student)\**:\**[ \t]*/gim;
 const EVENT = /^\[[A-Z_]+(?::|\])/;
 
+/** For each speaker, how a line of the other's usually begins. */
+export const OTHERS_LABELS: Record<Speaker, string[]> = {
+  tutor: [". STUDENT:", "\nSTUDENT:", "\nStudent:"],
+  student: [". TUTOR:", "\nTUTOR:", "\nTutor:"],
+};
+
 export function renderTurns(turns: readonly Turn[], suffix: string = ""): string {
   return turns.map(({ turn, role, text }) => `Turn ${turn}. ${role.toUpperCase()}: ${text}${suffix}`).join("\n");
 }

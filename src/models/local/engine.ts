@@ -3,13 +3,14 @@ import { CallError } from "../errors.js";
 import type { Message, ModelRequest, Reply } from "../model.js";
 import { type Sampling, temperatureFor } from "../spec.js";
 import { ContextPool } from "./context-pool.js";
-import { grammarSchema } from "./grammar-schema.js";
+import { grammarFor } from "./grammar.js";
 
 export type Runtime = typeof import("node-llama-cpp");
 
 const MAX_TOKENS = 1024;
 const TEXT_TEMPERATURE = 0.7;
 const VERDICT_TEMPERATURE = 0.2;
+const REPEAT_PENALTY = 1.1;
 /** The runtime drops old text once a context is nearly full, so stay clear of the end. */
 const CONTEXT_MARGIN = 8;
 
@@ -49,9 +50,10 @@ export class Engine {
         seed: request.seed,
         temperature: temperatureFor(sampling, request) ?? (request.schema ? VERDICT_TEMPERATURE : TEXT_TEMPERATURE),
         topP: sampling.topP,
-        grammar:
-          request.schema &&
-          (await this.llama.createGrammarForJsonSchema<never>(grammarSchema(request.schema) as never)),
+        grammar: request.schema && (await this.llama.createGrammar({ grammar: grammarFor(request.schema) })),
+        // In a verdict the penalty would count against giving the same answer twice.
+        repeatPenalty: request.schema ? false : { penalty: REPEAT_PENALTY },
+        customStopTriggers: request.discardAfter,
         contextShift: {
           size: 1,
           strategy: () => {
@@ -62,7 +64,7 @@ export class Engine {
       const thoughts = fullResponse.flatMap((part) => (typeof part === "string" ? [] : part.text));
       const outputTokens = sequence.tokenMeter.usedOutputTokens - before;
       return {
-        text: response,
+        text: response + (metadata.stopReason === "customStopTrigger" ? metadata.customStopTrigger.join("") : ""),
         reasoning: thoughts.join("") || undefined,
         fault: metadata.stopReason === "maxTokens" ? "truncated" : undefined,
         tokens: { inputTokens: prompt.length, outputTokens, cachedInputTokens, reasoningTokens: 0 },

@@ -1,0 +1,66 @@
+import type { JsonSchema } from "../model.js";
+
+/** Bounds for a schema that sets none, so that a small model cannot ramble forever. */
+const LONGEST_STRING = 1000;
+const LONGEST_LIST = 10;
+/** llama.cpp refuses longer repetitions. */
+const LONGEST_REPETITION = 1999;
+
+const TERMINALS: Record<string, string> = {
+  boolean: '("true" | "false")',
+  null: '"null"',
+  integer: '"-"? ("0" | [1-9] [0-9]{0,15})',
+  number: '"-"? ("0" | [1-9] [0-9]{0,15}) ("." [0-9]{1,15})?',
+};
+const CHARACTER = String.raw`[^"\\\x00-\x1F] | "\\" (["\\/nt] | "u" [0-9a-fA-F]{4})`;
+
+/**
+ * A llama.cpp grammar for one line of JSON that meets the schema. The runtime's own converter imposes four-space
+ * indentation, and a model that wants another then tends to close its lists empty, which reads as a clean verdict.
+ */
+export function grammarFor(schema: JsonSchema): string {
+  const rules = new Map<string, string>();
+  const named = (part: JsonSchema): string => {
+    const body = expression(part, named);
+    if (!rules.has(body)) rules.set(body, `rule-${rules.size}`);
+    return rules.get(body) as string;
+  };
+  const root = `root ::= ${named(schema)}`;
+  return [root, `character ::= ${CHARACTER}`, ...[...rules].map(([body, name]) => `${name} ::= ${body}`)].join("\n");
+}
+
+function expression(schema: JsonSchema, named: (part: JsonSchema) => string): string {
+  const { type, anyOf, oneOf = anyOf } = schema;
+  const bound = (name: string, fallback: number): number =>
+    Math.min(Number(schema[name] ?? fallback), LONGEST_REPETITION);
+  const choices = choicesOf(schema);
+  if (choices) return choices.map((choice) => literal(JSON.stringify(choice))).join(" | ");
+  if (Array.isArray(oneOf)) return oneOf.map(named).join(" | ");
+  if (Array.isArray(type)) return type.map((one) => named({ ...schema, type: one })).join(" | ");
+  if (type === "string") return `"\\"" character{${bound("minLength", 0)},${bound("maxLength", LONGEST_STRING)}} "\\""`;
+  if (type === "array") {
+    const item = named(schema.items as JsonSchema);
+    const least = bound("minItems", 0);
+    const list = `${item} (", " ${item}){${Math.max(0, least - 1)},${bound("maxItems", Math.max(least, LONGEST_LIST)) - 1}}`;
+    return `"[" (${list})${least === 0 ? "?" : ""} "]"`;
+  }
+  if (type === "object") {
+    const fields = Object.entries((schema.properties ?? {}) as Record<string, JsonSchema>);
+    return `"{" ${fields.map(([name, field]) => `${literal(`${JSON.stringify(name)}: `)} ${named(field)}`).join(' ", " ')} "}"`;
+  }
+  const terminal = TERMINALS[String(type)];
+  if (!terminal) throw new TypeError(`a local model cannot follow the schema ${JSON.stringify(schema)}`);
+  return terminal;
+}
+
+function choicesOf(schema: JsonSchema): unknown[] | undefined {
+  if ("const" in schema) return [schema.const];
+  const [lowest, highest] = [Number(schema.minimum), Number(schema.maximum)];
+  if (schema.type === "integer" && highest - lowest <= 100) {
+    return Array.from({ length: highest - lowest + 1 }, (_, step) => lowest + step);
+  }
+  return schema.enum as unknown[] | undefined;
+}
+
+/** Grammar literals are escaped as JSON strings are. */
+const literal = (text: string): string => JSON.stringify(text);
