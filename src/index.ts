@@ -1,5 +1,7 @@
 export { z } from "zod";
+export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";
+export { verifyRelease } from "./benchmarks/moments/release-manifest.js";
 export { MOMENT_STRATEGIES } from "./benchmarks/moments/taxonomy.js";
 export { published } from "./benchmarks/published.js";
 export { rejudge, run } from "./benchmarks/run.js";

@@ -59,3 +59,16 @@ program
   .argument("<dir>", "the run folder")
   .option("--json", "print JSON")
   .action(async (folder, options) => (await import("./usage.js")).usageCommand(folder, options));
+
+const data = program.command("data").description("download public data sets");
+data
+  .command("pull")
+  .description("download and verify a data set, and print its folder")
+  .argument("<name>", 'a name from "tutorlab data list"')
+  .option("--revision <name>", "a commit, branch or tag (default: the pinned commit)")
+  .action(async (name, options) => (await import("./data.js")).pullCommand(name, options));
+data
+  .command("list")
+  .description("list the data sets, and where the downloaded ones are")
+  .option("--json", "print JSON")
+  .action(async (options) => (await import("./data.js")).listCommand(options));

@@ -1,0 +1,41 @@
+import { cachedDataset, type DatasetDefinition, type PullOptions, pullDataset } from "../tables/hub.js";
+import { InputError } from "../tables/input-error.js";
+import { verifyRelease } from "./moments/release-manifest.js";
+
+/** A public data set that tutorlab can download by name. */
+export type Dataset = DatasetDefinition & { name: string; revision: string; description: string; licence: string };
+
+/** `verify` checks the downloaded folder beyond the hub's own hashes. */
+const DATASETS: readonly (Dataset & { verify?: (folder: string) => Promise<unknown> })[] = [
+  {
+    name: "tutormoments",
+    description: "520 moments from real lessons, and the paper's scored replays",
+    licence: "CC BY 4.0",
+    repo: "allenai/tutormoments-preview",
+    revision: "3bb0c104d65e29facffca7ba864ef10fa22d0e78",
+    verify: verifyRelease,
+  },
+];
+
+/**
+ * Downloads a data set at its pinned revision, checks it, and returns its folder. Files already in the cache are hashed
+ * again unless `recheck` is false. Throws an `InputError` for an unknown name, and as `pullDataset` does.
+ *
+ * @example await run("moments", { data: await pullData("tutormoments"), ... })
+ */
+export async function pullData(name: string, options: PullOptions = {}): Promise<string> {
+  const dataset = DATASETS.find((known) => known.name === name.toLowerCase());
+  if (!dataset) {
+    throw new InputError(`unknown data set "${name}"; choose one of ${DATASETS.map(({ name }) => name).join(", ")}`);
+  }
+  const folder = await pullDataset(dataset, { ...options, recheck: options.recheck ?? true });
+  await dataset.verify?.(folder);
+  return folder;
+}
+
+/** The data sets that `pullData` knows. `folder` is null until one is wholly downloaded. Uses no network. */
+export function listData(): Promise<(Dataset & { folder: string | null })[]> {
+  return Promise.all(
+    DATASETS.map(async ({ verify: _, ...dataset }) => ({ ...dataset, folder: (await cachedDataset(dataset)) ?? null })),
+  );
+}
