@@ -21,7 +21,12 @@ export { type DivergenceOptions, type DivergenceTest, divergenceTest } from "./d
 export type { Estimate, Source } from "./estimate.js";
 export { type Counts, entropy, type InformationOptions, jensenShannonDivergence, klDivergence } from "./information.js";
 export { INTERVAL_METHODS, type Interval, type IntervalMethod, type IntervalOptions } from "./interval.js";
-export { clusteredStandardError, type MeanOptions, meanInterval } from "./mean-interval.js";
+export {
+  clusteredStandardError,
+  type MeanOptions,
+  meanInterval,
+} from "./mean-interval.js";
+export * from "./mixed/index.js";
 export { type PowerOptions, type SampleSize, sampleSize } from "./power.js";
 export { type PredictionPoweredOptions, predictionPoweredMean } from "./prediction-powered.js";
 export { Random } from "./random.js";

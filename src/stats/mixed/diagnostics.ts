@@ -1,0 +1,100 @@
+import { normalQuantile } from "../quantiles.js";
+import { autocovariance } from "./autocovariance.js";
+import { meanOf, quantileOf, varianceOf } from "./draws.js";
+
+/** How far some chains of draws can be trusted. */
+export type ChainDiagnostics = {
+  /** Near 1 when the chains agree; distrust anything above 1.01. */
+  rhat: number;
+  /** The equivalent number of independent draws, for the centre of the distribution. */
+  essBulk: number;
+  /** The same for its 5% and 95% quantiles. */
+  essTail: number;
+};
+
+/**
+ * Rank-normalised split R-hat (the larger of bulk and folded) and bulk and tail effective sample sizes, as in Vehtari,
+ * Gelman, Simpson, Carpenter and Bürkner (2021). Chains that never move have an R-hat of Infinity.
+ *
+ * Throws unless the chains are of one length, at least 8, and hold only finite numbers.
+ *
+ * @example diagnoseChains([firstChain, secondChain]) // { rhat: 1.002, essBulk: 1840, essTail: 1712 }
+ */
+export function diagnoseChains(chains: readonly ArrayLike<number>[]): ChainDiagnostics {
+  const length = chains[0]?.length ?? 0;
+  if (length < 8) throw new Error(`Too few draws: ${length} in a chain. Give an array of chains with 8 or more each.`);
+  const half = Math.floor(length / 2);
+  const whole = new Float64Array(chains.length * length);
+  const split = new Float64Array(chains.length * 2 * half);
+  for (const [at, chain] of chains.entries()) {
+    if (chain.length !== length) {
+      throw new Error(`Chain ${at + 1} has ${chain.length} draws and chain 1 has ${length}. Cut them to one length.`);
+    }
+    for (let i = 0; i < length; i++) {
+      if (!Number.isFinite(chain[i])) throw new Error(`Draw ${i + 1} of chain ${at + 1} is ${chain[i]}, not a number.`);
+    }
+    whole.set(chain, at * length);
+    split.set(whole.subarray(at * length, at * length + half), 2 * at * half);
+    split.set(whole.subarray((at + 1) * length - half, (at + 1) * length), (2 * at + 1) * half);
+  }
+  whole.sort();
+  const halves = (values: Float64Array): Float64Array[] =>
+    Array.from({ length: 2 * chains.length }, (_, at) => values.subarray(at * half, (at + 1) * half));
+  const median = quantileOf(whole, 0.5);
+  const bulk = halves(normalScores(split));
+  const folded = halves(normalScores(split.map((value) => Math.abs(value - median))));
+  const tails = [quantileOf(whole, 0.05), quantileOf(whole, 0.95)].map((limit) =>
+    effectiveSize(halves(split.map((value) => (value <= limit ? 1 : 0)))),
+  );
+  const rhat = Math.max(scaleReduction(bulk) || Infinity, scaleReduction(folded) || 0);
+  return { rhat, essBulk: effectiveSize(bulk), essTail: Math.min(...tails) };
+}
+
+/** The normal score of each half rank. Every term of a fit has as many draws, so the last table is kept. */
+let scores = new Float64Array(0);
+
+function normalScores(values: Float64Array): Float64Array {
+  if (scores.length !== 2 * values.length) scores = new Float64Array(2 * values.length).fill(Number.NaN);
+  const sorted = values.toSorted();
+  return values.map((value) => {
+    const below = countUpTo(sorted, value, false);
+    const halfRank = below + (sorted[below + 1] === value ? countUpTo(sorted, value, true) : below + 1);
+    if (Number.isNaN(scores[halfRank]))
+      scores[halfRank] = normalQuantile((halfRank / 2 + 1 / 8) / (values.length + 1 / 4));
+    return scores[halfRank]!;
+  });
+}
+
+function countUpTo(sorted: Float64Array, value: number, inclusive: boolean): number {
+  let low = 0;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle]! < value || (inclusive && sorted[middle] === value)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function scaleReduction(chains: Float64Array[]): number {
+  const length = chains[0]!.length;
+  return Math.sqrt((length - 1) / length + varianceOf(chains.map(meanOf)) / meanOf(chains.map(varianceOf)));
+}
+
+/** Sums autocorrelations in pairs while those stay positive, never letting them rise (Geyer, 1992). */
+function effectiveSize(chains: Float64Array[]): number {
+  const length = chains[0]!.length;
+  const total = length * chains.length;
+  const means = chains.map(meanOf);
+  const covariances = autocovariance(chains.map((chain, at) => chain.map((value) => value - means[at]!)));
+  const within = (covariances[0]! * length) / (length - 1);
+  const pooled = covariances[0]! + varianceOf(means);
+  if (pooled === 0) return total;
+  const correlation = (lag: number): number => (lag === 0 ? 1 : 1 - (within - covariances[lag]!) / pooled);
+  let time = -1;
+  let lag = 0;
+  for (let least = Infinity; lag < length - 4 && correlation(lag) + correlation(lag + 1) > 0; lag += 2) {
+    least = Math.min(least, correlation(lag) + correlation(lag + 1));
+    time += 2 * least;
+  }
+  return total / Math.max(time + Math.max(correlation(lag), 0), 1 / Math.log10(total));
+}

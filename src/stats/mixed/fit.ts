@@ -1,0 +1,155 @@
+import { availableParallelism } from "node:os";
+import { toSettings } from "../interval.js";
+import type { Rows } from "../rows.js";
+import type { ChainResult } from "./chain.js";
+import { describeFit } from "./describe.js";
+import { buildDesign, type Design, type DesignOptions } from "./design.js";
+import { type ChainDiagnostics, diagnoseChains } from "./diagnostics.js";
+import { type DrawSummary, summarizeDraws } from "./draws.js";
+import type { FamilyName } from "./families.js";
+import { compileModel, type Model } from "./model.js";
+import { checkCount, checkNames } from "./options.js";
+import { type MixedModelPriors, type PriorInUse, resolvePriors } from "./priors.js";
+import { termNames } from "./terms.js";
+import { sampleChains } from "./threads.js";
+import { convergenceProblems, dataWarnings, flagged } from "./warnings.js";
+
+/** Options of {@link fitMixedModel}. */
+export type MixedModelOptions = DesignOptions & {
+  /** Default: weakly informative, and scaled to the data. The fit lists those it used. */
+  priors?: MixedModelPriors;
+  /** Default 4. */
+  chains?: number;
+  /** Kept per chain. Default 1,000. */
+  draws?: number;
+  /** Tuning iterations per chain, at least 200. Default 400. */
+  warmup?: number;
+  /** Default 1. */
+  seed?: number;
+  /** Coverage of the credible intervals. Default 0.95. */
+  level?: number;
+  /** Higher means smaller steps. By default 0.8, raised to 0.95 and then 0.99 if transitions diverge. */
+  targetAcceptance?: number;
+  /** Default: one per core. It changes no number. */
+  threads?: number;
+};
+
+/** One term's posterior. `warning` is there only if the fit did not converge. */
+export type TermSummary = { term: string } & DrawSummary & ChainDiagnostics & { warning?: string };
+
+/** A fitted model: plain data, which every function here accepts back from JSON. */
+export type MixedModelFit = {
+  /** Whether no transition diverged and every term has R-hat ≤ 1.01 and bulk and tail ESS ≥ 400. */
+  converged: boolean;
+  warnings: string[];
+  formula: string;
+  family: FamilyName;
+  summary: TermSummary[];
+  level: number;
+  divergences: number;
+  /** Rows used. */
+  n: number;
+  /** Rows left out for a missing value. */
+  missing: number;
+  /** The number of levels of each group. */
+  groups: Record<string, number>;
+  priors: PriorInUse[];
+  /** The settings behind these draws, the mean leapfrog steps per draw, and the draws that hit the step limit. */
+  sampler: Record<"chains" | "draws" | "warmup" | "seed" | "targetAcceptance" | "meanSteps" | "saturated", number>;
+  /** Each term's draws, chain by chain. */
+  draws: Record<string, number[][]>;
+  /** All group effects at up to 1,000 evenly spaced draws; `draw` counts through the chains in turn. */
+  effectDraws: { draw: number; effects: number[] }[];
+  /** The rows used, as coded. */
+  design: Design;
+};
+
+const OPTIONS = "formula family priors levels chains draws warmup seed level targetAcceptance threads".split(" ");
+const ACCEPTANCE_LADDER = [0.8, 0.95, 0.99];
+const MAX_KEPT_NUMBERS = 5e7;
+
+/**
+ * Fits a Bayesian generalised linear mixed model with the No-U-Turn sampler. Chains run in parallel, and one seed
+ * gives the same numbers on any number of threads. Rows with a missing value are left out and counted.
+ *
+ * Rejects, naming the cause, an unknown column, a formula that cannot be fitted, a response outside the family's
+ * range, and too few observations. A fit that did not converge is returned, and says so wherever it is shown.
+ *
+ * @example
+ * const fit = await fitMixedModel(rows, {
+ *   formula: "intervened ~ agent * condition + (1 | item) + (1 | teacher)",
+ *   family: "bernoulli",
+ * });
+ * console.log(fit);
+ */
+export async function fitMixedModel(rows: Rows<object>, options: MixedModelOptions): Promise<MixedModelFit> {
+  checkNames("the options", Object.keys(options), OPTIONS);
+  const { formula, family, chains = 4, draws = 1000, warmup = 400, threads = availableParallelism() } = options;
+  const { level, seed } = toSettings(options);
+  checkCount("chains", chains, 1, 64);
+  checkCount("draws", draws, 8, 1e6);
+  checkCount("warmup", warmup, 200, 1e6);
+  checkCount("threads", threads, 1, 4096);
+  const ladder = options.targetAcceptance === undefined ? ACCEPTANCE_LADDER : [options.targetAcceptance];
+  if (!(ladder[0]! > 0 && ladder[0]! < 1))
+    throw new RangeError(`targetAcceptance is ${ladder[0]}; use 0 to 1, such as 0.9.`);
+
+  const design = buildDesign(rows, options);
+  const model = compileModel(design, resolvePriors(design, options.priors));
+  const names = termNames(design);
+  if (chains * draws * names.length > MAX_KEPT_NUMBERS) {
+    throw new RangeError(
+      `${chains * draws} draws of ${names.length} terms is over 50 million numbers. Take fewer draws.`,
+    );
+  }
+  // Group effects are many, so fewer of their draws are kept: 1,000, or down to 200 for very large models.
+  const thinning = Math.ceil((chains * draws) / Math.min(1000, Math.max(200, 2e6 / model.coefficientCount)));
+  let results: ChainResult[] = [];
+  let targetAcceptance = 0;
+  const total = (count: "divergences" | "saturated" | "steps"): number =>
+    results.reduce((sum, chain) => sum + chain[count], 0);
+  for (targetAcceptance of ladder) {
+    results = await sampleChains({ model, chains, draws, warmup, seed, targetAcceptance, thinning }, threads);
+    if (total("divergences") === 0) break;
+  }
+
+  const byTerm = names.map((_, at) => results.map(({ terms }) => terms.map((values) => values[at]!)));
+  const summary = byTerm.map((values, at) => ({
+    term: names[at]!,
+    ...summarizeDraws(values.flat(), level),
+    ...diagnoseChains(values),
+  }));
+  const problems = convergenceProblems(summary, total("divergences"), total("saturated"));
+  const converged = problems.length === 0;
+  const meanSteps = total("steps") / (chains * draws);
+  return printable({
+    converged,
+    warnings: [...problems, ...dataWarnings(design)],
+    formula,
+    family,
+    summary: flagged(summary, converged),
+    level,
+    divergences: total("divergences"),
+    n: design.response.length,
+    missing: design.missing.rows,
+    groups: Object.fromEntries(design.groupings.map(({ name, levels }) => [name, levels.length])),
+    priors: listPriors(model),
+    sampler: { chains, draws, warmup, seed, targetAcceptance, meanSteps, saturated: total("saturated") },
+    draws: Object.fromEntries(names.map((name, at) => [name, byTerm[at]!])),
+    effectDraws: results.flatMap(({ index, effects }) =>
+      effects.map((values, at) => ({ draw: index * draws + at * thinning, effects: Array.from(values) })),
+    ),
+    design,
+  });
+}
+
+function listPriors({ priors }: Model): PriorInUse[] {
+  const spreads = priors.groupings.flatMap(({ sds, correlation }) => [...sds, correlation]);
+  return [...priors.fixed, ...spreads, priors.dispersion].filter((prior) => prior !== undefined);
+}
+
+/** Makes `String(fit)` and `console.log(fit)` print the report; neither hook is enumerable. */
+function printable(fit: MixedModelFit): MixedModelFit {
+  const hook = { value: (): string => describeFit(fit) };
+  return Object.defineProperties(fit, { toString: hook, [Symbol.for("nodejs.util.inspect.custom")]: hook });
+}

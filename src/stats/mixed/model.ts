@@ -1,0 +1,135 @@
+import { standardDeviation } from "simple-statistics";
+import { type Column, valueAt, variablesOf } from "./columns.js";
+import type { Design } from "./design.js";
+import { type Cells, FAMILIES, type FamilyName } from "./families.js";
+import type { ModelPriors } from "./priors.js";
+import { type Classes, classify } from "./variables.js";
+
+/**
+ * A model as the sampler sees it. The coefficients form one vector: the fixed effects, then each grouping's effects
+ * level by level. A cell's linear predictor is the sum of one entry from each of a few tables, and an entry is a sparse
+ * combination of coefficients. Crossed designs have far fewer entries than cells, so most arithmetic is per entry.
+ */
+export type Model = {
+  family: FamilyName;
+  priors: ModelPriors;
+  /** Sorted by count. */
+  cells: Cells;
+  /** For each table, the entry of each cell. */
+  tables: Int32Array[];
+  /** Entry `e` combines the `coefficients` from `starts[e]` up to `starts[e + 1]`, with those `weights`. */
+  entries: { starts: Int32Array; coefficients: Int32Array; weights: Float64Array };
+  /** The cell of each row. */
+  cellOf: Int32Array;
+  /** Where each grouping's effects start among the coefficients, its levels, and its effects per level. */
+  groupings: { offset: number; levels: number; size: number }[];
+  coefficientCount: number;
+  /** Where the search for `sigma` or `phi` begins. */
+  roughDispersion: number;
+};
+
+/** Columns that share their variables, with the coefficient that the first of them has in a given row. */
+type Source = { keys: number[][]; columns: Column[]; firstCoefficient(row: number): number };
+type Table = { classes: Classes; sources: Source[] };
+
+/** About how many table look-ups cost as much as one more entry. */
+const ENTRY_COST = 8;
+
+/** Collapses identical rows into cells and lays the linear predictor out as tables. */
+export function compileModel(design: Design, priors: ModelPriors): Model {
+  let coefficientCount = design.fixed.length;
+  const groupings = design.groupings.map(({ levels, columns }) => {
+    const offset = coefficientCount;
+    coefficientCount += levels.length * columns.length;
+    return { offset, levels: levels.length, size: columns.length };
+  });
+  const sources = listSources(design, groupings);
+  const { cells, cellOf, rows } = collapse(design, [...new Set(sources.flatMap(({ keys }) => keys))]);
+
+  const [starts, coefficients, weights]: [number[], number[], number[]] = [[0], [], []];
+  const tables = arrangeTables(sources, rows).map(({ classes, sources }) => {
+    const firstEntry = starts.length - 1;
+    for (const cell of classes.first) {
+      for (const { columns, firstCoefficient } of sources) {
+        for (const [at, column] of columns.entries()) {
+          const weight = valueAt(column, design.predictors, rows[cell]!);
+          if (weight === 0) continue;
+          coefficients.push(firstCoefficient(rows[cell]!) + at);
+          weights.push(weight);
+        }
+      }
+      starts.push(weights.length);
+    }
+    return classes.of.map((entry) => firstEntry + entry);
+  });
+  const entries = {
+    starts: Int32Array.from(starts),
+    coefficients: Int32Array.from(coefficients),
+    weights: Float64Array.from(weights),
+  };
+  const { family, response } = design;
+  const roughDispersion = family === "gaussian" ? standardDeviation(response) : 2;
+  return { family, priors, cells, tables, entries, cellOf, groupings, coefficientCount, roughDispersion };
+}
+
+function listSources({ groupings, fixed, predictors }: Design, layout: Model["groupings"]): Source[] {
+  const keysOf = (columns: Column[]): number[][] => variablesOf(columns).map((name) => predictors[name]!.values);
+  const sources = groupings.map(({ values, columns }, at): Source => {
+    const { offset, size } = layout[at]!;
+    return { keys: [values, ...keysOf(columns)], columns, firstCoefficient: (row) => offset + values[row]! * size };
+  });
+  const termOf = (column: Column): string => JSON.stringify(variablesOf([column]));
+  for (const [at, column] of fixed.entries()) {
+    if (at > 0 && termOf(column) === termOf(fixed[at - 1]!)) sources.at(-1)!.columns.push(column);
+    else sources.push({ keys: keysOf([column]), columns: [column], firstCoefficient: () => at });
+  }
+  return sources;
+}
+
+/** Also gives one row of each cell. */
+function collapse(design: Design, keys: number[][]): { cells: Cells; cellOf: Int32Array; rows: number[] } {
+  const { response, trials } = design;
+  const family = FAMILIES[design.family];
+  const { of, first } = classify(response.length, keys);
+  const [counts, sums] = [new Float64Array(first.length), new Float64Array(first.length)];
+  of.forEach((cell, row) => {
+    counts[cell]! += trials[row]!;
+    sums[cell]! += family.summand(response[row]!);
+  });
+  const remainder = of.reduce(
+    (sum, cell, row) => sum + family.remainder(response[row]!, sums[cell]! / counts[cell]!),
+    0,
+  );
+
+  const order = [...first.keys()].sort((a, b) => counts[a]! - counts[b]!);
+  const places = new Int32Array(order.length);
+  order.forEach((cell, place) => {
+    places[cell] = place;
+  });
+  const sorted = (values: Float64Array): Float64Array => values.map((_, place) => values[order[place]!]!);
+  return {
+    cells: { counts: sorted(counts), sums: sorted(sums), remainder },
+    cellOf: of.map((cell) => places[cell]!),
+    rows: order.map((cell) => first[cell]!),
+  };
+}
+
+/** Puts each source in the table that it enlarges least, or in its own if that is cheaper. */
+function arrangeTables(sources: Source[], rows: number[]): Table[] {
+  const tables: Table[] = [];
+  for (const source of sources) {
+    const keys = source.keys.map((values) => rows.map((row) => values[row]!));
+    const own = classify(rows.length, keys);
+    const [best] = tables
+      .map((table) => {
+        const merged = classify(rows.length, [table.classes.of, own.of]);
+        return { table, merged, added: merged.first.length - table.classes.first.length };
+      })
+      .sort((a, b) => a.added - b.added || a.merged.first.length - b.merged.first.length);
+    if (best && best.added <= own.first.length + rows.length / ENTRY_COST) {
+      best.table.classes = best.merged;
+      best.table.sources.push(source);
+    } else tables.push({ classes: own, sources: [source] });
+  }
+  return tables;
+}
