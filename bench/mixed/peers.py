@@ -1,0 +1,151 @@
+"""Fits logistic models with two crossed intercepts in one peer, and prints the timings as JSON.
+
+Usage: peers.py nutpie|numpyro|cmdstan CORES < problems.json
+
+The peers get what an expert would give them: centred predictors, identical rows collapsed to counts, and both the
+centred and the non-centred form of the group effects.
+"""
+
+import functools
+import json
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+CHAINS, WARMUP, DRAWS = 4, 1000, 1000
+NAMES = ["intercept", "slopes", "sds"]
+peer, cores = sys.argv[1], int(sys.argv[2])
+os.environ["XLA_FLAGS"] = f"--xla_force_host_platform_device_count={CHAINS}"
+
+import arviz
+import numpy as np
+
+
+def collapse(problem):
+    cells, cell = np.unique(np.column_stack([*problem["groups"], problem["x"]]), axis=0, return_inverse=True)
+    groups = cells[:, :2].T.astype(int)
+    means = np.mean(problem["x"], axis=0)
+    return dict(
+        x=cells[:, 2:] - means,
+        means=means,
+        successes=np.bincount(cell, problem["y"]).astype(int),
+        trials=np.bincount(cell),
+        groups=groups,
+        sizes=groups.max(axis=1) + 1,
+    )
+
+
+def timed(work):
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+# Each peer imports its packages and returns `build`, which gives `sample` and the seconds spent compiling.
+# `sample(seed)` runs the chains and returns a function that reads their draws.
+def nutpie_peer():
+    import nutpie
+    import pymc as pm
+
+    def compile_model(centred, x, means, successes, trials, groups, sizes):
+        with pm.Model() as model:
+            middle = pm.Flat("middle")
+            slopes = pm.Normal("slopes", 0, 2.5, shape=len(means))
+            intercept = pm.Deterministic("intercept", middle - means @ slopes)
+            pm.Potential("prior", pm.logp(pm.Normal.dist(0, 2.5), intercept))
+            sds = pm.HalfStudentT("sds", nu=3, sigma=2.5, shape=2)
+            logits = middle + x @ slopes
+            for k in range(2):
+                effects = pm.Normal(f"effects{k}", 0, sds[k] if centred else 1, shape=int(sizes[k]))
+                logits += (effects if centred else sds[k] * effects)[groups[k]]
+            pm.Potential("likelihood", (successes * logits - trials * pm.math.log1pexp(logits)).sum())
+        compiled = nutpie.compile_pymc_model(model)
+
+        def sample(seed):
+            # nutpie keeps its own, shorter, default warm-up.
+            trace = nutpie.sample(
+                compiled, chains=CHAINS, draws=DRAWS, cores=cores, seed=seed, progress_bar=False, save_warmup=False
+            )
+            return lambda: {name: trace.posterior[name].values for name in NAMES}
+
+        return sample
+
+    return lambda centred, data: timed(lambda: compile_model(centred, **data))
+
+
+def numpyro_peer():
+    import jax
+    import numpyro
+    import numpyro.distributions as dist
+    from numpyro.infer import MCMC, NUTS
+
+    def model(centred, x, means, successes, trials, groups, sizes):
+        middle = numpyro.sample("middle", dist.ImproperUniform(dist.constraints.real, (), ()))
+        slopes = numpyro.sample("slopes", dist.Normal(0, 2.5).expand([len(means)]))
+        intercept = numpyro.deterministic("intercept", middle - means @ slopes)
+        numpyro.factor("prior", dist.Normal(0, 2.5).log_prob(intercept))
+        sds = numpyro.sample("sds", dist.ImproperUniform(dist.constraints.positive, (), (2,)))
+        numpyro.factor("sd_prior", dist.StudentT(3, 0, 2.5).log_prob(sds).sum())
+        logits = middle + x @ slopes
+        for k in range(2):
+            effects = numpyro.sample(f"effects{k}", dist.Normal(0, sds[k] if centred else 1).expand([int(sizes[k])]))
+            logits += (effects if centred else sds[k] * effects)[groups[k]]
+        numpyro.factor("likelihood", (successes * logits - trials * jax.nn.softplus(logits)).sum())
+
+    def keys(seed):
+        return jax.random.split(jax.random.PRNGKey(seed), CHAINS)
+
+    def compile_model(centred, data):
+        def chain(key):
+            mcmc = MCMC(NUTS(lambda: model(centred, **data)), num_warmup=WARMUP, num_samples=DRAWS, progress_bar=False)
+            mcmc.run(key)
+            return {name: mcmc.get_samples()[name] for name in NAMES}
+
+        # Compiled ahead of time, so that sampling time holds no compiling.
+        compiled = jax.pmap(chain).lower(keys(0)).compile()
+
+        def sample(seed):
+            draws = jax.block_until_ready(compiled(keys(seed)))
+            return lambda: {name: np.asarray(draws[name]) for name in NAMES}
+
+        return sample
+
+    return lambda centred, data: timed(lambda: compile_model(centred, data))
+
+
+def cmdstan_peer():
+    from cmdstanpy import CmdStanModel
+
+    # One program serves every problem, so it is compiled once and each is charged that time.
+    source = shutil.copy(Path(__file__).with_name("logistic.stan"), scratch)
+    model, compiling = timed(lambda: CmdStanModel(stan_file=source, stanc_options={"O1": True}))
+
+    def sample(centred, data, seed):
+        rows, columns = data["x"].shape
+        data = dict(data, rows=rows, columns=columns, groups=data["groups"] + 1, centred=int(centred))
+        fit = model.sample(
+            data, chains=CHAINS, parallel_chains=cores, iter_warmup=WARMUP, iter_sampling=DRAWS, seed=seed,
+            show_progress=False,
+        )
+        return lambda: {name: fit.stan_variable(name).reshape(CHAINS, DRAWS, -1) for name in NAMES}
+
+    return lambda centred, data: (functools.partial(sample, centred, data), compiling)
+
+
+runs = []
+with tempfile.TemporaryDirectory() as scratch:
+    build = {"nutpie": nutpie_peer, "numpyro": numpyro_peer, "cmdstan": cmdstan_peer}[peer]()
+    for problem in json.load(sys.stdin):
+        for form in problem["forms"]:
+            sample, compiling = build(form == "centred", collapse(problem))
+            for seed in range(1, problem["repeats"] + 1):
+                read, sampling = timed(lambda: sample(seed))
+                summary, summarising = timed(lambda: arviz.summary(read(), round_to="none"))
+                total = compiling + sampling + summarising
+                runs.append(
+                    dict(problem=problem["name"], form=form, sampling=sampling, total=total,
+                         ess=summary.ess_bulk.min(), means=summary["mean"].tolist())
+                )
+print(json.dumps(runs))
