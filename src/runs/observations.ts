@@ -27,7 +27,7 @@ export function cellsOf({ manifest, rows }: Run, benchmark?: Benchmark): Cell[] 
     const first = cellRows[0] as Row;
     const condition = conditionOf(first, columns);
     const cell = (judged: Row[], judges: string[], group: Condition): Cell => ({
-      about: { ...describe(manifest, first.tutor, judges, benchmark), group },
+      about: { ...describe(manifest, judged, judges, benchmark), group },
       condition,
       unit: manifest.unit,
       episodes:
@@ -90,13 +90,17 @@ function numberIn(row: Row, column: string, equals?: Metric["equals"]): number {
 
 function describe(
   { benchmark: name, models, imported }: Manifest,
-  tutor: string,
+  rows: Row[],
   judges: string[],
   benchmark: Benchmark | undefined,
 ): Omit<Cell["about"], "group"> {
+  const { tutor } = rows[0] as Row;
   const tutorModel = models.tutor[tutor];
   const judgeModels = judges.map((judge) => models.judge[judge]);
-  const isSimulated = [tutorModel, ...judgeModels, ...Object.values(models.student)].some((model) => model?.simulated);
+  // A protocol sets the column `simulated` when it knows that no real tutor was behind the episode.
+  const isSimulated = [tutorModel, ...rows, ...judgeModels, ...Object.values(models.student)].some(
+    (model) => model?.simulated,
+  );
   const judgesItself = judgeModels.some((judge) => judge?.model === tutorModel?.model && judge?.model !== "function");
   const warnings = [
     benchmark?.modelFreeTutors?.[tutor]?.warning,

@@ -45,6 +45,8 @@ async function protocol(moment: Moment, episode: MomentEpisode): Promise<Fields>
   const needsActions = scorers.includes("published") || scorers.includes("strategies");
   return {
     ...played,
+    // The starter lessons are model-written, their recorded tutor included.
+    ...(episode.tutor === HUMAN && moment.id.startsWith("starter:") && { simulated: true }),
     ...(needsActions && (await attempt(() => scoreAsPublished(moment, played.turns, episode)))),
     ...(scorers.includes("blind") && (await attempt(() => scoreBlind(moment, played.turns, episode)))),
   };

@@ -19,9 +19,11 @@ export async function findWeights(name: string, onProgress?: PullOptions["onProg
     throw new InputError("no such folder, and not a Hugging Face id such as owner/name", { path: source });
   }
   const repository = { repo: source, type: "model" } as const;
-  const available = isFolder ? readdirSync(source) : (await listHubFiles(repository)).files.map(({ path }) => path);
-  const files = chooseFiles(available, source, build);
-  const folder = isFolder ? source : await pullDataset({ ...repository, files }, { onProgress });
+  const listing = isFolder ? undefined : await listHubFiles(repository);
+  const files = chooseFiles(listing?.files.map(({ path }) => path) ?? readdirSync(source), source, build);
+  const folder = listing
+    ? await pullDataset({ ...repository, revision: listing.commit, files }, { onProgress })
+    : source;
   return files[0] === SAFETENSORS ? converted(folder) : join(folder, files[0] ?? "");
 }
 
