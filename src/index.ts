@@ -8,7 +8,7 @@ export { rejudge, run } from "./benchmarks/run.js";
 export { type SummarizeOptions, summarize } from "./benchmarks/summarize.js";
 export * from "./figures/index.js";
 export { type Category, classify } from "./judging/classify.js";
-export type { Message, ModelRequest } from "./models/model.js";
+export type { Image, Message, ModelRequest } from "./models/model.js";
 export type { ModelSpec } from "./models/spec.js";
 export * from "./notebook/index.js";
 export * from "./runs/index.js";

@@ -12,6 +12,8 @@ const SPENT_QUOTA = /insufficient_quota|credit[_ ]balance|billing_hard_limit|spe
 const OVERFLOW = /context[_ ](length|size|window)|maximum context|prompt is too long|too many tokens/i;
 const MODERATED = /content[_ ](policy|filter)|moderation|flagged|invalid_prompt/i;
 const UNKNOWN_MODEL = /model_not_found|model\b.{0,200}(not found|does not exist)|not a valid model/i;
+const NO_IMAGES =
+  /(not|no endpoints found that) support (image|vision)s?\b(?! format| type)|image( input)?s? (is|are) not supported|image_url is only supported|not a multi-?modal model|unknown variant .image_url/i;
 const BAD_SETTING = /unsupported_(parameter|value)|unknown_parameter|response_format|json_schema/i;
 
 /** Decides whether a provider's error spoils one call or the whole run, and whether to try again. */
@@ -20,6 +22,11 @@ export function classifyHttpFault({ status, headers, detail }: HttpFault, label:
   const retryAfter = retryAfterSeconds(headers);
   if (SPENT_QUOTA.test(detail) || (status === 402 && retryAfter === undefined)) {
     return new ModelError(label, `the quota or credit is spent (${message}). Add credit, then run again to resume`);
+  }
+  // Servers report this as 400, 404 or 500, and no retry would help.
+  if (NO_IMAGES.test(detail)) {
+    const remedy = "Add ,images=no for a text-only score, with a new --out folder if it has answered here";
+    return new ModelError(label, `it cannot see images (${message}). ${remedy}`);
   }
   const shouldRetry = headers?.get("x-should-retry");
   const passing = status === undefined || status >= 500 || [402, 408, 409, 429].includes(status);

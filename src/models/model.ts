@@ -1,11 +1,20 @@
 import type { PullProgress } from "../tables/hub.js";
+import type { ImageBytes, ImageLimits } from "./images.js";
 
-export type Message = { role: "system" | "user" | "assistant"; content: string };
+/** An image of a run. `file` is its SHA-256 and format, and its name in the run's images folder. */
+export type Image = { file: string };
+
+export type Message<Picture = Image> = {
+  role: "system" | "user" | "assistant";
+  content: string;
+  /** Shown before the text. Only a user message may have any. */
+  images?: Picture[];
+};
 
 export type JsonSchema = Record<string, unknown>;
 
 export type ModelRequest = {
-  messages: Message[];
+  messages: Message<ImageBytes>[];
   /** The shape that the reply must have. */
   schema?: JsonSchema;
   /** How many leading characters of the messages other calls share. */
@@ -44,6 +53,8 @@ export type Model = {
   endpoint: string;
   /** True for a model that serves one call at a time, whatever the user's limit. */
   serial?: boolean;
+  /** Larger images are scaled down before they reach `complete`. */
+  imageLimits?: ImageLimits;
   /** Proves that the model can be used, paying nothing. Returns a fingerprint of the weights where there is one. */
   check(options: CheckOptions): Promise<string | undefined>;
   /** Throws a `CallError` when this call fails, or a `ModelError` when every call would. */

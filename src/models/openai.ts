@@ -2,12 +2,14 @@ import { createHash } from "node:crypto";
 import OpenAI from "openai";
 import { CallError, ModelError } from "./errors.js";
 import { classifyHttpFault } from "./http-faults.js";
-import type { CheckOptions, Model, ModelRequest, Reply } from "./model.js";
+import type { ImageBytes } from "./images.js";
+import type { CheckOptions, Message, Model, ModelRequest, Reply } from "./model.js";
 import { withRetries } from "./retry.js";
 import { type ProviderSpec, temperatureFor } from "./spec.js";
 
 const OPENAI_URL = "https://api.openai.com/v1";
 const SHORTEST_SECRET = 8;
+const IMAGE_BYTES = 20_000_000;
 
 type Spec = ProviderSpec & { label: string };
 type ErrorBody = { code?: unknown; type?: unknown; message?: unknown };
@@ -71,7 +73,8 @@ export function openAiModel(name: string, spec: Spec): Model {
     });
   }
 
-  return { endpoint: baseURL, check, complete };
+  const imageLimits = { bytes: spec.maxImageBytes ?? IMAGE_BYTES, side: spec.maxImageSide };
+  return { endpoint: baseURL, imageLimits, check, complete };
 }
 
 function readKey({ label, baseUrl, apiKeyEnv }: Spec): string | undefined {
@@ -93,7 +96,7 @@ function requestBody(
   const prefix = isOpenAi && cachePrefix && messages.map(({ content }) => content).join("");
   return {
     model: name,
-    messages,
+    messages: messages.map(toParameter),
     temperature: temperatureFor(spec, request),
     top_p: spec.topP,
     max_completion_tokens: spec.maxTokens,
@@ -101,6 +104,15 @@ function requestBody(
     response_format: schema && { type: "json_schema", json_schema: { name: "reply", strict: true, schema } },
     prompt_cache_key: prefix ? createHash("sha256").update(prefix.slice(0, cachePrefix)).digest("hex") : undefined,
   };
+}
+
+function toParameter({ role, content, images }: Message<ImageBytes>): OpenAI.ChatCompletionMessageParam {
+  if (!images) return { role, content };
+  const parts = images.map(({ mediaType, bytes }) => ({
+    type: "image_url" as const,
+    image_url: { url: `data:${mediaType};base64,${bytes.toString("base64")}` },
+  }));
+  return { role: "user", content: content ? [...parts, { type: "text", text: content }] : parts };
 }
 
 function readReply({ usage, model }: Completion, { message, finish_reason }: Choice): Reply {

@@ -14,6 +14,12 @@ export type Sampling = {
   /** Includes reasoning. A reply that reaches it is missing, never scored. */
   maxTokens?: number;
   reasoningEffort?: string;
+  /** False for a model that cannot see images. Default true, except for `local:` models, which never can. */
+  images?: boolean;
+  /** Larger images are scaled down. Counted after Base64 encoding. Default: the provider's limit. */
+  maxImageBytes?: number;
+  /** Images with a longer side, in pixels, are scaled down. Default: the provider's limit, if it has one. */
+  maxImageSide?: number;
 };
 
 export type ProviderSpec = Sampling & {
@@ -29,7 +35,7 @@ export type ProviderSpec = Sampling & {
   threads?: number;
 };
 
-export type FunctionSpec = {
+export type FunctionSpec = Pick<Sampling, "images"> & {
   label: string;
   reply: (request: ModelRequest) => string | Promise<string>;
   /** Results count as simulated unless this says that the function calls a real tutor. */
@@ -59,6 +65,9 @@ const providerSchema = z.strictObject({
   topP: number.pipe(z.number().gt(0).max(1)).optional(),
   maxTokens: number.pipe(z.int().positive()).optional(),
   reasoningEffort: z.string().min(1).optional(),
+  images: z.union([z.boolean(), z.stringbool()], "write yes or no").optional(),
+  maxImageBytes: number.pipe(z.int().positive()).optional(),
+  maxImageSide: number.pipe(z.int().positive()).optional(),
   threads: number.pipe(z.int().positive()).optional(),
 });
 
@@ -85,9 +94,14 @@ function parseSpec(text: string): Record<string, unknown> {
 }
 
 export function identityOf(spec: ResolvedSpec): ModelIdentity {
-  if ("reply" in spec) return { model: "function", ...(spec.source !== "measured" && { simulated: true }) };
-  const { label, baseUrl, apiKeyEnv, threads, ...identity } = spec;
-  return { ...identity, ...((baseUrl ?? apiKeyEnv) && { ownEndpoint: true }) };
+  const sight = spec.images === false && { images: false };
+  if ("reply" in spec) return { model: "function", ...sight, ...(spec.source !== "measured" && { simulated: true }) };
+  const { label, baseUrl, apiKeyEnv, threads, images, ...identity } = spec;
+  return { ...identity, ...sight, ...((baseUrl ?? apiKeyEnv) && { ownEndpoint: true }) };
+}
+
+export function seesImages({ model, images = true }: ModelIdentity): boolean {
+  return images && !model.startsWith("local:");
 }
 
 /** The temperature to send: the model's own, else the protocol's. */

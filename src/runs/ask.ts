@@ -23,6 +23,8 @@ export type Ask = {
   (request: AskRequest & { schema?: undefined }): Promise<string>;
   /** The schema must describe an object whose properties are all required. */
   <Value>(request: AskRequest & { schema: ZodType<Value> }): Promise<Value>;
+  /** Whether the model in this role can be shown images. Asking one that cannot throws `Missing`. */
+  seesImages(role: Role): boolean;
 };
 
 export type AskEachRequest<Value> = Pick<AskRequest, "role" | "step" | "temperature"> & {

@@ -1,4 +1,5 @@
 import { type ZodType, z } from "zod";
+import { seesImages } from "../models/spec.js";
 import { InputError } from "../tables/input-error.js";
 import { type Ask, type AskEach, type AskEachRequest, type AskRequest, Missing } from "./ask.js";
 import type { Call, Caller } from "./caller.js";
@@ -16,10 +17,15 @@ export type Backing = { caller: Caller; journal: Journal; models: Manifest["mode
 
 /** The `ask` of one episode. */
 export function createAsk(scope: Scope, { caller, models }: Backing): Ask {
-  return (async (request: FullRequest) => {
+  const ask = async (request: FullRequest): Promise<unknown> => {
     const text = await caller.call(toCall(request, scope, models));
     return request.schema ? request.schema.parse(parseReply(text)) : text;
-  }) as Ask;
+  };
+  const sees = (role: Role): boolean => {
+    const recorded = models[role][scope.labels[role] ?? ""];
+    return recorded !== undefined && seesImages(recorded);
+  };
+  return Object.assign(ask, { seesImages: sees }) as Ask;
 }
 
 /** The `askEach` of one stage. */
@@ -68,7 +74,17 @@ function toCall(request: FullRequest, { item, labels, ...scope }: Scope, models:
   const listed =
     typeof request.messages === "string" ? [{ role: "user" as const, content: request.messages }] : request.messages;
   // Providers reject half of a surrogate pair.
-  const messages = listed.map((message) => ({ ...message, content: message.content.toWellFormed() }));
+  const messages = listed.map(({ images, ...message }) => ({
+    ...message,
+    content: message.content.toWellFormed(),
+    ...(images?.length && { images }),
+  }));
+  const illustrated = messages.filter(({ images }) => images);
+  if (illustrated.some((message) => message.role !== "user")) {
+    throw new InputError(`step "${step}" has an image outside a user message`);
+  }
+  if (illustrated.length > 0 && !seesImages(recorded))
+    throw new Missing("no_images", step, `${label} cannot see images`);
   const content = { messages, schema: schema && jsonSchemaOf(schema), temperature };
   // Where a model is served does not change what it is.
   const { weights, ownEndpoint, ...identity } = recorded;

@@ -1,12 +1,13 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { ZodType } from "zod";
 import { CallError } from "../models/errors.js";
-import type { Model, ModelRequest, Reply } from "../models/model.js";
+import type { Message, Model, ModelRequest, Reply } from "../models/model.js";
 import { separateReasoning } from "../models/reasoning.js";
 import { withRetries } from "../models/retry.js";
 import { Missing } from "./ask.js";
 import type { StoredCall } from "./format.js";
 import { hashOf } from "./hash.js";
+import type { ImageStore } from "./images.js";
 import type { Journal } from "./journal.js";
 import { whyUnreadable } from "./structured-reply.js";
 
@@ -14,12 +15,13 @@ const ATTEMPTS_AT_A_READABLE_REPLY = 3;
 
 /** One call, ready to send. */
 export type Call = Pick<StoredCall, "key" | "parts" | "item" | "role" | "step" | "sample" | "model"> & {
-  request: Omit<ModelRequest, "seed">;
+  request: Omit<ModelRequest, "seed" | "messages"> & { messages: Message[] };
   schema?: ZodType;
 };
 
 export type CallerOptions = {
   journal: Journal;
+  images: ImageStore;
   /** The model to send a call to. Without one, only the journal answers. */
   modelFor(call: Call): Model | undefined;
   concurrency: number;
@@ -86,15 +88,17 @@ export class Caller {
   }
 
   private async send({ key, request, schema }: Call, model: Model): Promise<Partial<StoredCall>> {
-    const { journal, stop, abandon } = this.options;
+    const { journal, images, stop, abandon } = this.options;
     // A seeded model would repeat a spoiled reply forever, so each attempt has its own seed.
     const seed = Number.parseInt(hashOf([this.options.seed, key, journal.attempts(key)]).slice(0, 7), 16);
     try {
       stop.throwIfAborted();
+      // Loaded this late, only the images of calls in flight are in memory.
+      const { messages, scaled } = await images.attach(request.messages, model.imageLimits ?? {});
       const { fault, ...reply } = separateReasoning(
-        await withRetries(() => model.complete({ ...request, seed }, abandon), stop),
+        await withRetries(() => model.complete({ ...request, messages, seed }, abandon), stop),
       );
-      return { ...reply, failure: failureOf({ ...reply, fault }, schema) };
+      return { ...reply, scaledImages: scaled || undefined, failure: failureOf({ ...reply, fault }, schema) };
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
       return { failure: { reason: error.reason, detail: error.message } };

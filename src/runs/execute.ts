@@ -54,6 +54,7 @@ export function execute(job: Job, controls: Controls): Promise<Run> {
     try {
       const { signal = new AbortController().signal, onDownload } = controls;
       if (open.length > 0) await checkCast(job.cast, manifest.models, { signal, onDownload });
+      await folder.images.add(job.items);
       folder.save(manifest, job.items);
       await job.prepare?.(folder);
       await playAll(open, job, manifest, folder, controls).catch((error) => {
@@ -99,6 +100,7 @@ async function playAll(
   const progress: Progress = { episodes: queue.length, done: 0, calls: 0, tokens: 0, failedCalls: 0 };
   const caller = new Caller({
     journal: folder.journal,
+    images: folder.images,
     modelFor: (call) => cast.find(({ role, spec }) => role === call.role && spec.label === call.model)?.model,
     concurrency,
     seed: manifest.seed,

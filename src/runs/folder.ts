@@ -4,6 +4,7 @@ import { AppendLog } from "./append-log.js";
 import { mixing } from "./extend.js";
 import { type Manifest, type Role, RUN_FILES, type StoredItem, type StoredResult } from "./format.js";
 import { hashOf } from "./hash.js";
+import { ImageStore } from "./images.js";
 import { Journal } from "./journal.js";
 import { withLock } from "./lock.js";
 import { readBindingManifest, writeManifest } from "./manifest.js";
@@ -16,13 +17,16 @@ export class RunFolder {
   /** The manifest that was there, if the run held any result. */
   held?: Manifest;
   journal!: Journal;
+  readonly images: ImageStore;
   private items!: AppendLog<StoredItem>;
   private results!: AppendLog<StoredResult>;
   private readonly itemHashes = new Map<string, string>();
   private readonly statuses = new Map<string, ResultStatus>();
   private readonly scored = new Set<string>();
 
-  private constructor(readonly path: string) {}
+  private constructor(readonly path: string) {
+    this.images = new ImageStore(path);
+  }
 
   /** Locks the folder, creating it from `blank` if it is new, and closes it after `work`. */
   static write<Result>(path: string, blank: Manifest, work: (folder: RunFolder) => Promise<Result>): Promise<Result> {

@@ -93,6 +93,8 @@ export type StoredCall = {
   reasoning?: string;
   failure?: Omit<Failure, "step">;
   tokens?: TokenCounts;
+  /** How many of its images were scaled down to the model's limit. */
+  scaledImages?: number;
   seconds: number;
 };
 

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { cp } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { InputError } from "../tables/input-error.js";
 import { validate } from "../tables/validate.js";
@@ -8,6 +10,7 @@ import { execute } from "./execute.js";
 import { mixing } from "./extend.js";
 import type { RunFolder } from "./folder.js";
 import { type EpisodeId, type Manifest, RUN_FILES, type StoredCall } from "./format.js";
+import { IMAGE_FOLDER } from "./images.js";
 import { conditionKeys, conditionOf, type Row, type Run } from "./load-run.js";
 import { chosenScorers, type JudgingOptions, listOf, numericOptions } from "./options.js";
 import { episodeKey, union } from "./plan.js";
@@ -68,7 +71,9 @@ export async function rejudgeRun(benchmark: Benchmark, run: Run, options: Rejudg
 const isReplayPrompt = (name: string): boolean => /^(tutor|student)\//.test(name);
 
 /** Makes the new folder whole in itself. */
-async function copyReplays(source: string, { journal }: RunFolder): Promise<void> {
+async function copyReplays(source: string, { journal, path }: RunFolder): Promise<void> {
+  const images = join(source, IMAGE_FOLDER);
+  if (existsSync(images)) await cp(images, join(path, IMAGE_FOLDER), { recursive: true });
   for await (const { value: call } of readLog<StoredCall>(join(source, RUN_FILES.calls), "key")) {
     if (call.role !== "judge" && !call.failure && !journal.find(call.key)) journal.record(call);
   }

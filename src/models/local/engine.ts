@@ -79,6 +79,6 @@ export class Engine {
   }
 }
 
-function historyItem({ role, content }: Message): ChatHistoryItem {
+function historyItem({ role, content }: Message<unknown>): ChatHistoryItem {
   return role === "assistant" ? { type: "model", response: [content] } : { type: role, text: content };
 }

@@ -5,13 +5,15 @@ import type { ProviderSpec } from "../spec.js";
 import { Engine, type Runtime } from "./engine.js";
 import { findWeights, fingerprintWeights } from "./weights.js";
 
+const NOT_LOCAL = ["baseUrl", "apiKeyEnv", "reasoningEffort", "images", "maxImageBytes", "maxImageSide"] as const;
+
 /** Roles that name the same weights share one copy in memory. */
 const loaded = new Map<string, { engine: Promise<Engine>; users: number }>();
 const oneAtATime = pLimit(1);
 
 /** A language model run inside this process. `name` is a Hugging Face id, a folder or a GGUF file. */
 export async function localModel(name: string, spec: ProviderSpec & { label: string }): Promise<Model> {
-  const unused = (["baseUrl", "apiKeyEnv", "reasoningEffort"] as const).find((setting) => spec[setting]);
+  const unused = NOT_LOCAL.find((setting) => spec[setting]);
   if (unused) throw new ModelError(spec.label, `a local model has no setting "${unused}"`);
   const runtime: Runtime = await import("node-llama-cpp").catch((error: Error) => {
     throw new ModelError(spec.label, `add the local runtime with "npm install node-llama-cpp" (${error.message})`);
