@@ -13,9 +13,16 @@ type Context<Settings> = {
   seed: number;
 };
 
+/** A function that plays the tutor. Each benchmark says what it is handed and what it returns. */
+export type Policy = (view: never) => unknown;
+
+/** What a benchmark's first stage made for the item with this id. */
+export type Prepared = { id: string } & Fields;
+
 /** What a protocol knows about the episode that it is playing. */
 export type Episode<Settings = Fields> = Context<Settings> & {
   ask: Ask;
+  askEach: AskEach;
   /** Runs a part that may go missing while the rest stands: gives undefined and notes the reason on the row. */
   attempt<Value>(part: () => Promise<Value>): Promise<Value | undefined>;
   tutor: string;
@@ -24,15 +31,29 @@ export type Episode<Settings = Fields> = Context<Settings> & {
   scorers: string[];
   /** When judging again: this episode's row from the earlier judge. */
   recorded?: Row;
+  /** The tutor's policy, if it has one, and whether there is a model for it to ask. */
+  policy?: { play: Policy; hasModel: boolean };
+  /** The item's record from the first stage, or why it has none. */
+  prepared?: Prepared | Missing;
 };
 
-export type FinishStage<Settings = Fields> = Context<Settings> & { askEach: AskEach };
+export type PrepareStage<Settings = Fields> = Context<Settings> & {
+  /** An `ask` for calls about one item, or with null, about several. Only the judge can be asked. */
+  askAbout(item: string | null): Ask;
+  askEach: AskEach;
+  /** The records that the run already has. */
+  held: Prepared[];
+};
+
+export type FinishStage<Settings = Fields> = Context<Settings> & { askEach: AskEach; items: Map<string, unknown> };
 
 /** What a benchmark makes of its own options. Whatever is left out comes from the run, else from the defaults. */
 export type Configuration<Settings> = {
   conditions?: Condition[];
   prompts?: Record<string, string>;
   settings?: Partial<Settings>;
+  /** Records to use in place of those that the first stage would build. */
+  prepared?: Prepared[];
 };
 
 export type SummaryOptions = Omit<IntervalOptions, "cluster">;
@@ -56,8 +77,16 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
   scorers?: string[];
   /** Tutors that the protocol plays without a model, each with the caution to print beside its estimates. */
   modelFreeTutors?: Record<string, { warning?: string; simulated?: true }>;
+  /** Policies that users can name. With this, even if empty, they can also pass their own. */
+  policies?: Record<string, { play: Policy; needsModel?: true }>;
   /** Reads the options of `run` that are this benchmark's own. Must refuse unknown ones. */
   configure?(options: Fields): Configuration<Settings> | Promise<Configuration<Settings>>;
+  /** A first stage that spans items, for one scorer. Its records, by item id, are kept in `file` in the run folder. */
+  prepare?: {
+    scorer: string;
+    file: string;
+    build(items: Item[], stage: PrepareStage<Settings>): Promise<Map<string, Prepared | Missing>>;
+  };
   /** Plays one episode, and returns the columns of its row. */
   protocol(item: Item, episode: Episode<Settings>): Promise<Fields>;
   /** A last stage over one judge's rows, for work that is batched. Gives further columns for each row, in order. */

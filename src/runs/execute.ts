@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { ModelError } from "../models/errors.js";
 import type { CheckOptions } from "../models/model.js";
-import type { Benchmark } from "./benchmark.js";
+import type { Benchmark, Episode, Prepared } from "./benchmark.js";
 import { Caller } from "./caller.js";
 import { checkCast, type Member } from "./cast.js";
 import { extendManifest, withoutModel } from "./extend.js";
@@ -10,7 +10,8 @@ import { RunFolder } from "./folder.js";
 import type { Manifest, StoredItem } from "./format.js";
 import { loadRun, type Row, type Run } from "./load-run.js";
 import { episodeKey, type PlannedEpisode, plannedEpisodes } from "./plan.js";
-import { finishEpisodes, playEpisode, protocolScorers } from "./play.js";
+import { finishEpisodes, playEpisode, protocolScorers, type Stage } from "./play.js";
+import { prepareItems } from "./prepare.js";
 
 const DEFAULT_CONCURRENCY = 8;
 /** Calls in flight are paid for, so a stopped run gives them this long to land. */
@@ -37,6 +38,9 @@ export type Job = {
   items: StoredItem[];
   /** The models that may be called. Any other role is answered from the journal alone. */
   cast: Member[];
+  policies?: Stage["policies"];
+  /** Records that stand in for the first stage's. */
+  prepared?: Prepared[];
   recorded?: (episode: PlannedEpisode) => Row | undefined;
   /** Runs once the folder is locked and the job is known to fit it. */
   prepare?: (folder: RunFolder) => Promise<void>;
@@ -85,7 +89,7 @@ function isDone(folder: RunFolder, key: string, scorers: readonly string[]): boo
 
 async function playAll(
   open: PlannedEpisode[],
-  { benchmark, cast, items, recorded }: Job,
+  { benchmark, cast, items, recorded, policies, prepared: given }: Job,
   manifest: Manifest,
   folder: RunFolder,
   { concurrency = DEFAULT_CONCURRENCY, signal, onProgress }: Controls,
@@ -114,14 +118,20 @@ async function playAll(
       onProgress?.({ ...progress });
     },
   });
-  const stage = { benchmark, manifest, backing: { caller, journal: folder.journal, models: manifest.models } };
+  const backing = { caller, journal: folder.journal, models: manifest.models };
+  const stage = { benchmark, manifest, backing, policies };
   const itemsById = new Map(items.map(({ id, item }) => [id, item as { id: string }]));
   const waiting = queue.values();
+  let prepared = new Map<string, Episode["prepared"]>();
+  const prepare = async (): Promise<void> => {
+    prepared = await prepareItems({ episodes: queue, items: itemsById, folder: folder.path, given }, stage);
+  };
   const lane = async (): Promise<void> => {
     for (const episode of waiting) {
       if (stop.aborted) return;
       const item = itemsById.get(episode.item) as { id: string };
-      folder.addResult(await playEpisode(episode, item, stage, recorded?.(episode)));
+      const earlier = { recorded: recorded?.(episode), prepared: prepared.get(item.id) };
+      folder.addResult(await playEpisode(episode, item, stage, earlier));
       progress.done++;
       onProgress?.({ ...progress });
       // Episodes answered from the journal never wait, and would keep a Ctrl-C from being heard.
@@ -130,6 +140,8 @@ async function playAll(
   };
   const orStop = (work: Promise<void>): Promise<void> => work.catch((error) => fault.abort(error));
   onProgress?.({ ...progress });
+  // Judging again builds nothing: the recorded rows hold what was prepared for them.
+  if (!recorded) await orStop(prepare());
   await Promise.all(Array.from({ length: laneCount(cast, concurrency) }, () => orStop(lane())));
   if (!stop.aborted) await orStop(finishEpisodes(new Set(open.map(episodeKey)), folder, stage));
   await caller.drain();

@@ -29,6 +29,8 @@ export type Metric = {
   per?: string;
   /** Use only rows with these values. Null in such a column means "does not apply"; an absent one is missing. */
   where?: Record<string, Scalar>;
+  /** Like `where`, for a condition or an item's facts: with no such row there is no estimate, not even a null one. */
+  only?: Record<string, string>;
   /** The least and greatest possible mean. Default [0, 1]; null for none. */
   range?: [number, number] | null;
   /** Added to the `group` of its estimates. */
@@ -50,7 +52,13 @@ export type Plan = {
   scorers: string[];
 };
 
-export type RecordedModel = ModelIdentity & { weights?: string };
+export type RecordedModel = ModelIdentity & {
+  weights?: string;
+  /** For a tutor played by a policy: its name, or a hash of the function. `model` is "policy" if it asks none. */
+  policy?: string;
+  /** The column that names this tutor's independent unit, where that is not the item's cluster. */
+  unit?: string;
+};
 
 export type Manifest = {
   formatVersion: number;

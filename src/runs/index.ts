@@ -7,4 +7,5 @@ export { loadRun, type Row, type Run } from "./load-run.js";
 export type { RunOptions } from "./options.js";
 export { fill } from "./prompts.js";
 export type { RejudgeOptions } from "./rejudge-run.js";
+export type { PolicySpec } from "./tutor-policies.js";
 export { type Usage, usage } from "./usage.js";

@@ -46,7 +46,7 @@ export async function loadRun(folder: string): Promise<Run> {
     const item = items.get(episode.item);
     if (!item) throw new InputError(`item ${episode.item} is lost`, { path: itemsPath });
     used.add(item);
-    return toRow(episode, item, results.get(key));
+    return toRow(episode, item, results.get(key), manifest.models.tutor[episode.tutor]?.unit);
   });
   return { folder, manifest, items: [...used], rows };
 }
@@ -66,7 +66,8 @@ function amend(earlier: StoredResult, amendment: StoredResult): StoredResult {
   return { ...amendment, fields: { ...earlier.fields, ...amendment.fields } };
 }
 
-function toRow(episode: PlannedEpisode, { cluster, facts }: StoredItem, result: StoredResult | undefined): Row {
+function toRow(episode: PlannedEpisode, stored: StoredItem, result: StoredResult | undefined, unit?: string): Row {
+  const cluster = String((unit && result?.fields[unit]) ?? stored.cluster);
   const { item, tutor, judge, condition, repeat, scorers } = episode;
   const unfinished = !result || scorers.some((scorer) => !result.scorers.includes(scorer));
   const failure = result?.missing;
@@ -74,7 +75,7 @@ function toRow(episode: PlannedEpisode, { cluster, facts }: StoredItem, result: 
   // The identity comes first for the column order, and last so that nothing overwrites it.
   return {
     ...identity,
-    ...facts,
+    ...stored.facts,
     ...result?.fields,
     ...identity,
     missing: failure?.reason ?? (unfinished ? "not_run" : null),

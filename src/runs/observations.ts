@@ -29,7 +29,7 @@ export function cellsOf({ manifest, rows }: Run, benchmark?: Benchmark): Cell[] 
     const cell = (judged: Row[], judges: string[], group: Condition): Cell => ({
       about: { ...describe(manifest, judged, judges, benchmark), group },
       condition,
-      unit: manifest.unit,
+      unit: manifest.models.tutor[first.tutor]?.unit ?? manifest.unit,
       episodes:
         judges.length > 1
           ? [...groupBy(judged, ({ item, repeat }) => `${repeat} ${item}`).values()]
@@ -57,7 +57,8 @@ export function scoredBy({ episodes }: Cell, scorer: string | undefined): Row[][
  */
 export function observe(cell: Cell, metric: Metric): Observation[] | undefined {
   const filters = Object.entries(metric.where ?? {});
-  const episodes = scoredBy(cell, metric.scorer);
+  const scope = Object.entries(metric.only ?? {});
+  const episodes = scoredBy(cell, metric.scorer).filter(([row]) => scope.every(([name, own]) => row?.[name] === own));
   const bears = (row: Row): boolean => filters.every(([column]) => row[column] !== null);
   if (!episodes.some((rows) => rows.some(bears))) return undefined;
   const observations: Observation[] = [];

@@ -4,6 +4,7 @@ import { InputError } from "../tables/input-error.js";
 import type { Benchmark } from "./benchmark.js";
 import type { Controls } from "./execute.js";
 import type { PromptOptions } from "./prompts.js";
+import type { TutorSpec } from "./tutor-policies.js";
 
 export type OneOrMore<Value> = Value | readonly Value[];
 
@@ -21,7 +22,7 @@ export type RunOptions = JudgingOptions & {
   out: string;
   /** The items. Default: the benchmark's starter items. */
   data?: string;
-  tutor: OneOrMore<ModelSpec>;
+  tutor: OneOrMore<TutorSpec>;
   /** Default: the first judge, which in turn defaults to the first tutor. */
   student?: ModelSpec;
   /** Use a seeded, stratified sample of this many items. */

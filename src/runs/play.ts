@@ -1,12 +1,19 @@
 import { Missing } from "./ask.js";
 import { type Backing, createAsk, createAskEach } from "./asker.js";
-import type { Benchmark, Episode } from "./benchmark.js";
+import type { Benchmark, Episode, Policy } from "./benchmark.js";
 import type { RunFolder } from "./folder.js";
 import type { Failure, Fields, Manifest, StoredResult } from "./format.js";
-import { conditionKeys, conditionOf, loadRun, type Row } from "./load-run.js";
+import { conditionKeys, conditionOf, loadRun } from "./load-run.js";
 import { episodeKey, type PlannedEpisode } from "./plan.js";
+import { NO_MODEL } from "./tutor-policies.js";
 
-export type Stage = { benchmark: Benchmark; manifest: Manifest; backing: Backing };
+export type Stage = {
+  benchmark: Benchmark;
+  manifest: Manifest;
+  backing: Backing;
+  /** The user's own policy functions, by tutor. */
+  policies?: Map<string, Policy>;
+};
 
 /** The scorers that the protocol itself answers for, as against the last stage. */
 export function protocolScorers({ finish }: Benchmark, scorers: readonly string[]): string[] {
@@ -17,8 +24,8 @@ export function protocolScorers({ finish }: Benchmark, scorers: readonly string[
 export async function playEpisode(
   planned: PlannedEpisode,
   item: { id: string },
-  { benchmark, manifest, backing }: Stage,
-  recorded?: Row,
+  { benchmark, manifest, backing, policies }: Stage,
+  earlier: Pick<Episode, "recorded" | "prepared"> = {},
 ): Promise<StoredResult> {
   const { tutor, judge, condition, repeat, scorers } = planned;
   const { prompts, settings, seed, models } = manifest;
@@ -33,10 +40,18 @@ export async function playEpisode(
     }
   };
   const labels = { tutor, judge, student: Object.keys(models.student)[0] };
-  const ask = createAsk({ item: item.id, sample: repeat, labels }, backing);
-  const episode = { ask, attempt, tutor, condition, repeat, scorers, prompts, settings, seed, recorded };
+  const scope = { item: item.id, sample: repeat, labels };
+  const asking = { ask: createAsk(scope, backing), askEach: createAskEach(scope, backing), attempt };
+  const { policy: name, model } = models.tutor[tutor] ?? {};
+  const play = name && (policies?.get(tutor) ?? benchmark.policies?.[name]?.play ?? absentPolicy);
+  const policy = play ? { play, hasModel: model !== NO_MODEL } : undefined;
+  const episode = { ...asking, tutor, condition, repeat, scorers, prompts, settings, seed, policy, ...earlier };
   const fields: Fields = (await attempt(() => benchmark.protocol(item, episode))) ?? {};
   return { ...planned, scorers: protocolScorers(benchmark, scorers), missing, fields };
+}
+
+function absentPolicy(): never {
+  throw new Missing("not_recorded", "policy", "a run stores no functions; name this tutor's policy again");
 }
 
 /** Runs the benchmark's last stage on those of the episodes with these keys that it has not finished. */
@@ -45,7 +60,9 @@ export async function finishEpisodes(keys: Set<string>, folder: RunFolder, stage
   const { finish } = benchmark;
   if (!finish || keys.size === 0) return;
   const columns = conditionKeys(manifest);
-  const open = (await loadRun(folder.path)).rows.flatMap((row) => {
+  const run = await loadRun(folder.path);
+  const items = new Map(run.items.map(({ id, item }) => [id, item]));
+  const open = run.rows.flatMap((row) => {
     const { item, tutor, judge, repeat } = row;
     const id = { item, tutor, judge, condition: conditionOf(row, columns), repeat };
     const key = episodeKey(id);
@@ -58,7 +75,7 @@ export async function finishEpisodes(keys: Set<string>, folder: RunFolder, stage
     const { prompts, settings, seed } = manifest;
     const amendments = await finish.amend(
       judged.map(({ row }) => row),
-      { askEach, prompts, settings, seed },
+      { askEach, items, prompts, settings, seed },
     );
     for (const [index, { id, status }] of judged.entries()) {
       const amendment = amendments[index] ?? {};

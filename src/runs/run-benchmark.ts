@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import type { ModelSpec } from "../models/spec.js";
+import { type ModelSpec, resolveSpec } from "../models/spec.js";
 import { InputError } from "../tables/input-error.js";
 import { validate } from "../tables/validate.js";
-import type { Benchmark, Configuration } from "./benchmark.js";
+import type { Benchmark, Configuration, Policy } from "./benchmark.js";
 import { castRole, identities, type Member, recordedSpecs } from "./cast.js";
 import { execute } from "./execute.js";
 import { mixing } from "./extend.js";
@@ -13,6 +13,7 @@ import { readBindingManifest } from "./manifest.js";
 import { chosenScorers, listOf, numericOptions, type RunOptions } from "./options.js";
 import { sampleItems, union } from "./plan.js";
 import { readReplacements } from "./prompts.js";
+import { NO_MODEL, readTutor, type Tutor } from "./tutor-policies.js";
 
 const STARTER = "starter";
 
@@ -56,9 +57,9 @@ export async function runBenchmark(benchmark: Benchmark, options: RunOptions): P
   const stratumOf = (item: { id: string }): string => benchmark.describe?.(item).stratum ?? "";
   const items = limit === undefined ? available : sampleItems(available, { limit, seed, stratumOf });
 
-  const { cast, modelFree } = await castModels(benchmark, options, held);
+  const { cast, tutors, policies } = await castModels(benchmark, options, held);
   const models = {
-    tutor: { ...identities(cast, "tutor"), ...modelFree },
+    tutor: tutors,
     student: identities(cast, "student"),
     judge: identities(cast, "judge"),
   };
@@ -85,7 +86,7 @@ export async function runBenchmark(benchmark: Benchmark, options: RunOptions): P
     plans: [plan],
   };
   const stored = items.map((item) => toStoredItem(benchmark, item));
-  return execute({ benchmark, out, wanted, items: stored, cast }, options);
+  return execute({ benchmark, out, wanted, items: stored, cast, policies, prepared: configuration.prepared }, options);
 }
 
 async function configure(benchmark: Benchmark, options: Fields): Promise<Configuration<Fields>> {
@@ -96,31 +97,45 @@ async function configure(benchmark: Benchmark, options: Fields): Promise<Configu
 }
 
 async function castModels(
-  { roles = [], modelFreeTutors = {} }: Benchmark,
+  benchmark: Benchmark,
   options: RunOptions,
   held: Manifest | undefined,
-): Promise<{ cast: Member[]; modelFree: Record<string, RecordedModel> }> {
-  const tutors = listOf(options.tutor);
-  if (!tutors) throw new InputError('name a tutor with --tutor, such as "openai:gpt-5.5", or "local:" for no key');
+): Promise<{ cast: Member[]; tutors: Record<string, RecordedModel>; policies: Map<string, Policy> }> {
+  const { roles = [], modelFreeTutors = {} } = benchmark;
+  const specs = listOf(options.tutor);
+  if (!specs) throw new InputError('name a tutor with --tutor, such as "openai:gpt-5.5", or "local:" for no key');
   const modelFree: Record<string, RecordedModel> = {};
-  const called = tutors.filter((spec) => {
+  const named: Tutor[] = [];
+  for (const spec of specs) {
     const name = typeof spec === "string" ? spec.toLowerCase() : "";
-    if (!Object.hasOwn(modelFreeTutors, name)) return true;
-    modelFree[name] = { model: name, simulated: modelFreeTutors[name]?.simulated };
-    return false;
-  });
+    if (!Object.hasOwn(modelFreeTutors, name)) named.push(await readTutor(spec, benchmark));
+    else modelFree[name] = { model: name, simulated: modelFreeTutors[name]?.simulated };
+  }
+  const firstModel = named.find(({ model }) => model)?.model;
   const specsFor = (role: "judge" | "student", fallback: ModelSpec | undefined): ModelSpec[] => {
-    const named = listOf(options[role]);
+    const given = listOf(options[role]);
     if (!roles.includes(role)) {
-      if (named) throw new InputError(`this benchmark has no ${role}; leave out --${role}`);
+      if (given) throw new InputError(`this benchmark has no ${role}; leave out --${role}`);
       return [];
     }
-    const specs = named ?? listOf(recordedSpecs(role, held?.models[role] ?? {})) ?? listOf(fallback);
-    if (!specs) throw new InputError(`name a ${role} with --${role}`);
-    return specs;
+    const chosen = given ?? listOf(recordedSpecs(role, held?.models[role] ?? {})) ?? listOf(fallback);
+    if (!chosen) throw new InputError(`name a ${role} with --${role}`);
+    return chosen;
   };
-  const judges = specsFor("judge", called[0]);
-  const students = specsFor("student", judges[0] ?? called[0]);
+  const judges = specsFor("judge", firstModel);
+  const students = specsFor("student", judges[0] ?? firstModel);
+  const called = named.flatMap(({ model, policy }) =>
+    model && policy ? { ...resolveSpec(model), label: policy.label } : (model ?? []),
+  );
   const cast = [await castRole("tutor", called), await castRole("judge", judges), await castRole("student", students)];
-  return { cast: cast.flat(), modelFree };
+  const tutors = { ...identities(cast.flat(), "tutor"), ...modelFree };
+  const policies = new Map<string, Policy>();
+  for (const { model, policy } of named) {
+    if (!policy) continue;
+    const { label, play, recorded } = policy;
+    if (!model && label in tutors) throw new InputError(`tutor ${label} is named twice; give each its own label`);
+    tutors[label] = { model: NO_MODEL, ...tutors[label], ...recorded };
+    policies.set(label, play);
+  }
+  return { cast: cast.flat(), tutors, policies };
 }

@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { AppendLog } from "./append-log.js";
+import { Missing } from "./ask.js";
+import { createAsk, createAskEach } from "./asker.js";
+import type { Prepared } from "./benchmark.js";
+import type { PlannedEpisode } from "./plan.js";
+import type { Stage } from "./play.js";
+
+export type Preparation = {
+  episodes: readonly PlannedEpisode[];
+  items: Map<string, { id: string }>;
+  folder: string;
+  /** Records that the user supplied. */
+  given?: Prepared[];
+};
+
+/**
+ * Runs the benchmark's first stage for the items that these episodes need and that have no record yet, and gives each
+ * item's record. One judge serves it, so that a panel and any judge added later meet the same records.
+ */
+export async function prepareItems(
+  { episodes, items, folder, given = [] }: Preparation,
+  { benchmark: { prepare }, manifest, backing }: Stage,
+): Promise<Map<string, Prepared | Missing>> {
+  const needing = episodes.filter(({ scorers }) => prepare && scorers.includes(prepare.scorer));
+  if (!prepare || (needing.length === 0 && given.length === 0)) return new Map();
+  const records = new Map<string, Prepared>();
+  const log = await AppendLog.open<Prepared>(join(folder, prepare.file), "id", (held) => records.set(held.id, held));
+  const save = (record: Prepared): void => {
+    log.append(record);
+    records.set(record.id, record);
+  };
+  try {
+    for (const record of given) if (!records.has(record.id)) save(record);
+    const open = [...new Set(needing.map(({ item }) => item))].filter((id) => !records.has(id));
+    if (open.length === 0) return records;
+    const labels = { judge: needing[0]?.judge };
+    const { prompts, settings, seed } = manifest;
+    const built = await prepare.build(
+      open.map((id) => items.get(id) as { id: string }),
+      {
+        askAbout: (item) => createAsk({ item, sample: 0, labels }, backing),
+        askEach: createAskEach({ item: null, sample: 0, labels }, backing),
+        held: [...records.values()],
+        ...{ prompts, settings, seed },
+      },
+    );
+    for (const record of built.values()) if (!(record instanceof Missing)) save(record);
+    return new Map([...records, ...built]);
+  } finally {
+    log.close();
+  }
+}

@@ -1,0 +1,84 @@
+import { existsSync } from "node:fs";
+import { parse } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type FunctionSpec, type ModelSpec, type ProviderSpec, resolveSpec } from "../models/spec.js";
+import { InputError } from "../tables/input-error.js";
+import type { Benchmark, Policy } from "./benchmark.js";
+import type { RecordedModel } from "./format.js";
+import { hashOf } from "./hash.js";
+
+/** A tutor that is a function, with or without a model to ask. */
+export type PolicySpec<Own extends Policy = Policy> = Partial<ProviderSpec & FunctionSpec> & {
+  /** One of the benchmark's policies, the path of a module that exports one by default, or a function. */
+  policy: string | Own;
+  /** The column of its rows that names the independent unit, such as "participant". Default: the item's cluster. */
+  unit?: string;
+};
+
+export type TutorSpec = ModelSpec | PolicySpec;
+
+/** A tutor taken apart: the model to call, if any, and the policy that plays it, if any. */
+export type Tutor = {
+  model?: ModelSpec;
+  policy?: { label: string; play: Policy; recorded: Pick<RecordedModel, "policy" | "unit" | "simulated"> };
+};
+
+/** The recorded model of a policy that asks none. */
+export const NO_MODEL = "policy";
+
+const SETTING = /,\s*policy\s*=([^,]*)/;
+const MODULE = /^(?![\w-]{2,}:).*\.m?[jt]s$/;
+
+/** Reads "never", "./mine.js", "openai:gpt-5.5,policy=patient" or a `PolicySpec`. Throws an `InputError` for a bad one. */
+export async function readTutor(spec: TutorSpec, { name: benchmark, policies }: Benchmark): Promise<Tutor> {
+  const { policy, unit, label, model, source } = split(spec, Object.keys(policies ?? {}));
+  if (policy === undefined) return { model };
+  if (!policies) throw new InputError(`${benchmark} has no policies; name a model as the tutor`);
+  const name = typeof policy === "string" ? parse(policy).name.toLowerCase() : policy.name.replace(/^policy$/, "");
+  const builtIn = Object.entries(policies).find(([known]) => known === name && !MODULE.test(`${policy}`))?.[1];
+  const play = typeof policy === "string" ? (builtIn?.play ?? (await importPolicy(policy, policies))) : policy;
+  if (play === builtIn?.play && builtIn.needsModel && !model) {
+    throw new InputError(`the policy ${name} needs a model, as in --tutor openai:gpt-5.5,policy=${name}`);
+  }
+  if (!label && !name) throw new InputError("a policy given as a function needs a label");
+  const isOwn = play !== builtIn?.play;
+  const recorded = {
+    // The hash lets a run refuse a policy that was edited halfway.
+    policy: isOwn ? `function:${hashOf(String(play)).slice(0, 8)}` : name,
+    ...(unit && { unit }),
+    ...((source === "simulated" || (isOwn && !model && source !== "measured")) && { simulated: true as const }),
+  };
+  return {
+    model,
+    policy: { label: label ?? (model ? `${resolveSpec(model).label} (${name})` : name), play, recorded },
+  };
+}
+
+type Parts = Partial<Pick<PolicySpec, "policy" | "unit" | "label" | "source">> & { model?: ModelSpec };
+
+function split(spec: TutorSpec, names: string[]): Parts {
+  if (typeof spec === "string") {
+    if (names.includes(spec.trim().toLowerCase()) || (names.length > 0 && MODULE.test(spec))) {
+      return { policy: spec.trim() };
+    }
+    const policy = spec.match(SETTING)?.[1]?.trim();
+    if (policy === undefined) return { model: spec };
+    const model = spec.replace(SETTING, "");
+    const resolved = resolveSpec(model) as ProviderSpec;
+    return { policy, model, label: resolved.label === resolved.model ? undefined : resolved.label };
+  }
+  if (!("policy" in spec)) return { model: spec };
+  const { policy, unit, source, ...rest } = spec;
+  const model = rest.reply ? { ...rest, source } : rest.model && rest;
+  return { policy, unit, source, label: rest.label, model: (model || undefined) as ModelSpec | undefined };
+}
+
+async function importPolicy(path: string, policies: NonNullable<Benchmark["policies"]>): Promise<Policy> {
+  if (!MODULE.test(path)) {
+    throw new InputError(`unknown policy "${path}". Use ${Object.keys(policies).join(", ")} or the path of a .js file`);
+  }
+  if (!existsSync(path)) throw new InputError("no such file", { path });
+  const module = await import(pathToFileURL(path).href);
+  if (typeof module.default !== "function") throw new InputError("export the policy function by default", { path });
+  return module.default;
+}
