@@ -1,5 +1,6 @@
 export { z } from "zod";
 export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
+export { momentsChart, momentsScores } from "./benchmarks/moments/figures.js";
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";
 export { verifyRelease } from "./benchmarks/moments/release-manifest.js";
 export { MOMENT_STRATEGIES } from "./benchmarks/moments/taxonomy.js";

@@ -1,14 +1,12 @@
 import type { Estimate } from "../stats/estimate.js";
-import { comparabilityNotes, intervalName } from "./provenance.js";
-import { capitalize, distinct, formatNumber, oneLine, sentence } from "./text.js";
+import { describeFields, type Field, isUsed, labelFields, varies } from "./fields.js";
+import { comparabilityNotes, intervalName, readingNotes, readingSign } from "./provenance.js";
+import { distinct, formatNumber, oneLine, sentence } from "./text.js";
 
 /** A table ready to print: every cell is one line of plain text. */
 export type DisplayTable = { columns: string[]; rows: string[][]; notes: string[] };
 
-type Column = { name: string; cell: (row: Estimate) => string | undefined };
-
 const ABSENT = "–";
-const READING_SIGNS = { lower_bound: "≥", upper_bound: "≤", chart: "≈" };
 
 /**
  * Lays estimates out for a terminal or a notebook, in the order given.
@@ -18,80 +16,62 @@ const READING_SIGNS = { lower_bound: "≥", upper_bound: "≤", chart: "≈" };
  */
 export function estimateTable(estimates: readonly Estimate[]): DisplayTable {
   if (estimates.length === 0) return { columns: [], rows: [], notes: ["No estimates."] };
-  const valuesOf = ({ cell }: Column): (string | undefined)[] => distinct(estimates.map(cell));
-  const isUsed = (column: Column): boolean => valuesOf(column).some((value) => value !== undefined);
-  const labels = labelColumns(estimates).filter(isUsed);
-  const shared = labels.filter((column) => column.name !== "metric" && valuesOf(column).length === 1);
+  const labels = labelFields(estimates);
+  const shared = labels.filter((field) => field.name !== "metric" && !varies(field, estimates));
   const remarks = numberRemarks(estimates);
   const columns = [
-    ...labels.filter((column) => !shared.includes(column)),
-    ...[...numberColumns(estimates), remarks.column].filter(isUsed),
+    ...labels.filter((field) => !shared.includes(field)),
+    ...[...numberColumns(estimates), remarks.column].filter((field) => isUsed(field, estimates)),
   ];
-  const sharedNote = shared.map((column) => `${capitalize(column.name)}: ${valuesOf(column)[0]}.`).join(" ");
+  const sharedNote = describeFields(shared, estimates);
   return {
     columns: columns.map(({ name }) => oneLine(name)),
-    rows: estimates.map((row) => columns.map(({ cell }) => oneLine(cell(row) ?? ""))),
+    rows: estimates.map((row) => columns.map(({ read }) => oneLine(read(row) ?? ""))),
     notes: [sharedNote, ...remarks.notes, ...comparabilityNotes(estimates)].filter(Boolean).map(oneLine),
   };
 }
 
-function labelColumns(estimates: readonly Estimate[]): Column[] {
-  const field = (name: "benchmark" | "tutor" | "versus" | "judge" | "metric" | "source"): Column => ({
-    name,
-    cell: (row) => row[name],
-  });
-  const groups = distinct(estimates.flatMap(({ group }) => Object.keys(group)));
-  return [
-    field("benchmark"),
-    field("tutor"),
-    field("versus"),
-    ...groups.map((name): Column => ({ name, cell: (row) => row.group[name] })),
-    ...(groups.includes("judge") ? [] : [field("judge")]),
-    field("metric"),
-    field("source"),
-  ];
-}
-
-function numberColumns(estimates: readonly Estimate[]): Column[] {
+function numberColumns(estimates: readonly Estimate[]): Field[] {
   const kinds = distinct(estimates.flatMap((row) => intervalName(row) ?? []));
   const end = (value: number | null): string => (value === null ? ABSENT : formatNumber(value));
   const optional = (value: number | undefined): string | undefined => (value === undefined ? undefined : end(value));
   return [
-    { name: "estimate", cell: ({ estimate, reading }) => (reading ? READING_SIGNS[reading] : "") + end(estimate) },
+    { name: "estimate", read: (row) => readingSign(row) + end(row.estimate) },
     {
       name: kinds.length > 1 ? "interval" : (kinds[0] ?? ""),
-      cell: (row) => {
+      read: (row) => {
         const kind = intervalName(row);
         return kind && `[${end(row.lower)}, ${end(row.upper)}]${kinds.length > 1 ? ` ${kind}` : ""}`;
       },
     },
-    { name: "p", cell: ({ p }) => optional(p) },
-    { name: "Holm p", cell: ({ adjustedP }) => optional(adjustedP) },
-    { name: "n", cell: ({ n }) => String(n ?? ABSENT) },
-    { name: "missing", cell: ({ missing }) => String(missing) },
+    { name: "p", read: ({ p }) => optional(p) },
+    { name: "Holm p", read: ({ adjustedP }) => optional(adjustedP) },
+    { name: "n", read: ({ n }) => String(n ?? ABSENT) },
+    { name: "missing", read: ({ missing }) => String(missing) },
   ];
 }
 
-function remarksOn({ method, citation, reading, warnings = [] }: Estimate): string[] {
+function remarksOn(row: Estimate): string[] {
+  const { method, citation, warnings = [] } = row;
   return [
     ...(method ? [`Method: ${method}`] : []),
     ...(citation ? [`Citation: ${citation}`] : []),
-    ...(reading === "chart" ? ["≈ marks a value read off a chart"] : []),
+    ...readingNotes(row),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ].map(sentence);
 }
 
-function numberRemarks(estimates: readonly Estimate[]): { column: Column; notes: string[] } {
+function numberRemarks(estimates: readonly Estimate[]): { column: Field; notes: string[] } {
   const byRow = estimates.map(remarksOn);
   const all = distinct(byRow.flat());
   const universal = all.filter((remark) => byRow.every((remarks) => remarks.includes(remark)));
   const numbers = new Map(all.filter((remark) => !universal.includes(remark)).map((remark, at) => [remark, at + 1]));
-  const cell = (row: Estimate): string | undefined => {
+  const read = (row: Estimate): string | undefined => {
     const own = remarksOn(row).flatMap((remark) => numbers.get(remark) ?? []);
     return own.join(",") || undefined;
   };
   return {
-    column: { name: "notes", cell },
+    column: { name: "notes", read },
     notes: [...universal, ...[...numbers].map(([remark, number]) => `(${number}) ${remark}`)],
   };
 }

@@ -1,1 +1,6 @@
+export { type DotChartOptions, dotChart } from "./dot-chart.js";
 export { type DisplayTable, estimateTable } from "./estimate-table.js";
+export type { Chart, ChartOptions } from "./frame.js";
+export { saveAllFormats, saveFigure } from "./save-figure.js";
+export { renderSvg } from "./svg.js";
+export { FIGURE_WIDTHS, figureTheme } from "./theme.js";

@@ -13,3 +13,19 @@ export function comparabilityNotes(estimates: readonly Estimate[]): string[] {
   if (published === 0 || published === estimates.length) return [];
   return ["Scores from tutorlab are not leaderboard entries: its prompts differ from those behind the published ones."];
 }
+
+const READINGS = {
+  lower_bound: { sign: "≥", meaning: "a published lower bound" },
+  upper_bound: { sign: "≤", meaning: "a published upper bound" },
+  chart: { sign: "≈", meaning: "a value read off a chart" },
+};
+
+/** The sign of a published value that is not exact; otherwise empty. */
+export function readingSign({ reading }: Estimate): string {
+  return reading ? READINGS[reading].sign : "";
+}
+
+/** What the row's `readingSign` means, if it has one. */
+export function readingNotes({ reading }: Estimate): string[] {
+  return reading ? [`${READINGS[reading].sign} marks ${READINGS[reading].meaning}.`] : [];
+}

@@ -1,0 +1,144 @@
+import type { Estimate } from "../stats/estimate.js";
+import { InputError } from "../tables/input-error.js";
+import { type DotLayout, dotPanel, GUTTER, type Line, ROW_LABEL_GAP } from "./dot-panel.js";
+import { countRange, figureNotes, WARNING_SIGN, warningNotes } from "./figure-notes.js";
+import { type Chart, type ChartOptions, contentWidth, displayName, frame } from "./frame.js";
+import { type Placement, type Plan, placePoints } from "./points.js";
+import { intervalName, readingSign } from "./provenance.js";
+import { distinct, formatNumber, oneLine, sentence } from "./text.js";
+import { textWidth, wrapText } from "./text-layout.js";
+import { SERIES, TEXT } from "./theme.js";
+
+/** Options of `dotChart`. */
+export type DotChartOptions = ChartOptions &
+  Placement & {
+    /** Dashed lines: an estimate, such as a human baseline, is drawn in its own panel, and a value in all. */
+    references?: readonly (Estimate | { label: string; value: number })[];
+    /** The range of every panel's axis, which must hold all values. By default each panel's covers its own, and 0. */
+    domain?: readonly [number, number];
+    axisTitle?: string;
+  };
+
+const MOST_POINTS = 2000;
+const LABEL_SHARE = 0.36;
+const NARROWEST_PANEL = 120;
+
+/**
+ * Draws each estimate as a dot with its interval: tutors down the side, a panel for each metric, and a colour and
+ * shape for each mode or other group. States n, missing counts, methods, sources and warnings on the figure.
+ *
+ * Throws an `InputError` for no estimates, more than 2,000, more than six series, two estimates in one place, or a
+ * value outside `domain`.
+ *
+ * @example await saveFigure(dotChart(await summarize(run), { title: "Pilot" }), "pilot.pdf");
+ */
+export function dotChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
+  if (estimates.length === 0 || estimates.length > MOST_POINTS) {
+    throw new InputError(`a dot chart takes 1 to ${MOST_POINTS} estimates, not ${estimates.length}; check the filter`);
+  }
+  const plan = placePoints(estimates, options);
+  const { points, panels, notes } = plan;
+  const lines = referenceLines(plan, options);
+  const baselines = distinct(lines.flatMap(({ baseline }) => baseline ?? []));
+  const layout = arrange(plan, options);
+  const warnings = warningNotes(estimates);
+  const values = points.map((point) => ({
+    ...point,
+    _row: layout.rows.get(point._row),
+    _panel: panels.indexOf(point._panel),
+    _series: layout.series.get(point._series),
+    _count: countLabel(point),
+    _sign: readingSign(point) + (warnings.isMarked(point) ? WARNING_SIGN : ""),
+  }));
+  const views = panels.map((name, index) => {
+    const own = values.filter(({ _panel }) => _panel === index);
+    return dotPanel({ name, index, points: own, lines: lines.filter(({ panel }) => panel === name) }, layout);
+  });
+  const allNotes = [
+    ...notes,
+    ...figureNotes([...estimates, ...baselines]),
+    ...describeBaselines(baselines, options),
+    ...warnings.notes,
+  ];
+  const view = { concat: views, columns: layout.columns, spacing: GUTTER, align: "each" } as const;
+  return frame(view, { values: [...values, ...baselines], notes: allNotes }, options);
+}
+
+function referenceLines(
+  { panels, panelOf }: Plan,
+  options: DotChartOptions,
+): (Line & { panel: string; baseline?: Estimate })[] {
+  return (options.references ?? []).flatMap((reference) => {
+    if ("value" in reference) return panels.map((panel) => ({ ...reference, label: oneLine(reference.label), panel }));
+    const { tutor, estimate: value, lower, upper } = reference;
+    if (value === null) return [];
+    const label = `${displayName("tutor", tutor, options)}: ${readingSign(reference)}${formatNumber(value)}`;
+    const own = panels.filter((panel) => panel === (panelOf(reference) ?? panel));
+    return own.map((panel) => ({ label: oneLine(label), value, lower, upper, panel, baseline: reference }));
+  });
+}
+
+function describeBaselines(baselines: readonly Estimate[], options: ChartOptions): string[] {
+  return distinct(baselines.map(({ tutor }) => tutor)).map((name) => {
+    const rows = baselines.filter(({ tutor }) => tutor === name);
+    const count = countRange(rows.map(({ n }) => n));
+    const facts = [...distinct(rows.map(({ source }) => source)), count ? `n = ${count}` : "n not given"];
+    const warnings = distinct(rows.flatMap((row) => row.warnings ?? [])).map(sentence);
+    return [`Dashed line: ${displayName("tutor", name, options)} (${facts.join(", ")}).`, ...warnings].join(" ");
+  });
+}
+
+function countLabel({ n, missing }: Estimate): string {
+  return `${n ?? "–"}${missing > 0 ? ` (${missing})` : ""}`;
+}
+
+function countColumnWidth({ points, panels }: Plan): number {
+  const oneCountEach = distinct(points.map(({ _panel, n }) => `${n} ${_panel}`)).length === panels.length;
+  if (oneCountEach && points.every(({ missing }) => missing === 0)) return 0;
+  return Math.ceil(Math.max(...points.map((point) => textWidth(countLabel(point), TEXT.note)))) + 4;
+}
+
+function arrange(plan: Plan, options: DotChartOptions): DotLayout {
+  const width = contentWidth(options);
+  const rows = wrapNames(plan.rows, width * LABEL_SHARE);
+  const series = wrapNames(plan.series, width / 2);
+  if (series.size > SERIES.colors.length) {
+    const names = [...series.keys()].join("; ");
+    throw new InputError(`${series.size} series (${names}) are too many to tell apart; make them the row or the panel`);
+  }
+  const labelWidth = Math.ceil(widest(rows.values())) + ROW_LABEL_GAP;
+  const countWidth = countColumnWidth(plan);
+  const room = width - labelWidth + GUTTER;
+  const mostColumns = Math.max(1, Math.floor(room / (NARROWEST_PANEL + GUTTER)));
+  const columns = Math.ceil(plan.panels.length / Math.ceil(plan.panels.length / mostColumns));
+  return {
+    rows,
+    series,
+    labelWidth,
+    countWidth,
+    // Dots without intervals or counts may sit closer.
+    pointHeight: countWidth > 0 || plan.points.some(intervalName) ? 9.5 : 5.5,
+    columns,
+    panelWidth: Math.floor(room / columns) - GUTTER,
+    legendColumns: Math.max(1, Math.floor((width - labelWidth) / (widest(series.values()) + 2 * GUTTER))),
+    domain: options.domain,
+    axisTitle: options.axisTitle,
+  };
+}
+
+// Long names wrap and are never cut, as models often differ only in their last characters.
+function wrapNames(names: string[], width: number): Map<string, string> {
+  const taken = new Set<string>();
+  return new Map(
+    names.map((name) => {
+      let label = wrapText(name, width, TEXT.label).join("\n");
+      while (taken.has(label)) label += " "; // names that print alike keep their own rows
+      taken.add(label);
+      return [name, label];
+    }),
+  );
+}
+
+function widest(labels: Iterable<string>): number {
+  return Math.max(...[...labels].flatMap((label) => label.split("\n")).map((line) => textWidth(line, TEXT.label)));
+}

@@ -1,0 +1,65 @@
+import type { TopLevelSpec } from "vega-lite";
+import { InputError } from "../tables/input-error.js";
+import { capitalize } from "./text.js";
+import { wrapText } from "./text-layout.js";
+import { FIGURE_WIDTHS, figureTheme, INK, LINE_HEIGHT, PADDING, TEXT } from "./theme.js";
+
+/** A Vega-Lite specification: plain data, which can be altered before it is shown or saved. */
+export type Chart = TopLevelSpec;
+
+/** One view of a chart, or several side by side. */
+export type View = Extract<Chart, { vconcat: unknown }>["vconcat"][number];
+
+/** Options that every chart takes. */
+export type ChartOptions = {
+  title?: string;
+  /** "single" (85 mm), "wide" (140 mm), "double" (178 mm, the default), or CSS pixels from 240 up. */
+  width?: keyof typeof FIGURE_WIDTHS | number;
+  /** Names to print for tutors, metrics and group values. A metric's default is its name in plain words. */
+  labels?: Record<string, string>;
+  /** Sentences to print under the figure, before those that it writes itself. */
+  notes?: string[];
+};
+
+const MINIMUM_WIDTH = 240;
+
+/** The pixels that a chart's views may fill. */
+export function contentWidth({ width = "double" }: ChartOptions): number {
+  const pixels = typeof width === "number" ? width : FIGURE_WIDTHS[width];
+  if (Number.isFinite(pixels) && pixels >= MINIMUM_WIDTH) return pixels - 2 * PADDING;
+  const names = Object.keys(FIGURE_WIDTHS).join(", ");
+  throw new InputError(`the width "${width}" is not one of ${names}, or a number of pixels from ${MINIMUM_WIDTH} up`);
+}
+
+/** The name to print for a field's value. */
+export function displayName(field: string, value: string, { labels = {} }: ChartOptions): string {
+  if (Object.hasOwn(labels, value)) return labels[value] ?? value;
+  return field === "metric" ? capitalize(value.replaceAll("_", " ")) : value;
+}
+
+/** Gives a view the theme, its title above and its notes below. `values` is the data that `saveFigure` exports. */
+export function frame(
+  view: View,
+  { values, notes }: { values: object[]; notes: string[] },
+  options: ChartOptions,
+): Chart {
+  const width = contentWidth(options);
+  const allNotes = [...(options.notes ?? []), ...notes];
+  const footer = {
+    text: allNotes.flatMap((note) => wrapText(note, width, TEXT.note)),
+    orient: "bottom",
+    frame: "bounds",
+    offset: 9,
+    color: INK.muted,
+    fontSize: TEXT.note.size,
+    fontWeight: "normal",
+    lineHeight: LINE_HEIGHT,
+  } as const;
+  return {
+    $schema: "https://vega.github.io/schema/vega-lite/v6.json",
+    ...(options.title && { title: { text: wrapText(options.title, width, TEXT.title), frame: "bounds", offset: 6 } }),
+    data: { values },
+    vconcat: [{ ...view, title: footer }],
+    config: figureTheme(),
+  };
+}

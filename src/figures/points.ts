@@ -1,0 +1,102 @@
+import type { Estimate } from "../stats/estimate.js";
+import { groupBy } from "../tables/group-by.js";
+import { InputError } from "../tables/input-error.js";
+import { describeFields, type Field, groupKeys, labelFields, varies } from "./fields.js";
+import { type ChartOptions, displayName } from "./frame.js";
+import { distinct } from "./text.js";
+
+/** Which field goes where. Each names "tutor", "metric", "judge", "benchmark", "source" or a key of `group`. */
+export type Placement = {
+  /** One row for each value. Default "tutor". */
+  row?: string;
+  /** One panel for each value. Default "metric". */
+  panel?: string;
+  /** One colour and shape for each value. By default, whatever else varies among tutor, metric and `group`. */
+  series?: string;
+  /** Values to put first, in this order. Other rows go from the highest mean estimate down; the rest as given. */
+  order?: { rows?: readonly string[]; panels?: readonly string[]; series?: readonly string[] };
+};
+
+/** An estimate with its printed place. Names that begin with "_" are for drawing, and are not exported. */
+export type Point = Estimate & { _row: string; _panel: string; _series: string };
+
+/** The points, the names of their rows, panels and series in order, and notes on what they all share. */
+export type Plan = Record<"rows" | "panels" | "series" | "notes", string[]> & {
+  points: Point[];
+  panelOf: (row: Estimate) => string | undefined;
+};
+
+/** Places each estimate. Throws if two would be drawn in one place. */
+export function placePoints(estimates: readonly Estimate[], options: Placement & ChartOptions): Plan {
+  const fields = labelFields(estimates);
+  const named = (wanted: string): Field => {
+    const field = fields.find(({ name }) => name === wanted);
+    if (!field) throw new InputError(`the estimates have no "${wanted}"; they have ${namesOf(fields)}`);
+    const read = (estimate: Estimate): string | undefined => {
+      const value = field.read(estimate);
+      return value && displayName(wanted, value, options);
+    };
+    return { name: wanted, read };
+  };
+  const row = named(options.row ?? "tutor");
+  const panel = named(options.panel ?? "metric");
+  const others = ["tutor", "metric", ...groupKeys(estimates)]
+    .filter((name) => ![row.name, panel.name, options.series].includes(name))
+    .map(named);
+  const series = options.series ? [named(options.series)] : others.filter((field) => varies(field, estimates));
+  const placed = [row, panel, ...series].map(({ name }) => name);
+  const hidesSource = !placed.includes("source") && varies(named("source"), estimates);
+
+  const points = estimates.map((estimate): Point => {
+    const contrast = estimate.versus === undefined ? "" : ` − ${displayName("versus", estimate.versus, options)}`;
+    const source = hidesSource && estimate.source !== "published" ? ` (${estimate.source})` : "";
+    return {
+      ...estimate,
+      _row: (row.read(estimate) ?? "overall") + contrast + source,
+      _panel: panel.read(estimate) ?? "Overall",
+      _series: series.flatMap(({ read }) => read(estimate) ?? []).join(", ") || "overall",
+    };
+  });
+  refuseOverlaps(points, fields);
+  const unplaced = others.filter((field) => !series.includes(field));
+  const inOrder = (all: readonly Point[], [field]: Field[], first: readonly string[] = []): Point[] => {
+    const raw = fields.find(({ name }) => name === field?.name);
+    return [...first.flatMap((value) => all.filter((point) => raw?.read(point) === value)), ...all];
+  };
+  return {
+    points,
+    rows: distinct(inOrder(byMeanEstimate(points), [row], options.order?.rows).map(({ _row }) => _row)),
+    panels: distinct(inOrder(points, [panel], options.order?.panels).map(({ _panel }) => _panel)),
+    series: distinct(inOrder(points, series, options.order?.series).map(({ _series }) => _series)),
+    panelOf: panel.read,
+    notes: [describeFields(unplaced, estimates)].filter(Boolean),
+  };
+}
+
+function byMeanEstimate(points: readonly Point[]): Point[] {
+  const means = new Map<string, number>();
+  for (const [name, own] of groupBy(points, ({ _row }) => _row)) {
+    const values = own.flatMap(({ estimate }) => estimate ?? []);
+    if (values.length > 0) means.set(name, values.reduce((sum, value) => sum + value) / values.length);
+  }
+  const mean = ({ _row }: Point): number => means.get(_row) ?? -Number.MAX_VALUE;
+  return points.toSorted((a, b) => mean(b) - mean(a));
+}
+
+function refuseOverlaps(points: readonly Point[], fields: readonly Field[]): void {
+  const taken = new Map<string, Point>();
+  for (const point of points) {
+    const place = JSON.stringify([point._row, point._panel, point._series]);
+    const other = taken.get(place);
+    if (other) {
+      const differing = namesOf(fields.filter((field) => varies(field, [point, other])));
+      const remedy = differing ? `they differ in ${differing}: filter on that, or make it the series` : "drop one";
+      throw new InputError(`two estimates of "${point._row}" fall on one line of "${point._panel}"; ${remedy}`);
+    }
+    taken.set(place, point);
+  }
+}
+
+function namesOf(fields: readonly Field[]): string {
+  return fields.map(({ name }) => name).join(", ");
+}

@@ -1,0 +1,69 @@
+import { extname } from "node:path";
+import { InputError } from "../tables/input-error.js";
+import { writeOutput } from "../tables/write-output.js";
+import type { Chart } from "./frame.js";
+import { svgToPdf, svgToPng } from "./print.js";
+import { renderSvg } from "./svg.js";
+import { distinct } from "./text.js";
+
+type Encoder = (chart: Chart, svg: () => Promise<string>) => Promise<string | Uint8Array>;
+
+const ENCODERS: Record<string, Encoder> = {
+  ".svg": (_chart, svg) => svg(),
+  ".png": async (_chart, svg) => svgToPng(await svg()),
+  ".pdf": async (_chart, svg) => svgToPdf(await svg()),
+  ".csv": chartCsv,
+};
+
+/**
+ * Writes a Vega-Lite chart as SVG, PNG (300 dpi) or vector PDF, or its data as CSV, by the extension of `path`.
+ * Makes the folder if need be. The same chart gives the same bytes, on Node and on Deno.
+ *
+ * Throws for another extension or an invalid chart, and then writes nothing.
+ */
+export async function saveFigure(chart: Chart, path: string): Promise<void> {
+  await save(chart, [path]);
+}
+
+/** Writes `stem.svg`, `stem.png`, `stem.pdf` and `stem.csv` as `saveFigure` would, drawing the chart once. */
+export async function saveAllFormats(chart: Chart, stem: string): Promise<void> {
+  await save(
+    chart,
+    Object.keys(ENCODERS).map((extension) => stem + extension),
+  );
+}
+
+async function save(chart: Chart, paths: string[]): Promise<void> {
+  let drawing: Promise<string> | undefined;
+  const svg = (): Promise<string> => {
+    drawing ??= renderSvg(chart);
+    return drawing;
+  };
+  for (const path of paths) {
+    const encode = ENCODERS[extname(path).toLowerCase()];
+    if (!encode)
+      throw new InputError(`a figure's name must end in one of ${Object.keys(ENCODERS).join(", ")}`, { path });
+    await writeOutput(path, await encode(chart, svg));
+  }
+}
+
+/** The rows in a chart's top-level `data.values`, if it has them. */
+export function chartRows({ data }: Chart): object[] | undefined {
+  return data && "values" in data && Array.isArray(data.values) ? (data.values as object[]) : undefined;
+}
+
+async function chartCsv(chart: Chart): Promise<string> {
+  const values = chartRows(chart);
+  if (!values) throw new InputError("the chart has no rows to write as CSV; put them in its top-level data.values");
+  const { default: Papa } = await import("papaparse");
+  const rows = values.map((row) => Object.fromEntries(Object.entries(row).flatMap(toCells)));
+  const columns = distinct(rows.flatMap(Object.keys));
+  return `${Papa.unparse(rows, { columns, newline: "\n", escapeFormulae: /^[=+\-@\t\r]/ })}\n`;
+}
+
+function toCells([name, value]: [string, unknown]): [string, unknown][] {
+  if (name.startsWith("_")) return [];
+  if (Array.isArray(value)) return [[name, value.join(" | ")]];
+  if (typeof value !== "object" || value === null || value instanceof Date) return [[name, value]];
+  return Object.entries(value).flatMap(([key, inner]) => toCells([`${name}.${key}`, inner]));
+}

@@ -1,0 +1,33 @@
+import pLimit from "p-limit";
+import type { Chart } from "./frame.js";
+import { textWidth } from "./text-layout.js";
+import { figureTheme } from "./theme.js";
+
+type TextItem = { fontSize?: number; fontWeight?: string | number };
+type VegaInternals = { textMetrics: { width: (item: TextItem, text: unknown) => number }; resetSVGDefIds: () => void };
+
+// Vega numbers clip paths and gradients from one shared counter.
+const oneAtATime = pLimit(1);
+
+/** Draws any Vega-Lite specification as SVG, in the theme where its own `config` is silent. Throws if it is invalid. */
+export function renderSvg(chart: Chart): Promise<string> {
+  const copy = structuredClone(chart); // Vega writes into its data
+  return oneAtATime(async () => {
+    const vega = await import("vega");
+    const { compile } = await import("vega-lite");
+    const { textMetrics, resetSVGDefIds } = vega as unknown as VegaInternals;
+    textMetrics.width = ({ fontSize = 11, fontWeight }, text) =>
+      textWidth(String(text ?? ""), {
+        size: fontSize,
+        bold: fontWeight === "bold" || Number(fontWeight) >= 600,
+      });
+    resetSVGDefIds();
+    // Left to itself, Vega logs an error and returns a figure with parts left out.
+    const errors: unknown[] = [];
+    const logger = Object.assign(vega.logger(vega.Warn), { error: (error: unknown) => errors.push(error) });
+    const view = new vega.View(vega.parse(compile(copy, { config: figureTheme() }).spec), { renderer: "none", logger });
+    const svg = await view.toSVG().finally(() => view.finalize());
+    if (errors.length > 0) throw errors[0];
+    return svg;
+  });
+}

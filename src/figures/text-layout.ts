@@ -1,0 +1,53 @@
+import { oneLine } from "./text.js";
+
+/** A font size in pixels, and its weight. */
+export type TextStyle = { size: number; bold?: boolean };
+
+// Widths in hundredths of an em, rounded up, that Arimo shares with Arial and Helvetica. With them a chart
+// can be laid out without reading a font, and comes out the same everywhere.
+// biome-ignore format: a table
+const REGULAR = byCharacter({
+  20: "'", 23: "ijl", 26: "|", 28: " !,./:;I[\\]ft", 34: "()-`r{}", 36: '"', 39: "*", 47: "^", 50: "Jcksvxyz",
+  56: "#$0123456789?L_abdeghnopqu–†≈≤≥", 59: "+<=>~−", 62: "FTZ", 67: "&ABEKPSVXY", 73: "CDHNRUw", 78: "GOQ",
+  84: "Mm", 89: "%", 95: "W", 102: "@",
+});
+// biome-ignore format: a table
+const BOLD = byCharacter({
+  24: "'", 28: " ,./I\\ijl|", 34: "!()-:;[]`ft", 39: "*r{}", 48: '"', 50: "z", 56: "#$0123456789J_aceksvxy",
+  59: "+<=>^~", 62: "?FLTZbdghnopqu", 67: "EPSVXY", 73: "&ABCDHKNRU", 78: "GOQw", 84: "M", 89: "%m", 95: "W", 98: "@",
+});
+const FULL_EM = 100;
+
+function byCharacter(widths: Record<number, string>): Map<string, number> {
+  const pairs = Object.entries(widths).flatMap(([width, all]) => [...all].map((one) => [one, Number(width)] as const));
+  return new Map(pairs);
+}
+
+/** The trimmed text's width in pixels. Accents add none, and a character of another script counts as a full em. */
+export function textWidth(text: string, { size, bold }: TextStyle): number {
+  const widths = bold ? BOLD : REGULAR;
+  let total = 0;
+  for (const character of text.trim().normalize("NFD").replace(/\p{M}/gu, ""))
+    total += widths.get(character) ?? FULL_EM;
+  return (total * size) / FULL_EM;
+}
+
+/** Breaks text into lines that fit `width`: at spaces, else after a separator in a name, else anywhere. */
+export function wrapText(text: string, width: number, style: TextStyle): string[] {
+  const fits = (part: string): boolean => textWidth(part, style) <= width;
+  const pieces = oneLine(text)
+    .split(/(?<= )/)
+    .flatMap((word) => (fits(word) ? [word] : word.split(/(?<=[/:_-])/)))
+    .flatMap((part) => (fits(part) ? [part] : [...part]));
+  const lines: string[] = [];
+  let line = "";
+  for (const piece of pieces) {
+    if (line !== "" && !fits(line + piece)) {
+      lines.push(line);
+      line = "";
+    }
+    line += piece;
+  }
+  // Vega keys plain objects by its text, and fails on a bare "constructor". It does not print the space.
+  return [...lines, line].map((finished) => `${finished.trim()} `);
+}

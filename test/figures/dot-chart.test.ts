@@ -1,0 +1,118 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { momentsChart } from "../../src/benchmarks/moments/figures.js";
+import { published } from "../../src/benchmarks/published.js";
+import { type Chart, dotChart, FIGURE_WIDTHS, renderSvg } from "../../src/figures/index.js";
+import { estimate } from "./estimates.js";
+
+async function draw(chart: Chart) {
+  const svg = await renderSvg(chart);
+  const texts = [...svg.matchAll(/<text[^>]*>(.*?)<\/text>/g)].map(([, text]) =>
+    text!.replace(/<\/tspan><tspan[^>]*>/g, " ").replace(/<[^>]*>/g, ""),
+  );
+  const marks = (role: string) => svg.match(new RegExp(`<[^>]*aria-roledescription="${role}"[^>]*>`, "g")) ?? [];
+  const places = (role: string) =>
+    marks(role).map((tag) =>
+      tag
+        .match(/translate\((.*?),(.*?)\)/)!
+        .slice(1)
+        .map(Number),
+    );
+  return { svg, texts, words: texts.join(" "), marks, places, width: Number(svg.match(/ width="(\d+)"/)![1]) };
+}
+
+test("dots, intervals and reference lines lie at their values", async () => {
+  const rows = [0, 0.25, 1].map((value) => estimate({ tutor: `t${value}`, estimate: value, lower: null, upper: null }));
+  rows[1] = { ...rows[1]!, lower: 0.1, upper: 0.5 };
+  const { places, svg } = await draw(dotChart(rows, { references: [estimate({ tutor: "human", estimate: 0.75 })] }));
+  const [zero, quarter, one] = places("point") as number[][];
+  const valueAt = (pixel: number) => (pixel - zero![0]!) / (one![0]! - zero![0]!);
+  const rules = [...svg.matchAll(/translate\(([\d.]+),[\d.]+\)" x2="([\d.]+)"[^>]*stroke-width="(?:0.9|1.3)"/g)];
+  const [reference, interval] = rules.map((rule) => rule.slice(1).map(Number));
+  const drawn = [quarter![0]!, reference![0]!, interval![0]!, interval![0]! + interval![1]!].map(valueAt);
+  expect(drawn).toEqual([0.25, 0.75, 0.1, 0.5].map((value) => expect.closeTo(value, 6)));
+  expect(rules).toHaveLength(2);
+  expect(one![1]).toBeLessThan(zero![1]!);
+});
+
+test("a null estimate is named and counted, never drawn at zero", async () => {
+  const lost = estimate({
+    tutor: "b",
+    estimate: null,
+    lower: null,
+    upper: null,
+    n: 0,
+    missing: 40,
+    warnings: ["all lost"],
+  });
+  const { texts, words, marks } = await draw(dotChart([estimate({ clusters: 8 }), lost]));
+  expect(marks("point")).toHaveLength(1);
+  expect(texts).toEqual(expect.arrayContaining(["no estimate †", "40", "0 (40)", "At right: n (missing)"]));
+  expect(words).toContain("Simulated. Method: cluster bootstrap. Intervals: 95% CI. Clusters: 8. Missing: 0 to 40");
+  expect(words).toContain("† All lost.");
+  expect(words).not.toContain("leaderboard");
+});
+
+test("our scores beside a published line or row are marked as no leaderboard entry", async () => {
+  const ours = estimate({ source: "measured" });
+  const theirs = estimate({ source: "published", citation: "A paper" });
+  expect((await draw(dotChart([ours], { references: [theirs] }))).words).toContain("not leaderboard entries");
+  const { texts, words } = await draw(dotChart([ours, theirs]));
+  expect(texts).toEqual(expect.arrayContaining(["a", "a (measured)"]));
+  expect(words).toMatch(/Published: A paper.*not leaderboard entries/);
+});
+
+test("the leaderboard has 17 models in the website's order, both modes and the human lines", async () => {
+  const { texts, marks } = await draw(momentsChart(published("moments")));
+  expect(marks("point")).toHaveLength(17 * 2 * 3);
+  const models = texts.filter((text) => /^(GPT|Claude|Gemini|DeepSeek)/.test(text));
+  expect([models.length, models[0], models.at(-1)]).toEqual([17, "GPT-6 Astra", "GPT 5.5 (no reasoning)"]);
+  const baselines = texts.filter((text) => text.startsWith("Human tutors"));
+  expect(baselines).toEqual(["0.458", "0.182", "0.496"].map((value) => `Human tutors: ${value}`));
+});
+
+test.each(Object.entries(FIGURE_WIDTHS))("30 long names fit a %s column, uncut and apart", async (_name, width) => {
+  const names = Array.from(
+    { length: 30 },
+    (_, index) => `local:SomeOrganisation/A-Very-Long-Model-Name-Instruct-GGUF-${index}`,
+  );
+  const rows = names.flatMap((tutor) =>
+    ["first", "second", "third"].flatMap((metric) =>
+      ["plain", "aware"].map((mode) => estimate({ tutor, metric, group: { mode } })),
+    ),
+  );
+  const figure = await draw(dotChart(rows, { width, title: "A long title ".repeat(12) }));
+  expect(figure.width).toBeLessThanOrEqual(width);
+  expect(figure.width).toBeGreaterThan(width - 4);
+  expect(figure.texts.map((text) => text.replaceAll(" ", ""))).toEqual(expect.arrayContaining(names));
+  const labels = [...figure.svg.matchAll(/<text[^>]*translate\([^,]*,([\d.-]+)\)[^>]*>(<tspan>local.*?)<\/text>/g)];
+  const lines = labels[0]![2]!.split("</tspan>").length - 1;
+  expect(Number(labels[1]![1]) - Number(labels[0]![1])).toBeGreaterThan(lines * 11);
+});
+
+test("any names stay text, and every estimate gets its own dot", async () => {
+  const awkward = ["constructor", "__proto__", "<script>x</script>", "a.b['c']", "');datum", "a\u0000\nb", "$&", "1"];
+  const name = fc.oneof(fc.constantFrom(...awkward), fc.string({ minLength: 1, unit: "binary" }));
+  const names = fc.uniqueArray(name, { minLength: 2, maxLength: 3 });
+  await fc.assert(
+    fc.asyncProperty(names, names, name, async (tutors, modes, metric) => {
+      const rows = tutors.flatMap((tutor) =>
+        modes.map((mode) => estimate({ tutor, metric, method: metric, group: { mode } })),
+      );
+      const { svg, places } = await draw(dotChart(rows, { title: metric, references: [{ label: metric, value: 0 }] }));
+      expect(new Set(places("point").map(([, y]) => y)).size).toBe(rows.length);
+      expect(svg).not.toMatch(/<script|\p{Cc}/u);
+    }),
+    { seed: 1, numRuns: 25 },
+  );
+});
+
+test("what cannot be drawn truly is refused", () => {
+  expect(() => dotChart([])).toThrow(/1 to 2000 estimates, not 0/);
+  expect(() => dotChart([estimate({ judge: "a" }), estimate({ judge: "b" })])).toThrow(/differ in judge/);
+  expect(() => dotChart([estimate()], { series: "mode" })).toThrow(/no "mode"; they have benchmark, tutor/);
+  expect(() => dotChart([estimate()], { domain: [0, 0.6] })).toThrow(/0.75 in "Accuracy" lies off the axis/);
+  expect(() => dotChart([estimate({ estimate: Number.NaN })])).toThrow(/use null/);
+  expect(() => dotChart([..."abcdefg"].map((mode) => estimate({ group: { mode } })))).toThrow(/7 series/);
+  expect(() => dotChart([estimate()], { width: 85 })).toThrow(/width "85"/);
+});
