@@ -1,5 +1,5 @@
-import { Command } from "commander";
-import { collect, toNumber, withIntervalOptions, withJudgingOptions } from "./arguments.js";
+import { Command, Option } from "commander";
+import { collect, collectPair, toNumber, withIntervalOptions, withJudgingOptions } from "./arguments.js";
 
 const MODEL_HELP = `
 A model is provider:name, with optional settings after commas:
@@ -72,3 +72,21 @@ data
   .description("list the data sets, and where the downloaded ones are")
   .option("--json", "print JSON")
   .action(async (options) => (await import("./data.js")).listCommand(options));
+
+const notebook = program.command("notebook").description("run notebooks, or register their kernels");
+
+notebook
+  .command("run")
+  .description("execute notebooks, with no need for Python or Jupyter")
+  .argument("<notebooks...>", "the .ipynb files")
+  .option("--kernel <name>", "deno (default) or tslab")
+  .option("--param <name=value>", "set a parameter to JSON, or else to text; repeatable", collectPair)
+  .option("--out <file>", "save the executed notebook here")
+  .addOption(new Option("--in-place", "save it over the original").conflicts("out"))
+  .action(async (paths, options) => (await import("./notebook.js")).notebookRunCommand(paths, options));
+
+notebook
+  .command("install")
+  .description("register the Deno and tslab kernels with Jupyter and VS Code")
+  .option("--dir <dir>", "Jupyter's data folder (default: the user's)")
+  .action(async (options) => (await import("./notebook.js")).notebookInstallCommand(options));

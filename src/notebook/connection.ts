@@ -20,7 +20,7 @@ const HOST = "127.0.0.1";
 /** Opens the shell and broadcast channels on free ports, and hands every signed message to `receive`. */
 export async function connect(receive: (message: Message) => void): Promise<Connection> {
   const { Dealer, Subscriber } = await import("zeromq").catch((cause) => {
-    throw new Error("Running notebooks needs the zeromq package: run `npm install zeromq`.", { cause });
+    throw new Error("running it needs the zeromq package; run `npm install zeromq`", { cause });
   });
   const [shell_port, iopub_port, control_port, stdin_port, hb_port] = await Promise.all([
     reservePort(),

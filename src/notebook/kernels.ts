@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { InputError } from "../tables/input-error.js";
 
 /** The two Jupyter kernels that run TypeScript. */
 export type KernelName = "deno" | "tslab";
@@ -35,13 +36,13 @@ export function kernelIdentity(kernel: KernelName): { display_name: string; lang
 
 /** How to start a kernel. Throws if its name is unknown or its package is not installed. */
 export function kernelSpec(kernel: KernelName): KernelSpec {
-  if (!Object.hasOwn(KERNELS, kernel)) throw new Error(`Unknown kernel "${kernel}": use "deno" or "tslab".`);
+  if (!Object.hasOwn(KERNELS, kernel)) throw new InputError(`unknown kernel "${kernel}"; use deno or tslab`);
   const { display_name, language } = kernelIdentity(kernel);
   try {
     const argv = [...KERNELS[kernel].argv(), "{connection_file}"];
     return { argv, display_name, language, env: { DENO_NO_UPDATE_CHECK: "1" } };
-  } catch (cause) {
-    throw new Error(`The ${kernel} kernel is not installed: run \`npm install ${kernel}\`.`, { cause });
+  } catch {
+    throw new InputError(`the ${kernel} kernel is not installed; run \`npm install ${kernel}\``);
   }
 }
 
@@ -71,7 +72,7 @@ export async function installKernels({
     await writeFile(join(folder, "kernel.json"), `${JSON.stringify(spec, null, 2)}\n`);
     installed.push(folder);
   }
-  if (installed.length === 0) throw new Error(skipped.join("\n"));
+  if (installed.length === 0) throw new InputError(skipped.join("\n"));
   return { installed, skipped };
 }
 

@@ -1,5 +1,8 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { z } from "zod";
+import { InputError } from "../tables/input-error.js";
+import { readText } from "../tables/text-file.js";
+import { validate } from "../tables/validate.js";
+import { writeOutput } from "../tables/write-output.js";
 
 /** One output of a cell, in Jupyter's notebook format 4. */
 export type Output = {
@@ -33,25 +36,23 @@ export function sourceOf({ source }: Cell): string {
 
 /** Reads a notebook, keeping fields that we do not use. Throws, naming the file, if it is not one. */
 export async function readNotebook(path: string): Promise<Notebook> {
-  const { z } = await import("zod");
   const cell = z.object({
     cell_type: z.string(),
     metadata: z.object({ tags: z.array(z.string()).optional() }),
     source: z.union([z.string(), z.array(z.string())]),
   });
   const schema = z.object({ cells: z.array(cell), nbformat: z.literal(4) });
+  const text = await readText(path);
   try {
-    const notebook = JSON.parse(new TextDecoder().decode(await readFile(path)));
-    const { error } = schema.safeParse(notebook);
-    if (error) throw new Error(`it is not in Jupyter's format 4.\n${z.prettifyError(error)}`);
+    const notebook = JSON.parse(text);
+    validate(notebook, schema);
     return notebook;
-  } catch (cause) {
-    throw new Error(`Cannot read the notebook ${path}: ${(cause as Error).message}`, { cause });
+  } catch (error) {
+    throw new InputError(`not a notebook in Jupyter's format 4: ${(error as Error).message}`, { path });
   }
 }
 
 /** Writes a notebook with Jupyter's indentation, making its folder if need be. */
 export async function writeNotebook(notebook: Notebook, path: string): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(path, `${JSON.stringify(notebook, null, 1)}\n`);
+  await writeOutput(path, `${JSON.stringify(notebook, null, 1)}\n`);
 }

@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { dirname } from "node:path";
+import { InputError } from "../tables/input-error.js";
 import { type KernelName, kernelIdentity, kernelSpec } from "./kernels.js";
 import { type Cell, type Notebook, readNotebook, sourceOf, writeNotebook } from "./notebook-file.js";
 import { collectOutputs, describeFailure } from "./outputs.js";
@@ -27,7 +28,7 @@ const LANGUAGE = { file_extension: ".ts", mimetype: "text/x.typescript", name: "
  * Runs every cell in a fresh kernel, in the notebook's folder, and returns the notebook with its outputs.
  * Needs neither Python nor Jupyter.
  *
- * Throws, naming the cell, when one fails or the kernel stops; nothing is saved then.
+ * Throws an `InputError`, naming the cell, when one fails or the kernel stops; nothing is saved then.
  *
  * @example await runNotebook("notebooks/moments.ipynb", { parameters: { run: "runs/pilot" }, out: "pilot.ipynb" });
  */
@@ -40,7 +41,7 @@ export async function runNotebook(path: string, options: NotebookOptions = {}): 
     notebook.cells = withParameters(notebook, parameters, directory);
     await withKernel(spec, { directory, signal }, (execute) => runCells(notebook.cells, execute, directory));
   } catch (cause) {
-    throw new Error(`${path}: ${(cause as Error).message}`, { cause });
+    throw new InputError((cause as Error).message, { path });
   }
   notebook.metadata = { ...notebook.metadata, kernelspec: kernelIdentity(kernel), language_info: LANGUAGE };
   if (out !== undefined) await writeNotebook(notebook, out);

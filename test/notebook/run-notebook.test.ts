@@ -54,10 +54,10 @@ test("bad input is named before a kernel starts", async () => {
   const path = notebookOf("let run = 1;");
   await expect(runNotebook(path, { parameters: { rnu: 2 } })).rejects.toThrow(/Unknown parameter "rnu".*: run\./);
   await expect(runNotebook(path, { parameters: { run: Number.NaN } })).rejects.toThrow(/"run" is not a JSON value/);
-  await expect(runNotebook(path, { kernel: "python" as never })).rejects.toThrow(/Unknown kernel "python"/);
-  await expect(runNotebook("absent.ipynb")).rejects.toThrow(/Cannot read the notebook absent\.ipynb/);
+  await expect(runNotebook(path, { kernel: "python" as never })).rejects.toThrow(/unknown kernel "python"/);
+  await expect(runNotebook("absent.ipynb")).rejects.toThrow("absent.ipynb: no such file");
   writeFileSync(path, '{ "worksheets": [], "nbformat": 3 }');
-  await expect(runNotebook(path)).rejects.toThrow(/not in Jupyter's format 4/);
+  await expect(runNotebook(path)).rejects.toThrow(/not a notebook in Jupyter's format 4/);
 });
 
 test("both kernels are registered with commands that exist", async () => {

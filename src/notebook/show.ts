@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { printTable } from "../cli/print.js";
+import type { Chart } from "../figures/frame.js";
+import { chartRows } from "../figures/save-figure.js";
+import { renderSvg } from "../figures/svg.js";
+import { InputError } from "../tables/input-error.js";
+import { displayTable, tableHtml } from "./display-table.js";
+
+type Display = (type: string, content: string) => Promise<void> | void;
+type KernelGlobals = {
+  Deno?: { jupyter: { broadcast(type: string, content: object): Promise<void> } };
+  __tslab__?: { require(name: "tslab"): { display: { raw: Display } } };
+};
+
+const VIEW_KEYS = ["layer", "concat", "hconcat", "vconcat", "spec"];
+// Under load Deno can send a display after it reports the cell done, and some front ends then drop it.
+const DENO_GRACE_MILLISECONDS = 10;
+
+/**
+ * Displays a Vega-Lite chart or a table under a notebook cell, in Deno or tslab. Await it.
+ *
+ * A table is an array of objects, an Arquero table, estimates, or a fit with `summary` rows and `warnings`; any
+ * other object is one row. At most `limit` rows (default 100) are shown. Outside a kernel it prints the table, or
+ * the chart's data, as text.
+ */
+export async function show(value: Chart | object, { limit = 100 }: { limit?: number } = {}): Promise<void> {
+  if (typeof value !== "object" || value === null || value instanceof Promise) {
+    const given = value instanceof Promise ? "a promise; await it first" : String(value);
+    throw new InputError(`show takes a chart or a table, not ${given}`);
+  }
+  const display = kernelDisplay();
+  if (!isChart(value)) {
+    const table = displayTable(value, limit);
+    return display ? display("text/html", tableHtml(table)) : printTable(table);
+  }
+  if (display) return display("image/svg+xml", await renderSvg(value));
+  const table = displayTable(chartRows(value) ?? [], limit);
+  printTable({ ...table, notes: [...table.notes, "This is a chart's data; saveFigure(chart, path) draws it."] });
+}
+
+function isChart(value: object): value is Chart {
+  const fields = value as Record<string, unknown>;
+  return ("mark" in value && "data" in value) || VIEW_KEYS.some((key) => typeof fields[key] === "object");
+}
+
+function kernelDisplay(): Display | undefined {
+  const { Deno, __tslab__ } = globalThis as KernelGlobals;
+  if (__tslab__) return (type, content) => __tslab__.require("tslab").display.raw(type, content);
+  try {
+    const jupyter = Deno?.jupyter;
+    return (
+      jupyter &&
+      (async (type, content): Promise<void> => {
+        await jupyter.broadcast("display_data", { data: { [type]: content }, metadata: {}, transient: {} });
+        await sleep(DENO_GRACE_MILLISECONDS);
+      })
+    );
+  } catch {
+    return undefined; // Deno.jupyter throws outside a kernel
+  }
+}

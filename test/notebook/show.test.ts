@@ -1,0 +1,45 @@
+import { from } from "arquero";
+import { afterEach, expect, test, vi } from "vitest";
+import { dotChart } from "../../src/figures/index.js";
+import { runNotebook, show } from "../../src/notebook/index.js";
+import { estimate } from "../figures/estimates.js";
+import { notebookOf } from "./notebooks.js";
+
+afterEach(() => vi.restoreAllMocks());
+
+async function printed(...input: Parameters<typeof show>) {
+  const log = vi.spyOn(console, "log").mockImplementation(() => {});
+  await show(...input);
+  return log.mock.lastCall![0];
+}
+
+test("arrays and Arquero tables print alike, and a cut is stated", async () => {
+  const rows = [
+    { name: "a", count: 1, share: 1 },
+    { name: null, count: 2, share: 0.25 },
+  ];
+  expect(await printed(rows)).toBe("name  count  share\na     1      1.000\n–     2      0.250");
+  expect(await printed(from(rows))).toBe(await printed(rows));
+  expect(await printed(rows, { limit: 1 })).toContain("The first 1 of 2 rows");
+});
+
+test("estimates print compactly, in a chart too, and a fit prints its warnings", async () => {
+  expect(await printed([estimate()])).toMatch(/accuracy +0.500 +\[0.250, 0.750\] +40 +0.*Source: simulated/s);
+  expect(await printed(dotChart([estimate()]))).toMatch(/\[0.250, 0.750\].*saveFigure/s);
+  const fit = { summary: [{ term: "Intercept", mean: 0.5 }], warnings: ["3 divergences"], draws: [] };
+  expect(await printed(fit)).toBe("term       mean\nIntercept  0.500\n\nWarning: 3 divergences");
+});
+
+test("a forgotten await is named", async () => {
+  await expect(show(Promise.resolve([]))).rejects.toThrow(/await it first/);
+});
+
+test.each(["deno", "tslab"] as const)("in %s, tables are HTML in which names stay text, in order", async (kernel) => {
+  const path = notebookOf(
+    'import { from } from "arquero";\nimport { show } from "tutorlab";',
+    'for (const step of [1, 2, 3]) {\n  console.log(step);\n  await show(from([{ "<i>": "<img src=x>" }]));\n}',
+  );
+  const outputs = (await runNotebook(path, { kernel })).cells[1]!.outputs!;
+  expect(outputs.map(({ text }) => text ?? "table")).toEqual(["1\n", "table", "2\n", "table", "3\n", "table"]);
+  expect(outputs[1]!.data!["text/html"]).toMatch(/&#60;i&#62;.*&#60;img src=x&#62;/s);
+});
