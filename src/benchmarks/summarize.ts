@@ -2,7 +2,7 @@ import type { SummaryOptions } from "../runs/benchmark.js";
 import { estimateMean } from "../runs/estimates.js";
 import type { Metric } from "../runs/format.js";
 import { loadRun, type Run } from "../runs/load-run.js";
-import { cellsOf, observe } from "../runs/observations.js";
+import { breakDown, cellsOf, observe } from "../runs/observations.js";
 import type { Estimate } from "../stats/estimate.js";
 import { builtInBenchmark } from "./index.js";
 
@@ -12,8 +12,9 @@ export type SummarizeOptions = SummaryOptions & {
 };
 
 /** A run's metrics. Those of a user's own benchmark come from its manifest. */
-export function metricsOf({ manifest }: Run): Metric[] {
-  return builtInBenchmark(manifest.benchmark)?.metrics ?? manifest.metrics;
+export function metricsOf({ manifest, rows }: Run): Metric[] {
+  const declared = builtInBenchmark(manifest.benchmark)?.metrics ?? manifest.metrics;
+  return declared.flatMap((metric) => breakDown(metric, rows));
 }
 
 /**

@@ -15,8 +15,9 @@ export async function summaryCommand(
   if (!json) reportMissing(run);
 }
 
-/** Says on standard error why rows are missing, and returns whether any are. */
-export function reportMissing({ rows }: Run): boolean {
+/** Says on standard error which items were skipped and why rows are missing, and returns whether any row is. */
+export function reportMissing({ manifest, rows }: Run): boolean {
+  for (const { id, reason } of manifest.skipped ?? []) console.error(oneLine(`Skipped ${id}: ${reason}`));
   const incomplete = rows.filter(({ missing }) => missing !== null);
   for (const [reason, [first, ...others]] of groupBy(incomplete, ({ missing }) => missing)) {
     const example = first?.missingDetail ? `, such as ${first.item} at ${first.missingDetail}` : "";

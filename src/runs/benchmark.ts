@@ -56,6 +56,11 @@ export type Configuration<Settings> = {
   prepared?: Prepared[];
 };
 
+export type LoadOptions = {
+  /** Hears of an item that cannot be used, so that the others can still run. */
+  onSkip?: (id: string, reason: string) => void;
+};
+
 export type SummaryOptions = Omit<IntervalOptions, "cluster">;
 
 export type Benchmark<Item extends { id: string } = { id: string }, Settings extends Fields = Fields> = {
@@ -65,7 +70,7 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
   /** The models that it needs besides the tutor. */
   roles?: Exclude<Role, "tutor">[];
   /** Reads the items at `path`, or the benchmark's own when there is none. */
-  loadItems(path: string | undefined): Item[] | Promise<Item[]>;
+  loadItems(path: string | undefined, options?: LoadOptions): Item[] | Promise<Item[]>;
   /** The item's independent unit (default: itself), its stratum for `limit`, and columns for its rows. */
   describe?(item: Item): { cluster?: string; stratum?: string; facts?: Fields };
   prompts?: Record<string, string>;

@@ -32,6 +32,7 @@ export function extendManifest(held: Manifest, wanted: Manifest, hasResults: Has
   return {
     ...held,
     data: union(held.data, wanted.data),
+    skipped: wanted.skipped,
     settings: { ...wanted.settings, ...held.settings },
     prompts: { ...wanted.prompts, ...held.prompts },
     metrics: wanted.metrics,

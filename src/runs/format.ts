@@ -31,6 +31,14 @@ export type Metric = {
   where?: Record<string, Scalar>;
   /** Like `where`, for a condition or an item's facts: with no such row there is no estimate, not even a null one. */
   only?: Record<string, string>;
+  /** Average over the records listed in this column instead. `value`, `where` and `by` then name their fields. */
+  over?: string;
+  /** Give one estimate for each text in this column, named in its `group`. A list counts under each of its texts. */
+  by?: string;
+  /** Report it only for a tutor with some row that is true in this column. */
+  onlyIfAny?: string;
+  /** Report it only for a tutor with no row that is true in this column. */
+  unlessAny?: string;
   /** The least and greatest possible mean. Default [0, 1]; null for none. */
   range?: [number, number] | null;
   /** Added to the `group` of its estimates. */
@@ -68,6 +76,8 @@ export type Manifest = {
   data: string[];
   /** A hash of every item used. */
   dataHash: string;
+  /** Items in those files that could not be used, each with the reason. */
+  skipped?: { id: string; reason: string }[];
   /** What the independent unit is called, such as "lesson". */
   unit: string;
   settings: Fields;

@@ -16,7 +16,7 @@ const SIGNATURES = { png: /^\x89PNG/, jpeg: /^\xff\xd8\xff/, gif: /^GIF8/, webp:
 const FILE_NAME = /^([0-9a-f]{64})\.(png|jpeg|gif|webp)$/;
 
 /** Reads the bytes of one or more images again, so that none has to stay in memory. */
-export type ImageSource = { path: string; read(): AsyncIterable<Uint8Array> };
+export type ImageSource = { path: string; read(): Iterable<Uint8Array> | AsyncIterable<Uint8Array> };
 
 const sources = new WeakMap<Image, ImageSource>();
 

@@ -1,6 +1,6 @@
 import { InputError, type Place } from "../tables/input-error.js";
 import type { Benchmark } from "./benchmark.js";
-import type { StoredItem } from "./format.js";
+import type { Manifest, StoredItem } from "./format.js";
 
 /** Remembers ids as items are read, and throws an `InputError` at the first one that is used twice. */
 export function duplicateIdGuard(): (id: string, place?: Place) => void {
@@ -14,9 +14,15 @@ export function duplicateIdGuard(): (id: string, place?: Place) => void {
   };
 }
 
-/** A benchmark's items, each with a distinct id. */
-export async function loadItems(benchmark: Benchmark, path: string | undefined): Promise<{ id: string }[]> {
-  const items = await benchmark.loadItems(path);
+/** A benchmark's items, each with a distinct id, and those that it had to skip. */
+export async function loadItems(
+  benchmark: Benchmark,
+  path: string | undefined,
+): Promise<{ items: { id: string }[]; skipped: NonNullable<Manifest["skipped"]> }> {
+  const skipped: Manifest["skipped"] = [];
+  const items = await benchmark.loadItems(path, { onSkip: (id, reason) => skipped.push({ id, reason }) });
+  const [example] = skipped;
+  if (items.length === 0 && example) throw new InputError(`no item can be used. ${example.id}: ${example.reason}`);
   const place = path === undefined ? undefined : { path };
   if (items.length === 0) throw new InputError("there are no items to run", place);
   const guard = duplicateIdGuard();
@@ -24,7 +30,17 @@ export async function loadItems(benchmark: Benchmark, path: string | undefined):
     if (typeof id !== "string" || id === "") throw new InputError(`item ${index + 1} needs a text id`, place);
     guard(id, place);
   }
-  return items;
+  return { items, skipped };
+}
+
+/** What a run has skipped after reading a file: an earlier report stands unless the file has that item too. */
+export function stillSkipped(
+  held: Manifest | undefined,
+  { items, skipped }: Awaited<ReturnType<typeof loadItems>>,
+): Manifest["skipped"] {
+  const read = new Set([...items, ...skipped].map(({ id }) => id));
+  const all = [...(held?.skipped ?? []).filter(({ id }) => !read.has(id)), ...skipped];
+  return all.length > 0 ? all : undefined;
 }
 
 export function toStoredItem(benchmark: Benchmark, item: { id: string }): StoredItem {

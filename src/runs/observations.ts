@@ -1,7 +1,7 @@
 import type { Estimate } from "../stats/estimate.js";
 import { groupBy } from "../tables/group-by.js";
 import type { Benchmark } from "./benchmark.js";
-import type { Condition, Manifest, Metric } from "./format.js";
+import type { Condition, Fields, Manifest, Metric } from "./format.js";
 import { conditionKeys, conditionOf, type Row, type Run } from "./load-run.js";
 
 /** One tutor in one condition, as seen by one judge or by the whole panel. */
@@ -57,16 +57,18 @@ export function scoredBy({ episodes }: Cell, scorer: string | undefined): Row[][
  */
 export function observe(cell: Cell, metric: Metric): Observation[] | undefined {
   const filters = Object.entries(metric.where ?? {});
-  const scope = Object.entries(metric.only ?? {});
-  const episodes = scoredBy(cell, metric.scorer).filter(([row]) => scope.every(([name, own]) => row?.[name] === own));
+  const anyRow = (column: string): boolean => cell.episodes.some((rows) => rows.some((row) => row[column]));
+  if (metric.unlessAny && anyRow(metric.unlessAny)) return undefined;
+  if (metric.onlyIfAny && !anyRow(metric.onlyIfAny)) return undefined;
+  const episodes = scoredBy(cell, metric.scorer).filter(([row]) => isInScope(row as Row, metric));
   const bears = (row: Row): boolean => filters.every(([column]) => row[column] !== null);
   if (!episodes.some((rows) => rows.some(bears))) return undefined;
   const observations: Observation[] = [];
   for (const rows of episodes) {
     let [value, per, applicable] = [0, 0, 0];
     let known = rows.length === cell.judges;
-    for (const row of rows) {
-      if (filters.some(([column, wanted]) => row[column] !== undefined && row[column] !== wanted)) continue;
+    for (const row of metric.over ? rows.flatMap((whole) => recordsOf(whole, metric)) : rows) {
+      if (filters.some(([column, wanted]) => row[column] !== undefined && !holds(row[column], wanted))) continue;
       applicable++;
       const own = numberIn(row, metric.value, metric.equals);
       const weight = metric.per === undefined ? 1 : numberIn(row, metric.per);
@@ -81,7 +83,32 @@ export function observe(cell: Cell, metric: Metric): Observation[] | undefined {
   return observations;
 }
 
-function numberIn(row: Row, column: string, equals?: Metric["equals"]): number {
+/** A metric with `by` as one metric for each value that the rows have, in alphabetical order. */
+export function breakDown({ by, ...metric }: Metric, rows: readonly Row[]): Metric[] {
+  if (by === undefined) return [metric];
+  const records = rows.filter((row) => isInScope(row, metric)).flatMap((row) => recordsOf(row, metric));
+  const values = [...new Set(records.flatMap((record) => record[by]))].filter((value) => typeof value === "string");
+  return values.sort().map((value) => ({
+    ...metric,
+    where: { ...metric.where, [by]: value },
+    group: { ...metric.group, [by]: value },
+  }));
+}
+
+function isInScope(row: Row, { only }: Metric): boolean {
+  return !only || Object.entries(only).every(([column, wanted]) => row[column] === wanted);
+}
+
+/** What a metric averages in a row. An absent list stands as one empty record, which is missing. */
+function recordsOf(row: Row, { over }: Metric): Fields[] {
+  return over === undefined ? [row] : ((row[over] as Fields[] | undefined) ?? [{}]);
+}
+
+function holds(cell: unknown, wanted: unknown): boolean {
+  return Array.isArray(cell) ? cell.includes(wanted) : cell === wanted;
+}
+
+function numberIn(row: Fields, column: string, equals?: Metric["equals"]): number {
   const cell = row[column];
   if (cell === undefined || cell === null) return Number.NaN;
   if (equals !== undefined) return Number(cell === equals);
@@ -90,7 +117,7 @@ function numberIn(row: Row, column: string, equals?: Metric["equals"]): number {
 }
 
 function describe(
-  { benchmark: name, models, imported }: Manifest,
+  { benchmark: name, models, imported, skipped = [] }: Manifest,
   rows: Row[],
   judges: string[],
   benchmark: Benchmark | undefined,
@@ -106,6 +133,7 @@ function describe(
   const warnings = [
     benchmark?.modelFreeTutors?.[tutor]?.warning,
     judgesItself ? "The tutor's own model judged it, and may favour it." : undefined,
+    skipped.length > 0 ? `Items that could not be read are left out: ${skipped.length}.` : undefined,
   ].filter((warning) => warning !== undefined);
   return {
     benchmark: name,

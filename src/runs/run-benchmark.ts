@@ -7,7 +7,7 @@ import { castRole, identities, type Member, recordedSpecs } from "./cast.js";
 import { execute } from "./execute.js";
 import { mixing } from "./extend.js";
 import { type Fields, FORMAT_VERSION, type Manifest, type Plan, type RecordedModel } from "./format.js";
-import { loadItems, toStoredItem } from "./items.js";
+import { loadItems, stillSkipped, toStoredItem } from "./items.js";
 import { loadRun, type Run } from "./load-run.js";
 import { readBindingManifest } from "./manifest.js";
 import { chosenScorers, listOf, numericOptions, type RunOptions } from "./options.js";
@@ -51,9 +51,10 @@ export async function runBenchmark(benchmark: Benchmark, options: RunOptions): P
 
   // Starter items must never slip into a study just because --data was left out.
   const keepsItems = data === undefined && held !== undefined && held.data.some((name) => name !== STARTER);
-  const available = keepsItems
-    ? (await loadRun(out)).items.map(({ item }) => item as { id: string })
+  const loaded = keepsItems
+    ? { items: (await loadRun(out)).items.map(({ item }) => item as { id: string }), skipped: [] }
     : await loadItems(benchmark, data);
+  const available = loaded.items;
   const stratumOf = (item: { id: string }): string => benchmark.describe?.(item).stratum ?? "";
   const items = limit === undefined ? available : sampleItems(available, { limit, seed, stratumOf });
 
@@ -80,6 +81,7 @@ export async function runBenchmark(benchmark: Benchmark, options: RunOptions): P
     ...blank,
     seed,
     data: keepsItems ? [] : [data === undefined ? STARTER : basename(data)],
+    skipped: stillSkipped(held, loaded),
     settings: { ...blank.settings, ...held?.settings, ...configuration.settings },
     prompts: { ...blank.prompts, ...held?.prompts, ...replacements, ...configuration.prompts },
     models,
