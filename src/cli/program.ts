@@ -18,7 +18,7 @@ withJudgingOptions(
   program
     .command("run")
     .description("run a benchmark, or resume or extend a run")
-    .argument("<benchmark>", "moments, or the path of your own .js file")
+    .argument("<benchmark>", "moments, tutorbench, or the path of your own .js file")
     .requiredOption("--out <dir>", "the run folder")
     .option("--data <path>", "the items (default: the starter items)")
     .option("--tutor <model>", 'the model under test, or "human" for the recorded tutor; repeatable', collect)
@@ -31,6 +31,9 @@ withJudgingOptions(
   .option("--mode <name>", "plain, aware or oracle; repeatable (default: plain and aware)", collect)
   .option("--tutor-prompt <file>", "your own tutor prompt, as a mode named after the file; repeatable", collect)
   .option("--max-turns <n>", "model calls in a replay (default: 5)", toNumber)
+  .optionsGroup("Options for tutorbench:")
+  .option("--per-criterion", "one judge call for each criterion (default: one for each reply)")
+  .option("--paper-layout", "put the student's solution in an assistant turn, as the paper's text assessments do")
   .addHelpText("after", MODEL_HELP)
   .action(async (benchmark, options) => (await import("./run.js")).runCommand(benchmark, options));
 

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import type { Benchmark } from "../../runs/benchmark.js";
+import type { Fields } from "../../runs/format.js";
+import { validate } from "../../tables/validate.js";
+import { tutorMessages } from "./conversation.js";
+import { readRubricTasks } from "./items.js";
+import { judgeReply } from "./judge.js";
+import { scoreColumns, TUTORBENCH_METRICS } from "./metrics.js";
+import { TUTORBENCH_PROMPTS, type TutorBenchEpisode, type TutorBenchSettings } from "./prompts.js";
+import type { RubricTask, Verdict } from "./task.js";
+
+const optionsSchema = z.strictObject({ perCriterion: z.boolean().optional(), paperLayout: z.boolean().optional() });
+
+/** TutorBench (Srinivasa et al., 2025): write one reply to a student, which a judge marks against an expert's rubric. */
+export const tutorbench: Benchmark<RubricTask, TutorBenchSettings> = {
+  name: "tutorbench",
+  unit: "problem",
+  roles: ["judge"],
+  loadItems: readRubricTasks,
+  describe({ problem, useCase, image, subject, bloom }): { cluster: string; stratum: string; facts: Fields } {
+    const modality = image ? "multimodal" : "text";
+    return { cluster: problem, stratum: `${useCase} ${modality}`, facts: { useCase, modality, subject, bloom } };
+  },
+  prompts: TUTORBENCH_PROMPTS,
+  settings: { perCriterion: false, paperLayout: false },
+  configure: (options) => ({ settings: validate(options, optionsSchema) }),
+  protocol,
+  metrics: TUTORBENCH_METRICS,
+};
+
+async function protocol(task: RubricTask, episode: TutorBenchEpisode): Promise<Fields> {
+  const { ask, attempt } = episode;
+  if (task.image && !(ask.seesImages("tutor") && ask.seesImages("judge"))) return { unseenImage: true };
+  const reply = await attempt(() => ask({ role: "tutor", step: "reply", messages: tutorMessages(task, episode) }));
+  const answers = reply === undefined ? [] : await judgeReply(task, reply, episode);
+  // Unanswered criteria stay listed, so that each breakdown counts just the missing rows that bear on it.
+  const verdicts = task.criteria.map(
+    ({ text, ...tags }, index): Verdict => ({ ...tags, passed: answers[index] ?? null }),
+  );
+  return { reply, replyWords: reply?.trim().split(/\s+/).length, ...scoreColumns(verdicts), verdicts };
+}

@@ -1,0 +1,58 @@
+import { type ZodType, z } from "zod";
+import { fill } from "../../runs/prompts.js";
+import { conversationOf } from "./conversation.js";
+import { promptText, type TutorBenchEpisode } from "./prompts.js";
+import type { Criterion, RubricTask } from "./task.js";
+
+const OUR_TAGS = /<(?=\/?\s*(?:conversation|student|tutor|tutor_reply|criteria)\s*>)/gi;
+
+const schemas: ZodType<Record<string, boolean>>[] = [];
+
+/** Whether the reply meets each criterion, or undefined where the judge gave no usable answer. */
+export async function judgeReply(
+  task: RubricTask,
+  reply: string,
+  episode: TutorBenchEpisode,
+): Promise<(boolean | undefined)[]> {
+  const { perCriterion } = episode.settings;
+  const conversation = conversationOf(task, episode)
+    .map(({ role, content }) =>
+      role === "user" ? `<student>\n${asText(content)}\n</student>` : `<tutor>\n${asText(content)}\n</tutor>`,
+    )
+    .join("\n");
+  const judge = async (criteria: Criterion[], step: string): Promise<(boolean | undefined)[]> => {
+    const values = { conversation, reply: asText(reply), criteria: criteria.map(describe).join("\n") };
+    const content = fill(promptText(episode, "judge/rubric"), values);
+    const answers = await episode.attempt(() =>
+      episode.ask({
+        role: "judge",
+        step,
+        messages: [{ role: "user", content, images: task.image ? [task.image] : [] }],
+        schema: schemaFor(criteria.length),
+        // Calls about one reply share it; calls about several tutors share only the conversation.
+        cachePrefix: content.lastIndexOf(perCriterion ? values.criteria : values.reply),
+      }),
+    );
+    return criteria.map((_, index) => answers?.[nameOf(index)]);
+  };
+  if (!perCriterion) return judge(task.criteria, "rubric");
+  const answers = await Promise.all(task.criteria.map((one) => judge([one], `criterion-${one.position}`)));
+  return answers.flat();
+}
+
+const nameOf = (index: number): string => `criterion_${index + 1}`;
+
+/** Keeps a text from closing its own section and posing as another. */
+const asText = (text: string): string => text.replace(OUR_TAGS, "&lt;");
+
+function describe({ severity, text }: Criterion, index: number): string {
+  const mark = severity === "critical_negative" ? " [prohibition]" : "";
+  return `${nameOf(index)}${mark}: ${asText(text).replaceAll("\n", "\n  ")}`;
+}
+
+function schemaFor(count: number): ZodType<Record<string, boolean>> {
+  schemas[count] ??= z.object(
+    Object.fromEntries(Array.from({ length: count }, (_, index) => [nameOf(index), z.boolean()])),
+  );
+  return schemas[count];
+}

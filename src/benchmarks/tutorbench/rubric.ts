@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { simplify } from "../../tables/columns.js";
+import { InputError, type Place } from "../../tables/input-error.js";
+import type { TableRow } from "../../tables/table-row.js";
+import { describeIssues } from "../../tables/validate.js";
+import { SEVERITIES, type Severity } from "./score.js";
+import type { ReadTag } from "./tags.js";
+import type { Criterion } from "./task.js";
+
+/** A rubric is one cell of JSON, as in the release, or one row for each criterion. */
+export const RUBRIC_COLUMNS = {
+  rubrics: { optional: true },
+  criterion: { optional: true, aliases: ["criteria", "rubric"] },
+  severity: { optional: true, aliases: ["importance"] },
+  dimension: { optional: true, aliases: ["dimensions", "eval dimension"] },
+  skill: { optional: true, aliases: ["tutoring skill"] },
+  explicitness: { optional: true },
+  objectivity: { optional: true },
+};
+
+type RubricRow = Pick<TableRow<keyof typeof RUBRIC_COLUMNS>, "cells" | "place">;
+type Entry = Omit<RubricRow["cells"], "rubrics"> & { place: Place };
+
+const SEVERITY_BY_SPELLING = new Map<string, Severity>([
+  ...SEVERITIES.map((severity) => [simplify(severity), severity] as const),
+  ["noncritical", "not_critical"],
+]);
+
+const tag = z
+  .string()
+  .nullish()
+  .transform((text) => text ?? "");
+const releaseRubric = z.array(
+  z.object({
+    criteria: z.string(),
+    attributes: z.object({
+      severity: tag,
+      eval_dimension: tag,
+      tutoring_skill: tag,
+      explicitness: tag,
+      objectivity: tag,
+    }),
+  }),
+);
+
+/** The criteria in one task's rows. Throws an `InputError` for any that cannot be read, since the score needs them all. */
+export function readRubric(rows: readonly RubricRow[], readTag: ReadTag): Criterion[] {
+  const criteria = rows.flatMap(entriesOf).flatMap((entry, index): Criterion | [] => {
+    const position = index + 1;
+    const severity = SEVERITY_BY_SPELLING.get(simplify(entry.severity));
+    if (!severity) {
+      const fault = entry.severity ? `the unknown severity ${JSON.stringify(entry.severity)}` : "no severity";
+      throw new InputError(`criterion ${position} has ${fault}; use ${SEVERITIES.join(", ")}`, entry.place);
+    }
+    if (severity === "deleted") return [];
+    const text = entry.criterion.trim();
+    if (text === "") throw new InputError(`criterion ${position} has no text; fill it in`, entry.place);
+    return {
+      position,
+      text,
+      severity,
+      dimension: [...new Set(entry.dimension.split(/[,;]/).flatMap((name) => readTag("dimension", name) ?? []))],
+      skill: readTag("skill", entry.skill),
+      explicitness: readTag("explicitness", entry.explicitness),
+      objectivity: readTag("objectivity", entry.objectivity),
+    };
+  });
+  if (criteria.some(({ severity }) => severity !== "critical_negative")) return criteria;
+  const remedy = 'add a critical or not_critical one under "criterion" or "rubrics"';
+  throw new InputError(`no criterion can earn points; ${remedy}`, rows[0]?.place);
+}
+
+function entriesOf({ cells, place }: RubricRow): Entry[] {
+  if (cells.rubrics === "") return cells.criterion || cells.severity ? [{ ...cells, place }] : [];
+  const unreadable = (why: string): InputError =>
+    new InputError(`"rubrics" cannot be read (${why}); for plain text, name the column "criterion"`, place);
+  let json: unknown;
+  try {
+    json = JSON.parse(cells.rubrics);
+  } catch {
+    throw unreadable("not valid JSON");
+  }
+  const { data, error } = releaseRubric.safeParse(json);
+  if (error) throw unreadable(describeIssues(error.issues));
+  return data.map(({ criteria, attributes: { eval_dimension, tutoring_skill, ...rest } }) => ({
+    ...rest,
+    criterion: criteria,
+    dimension: eval_dimension,
+    skill: tutoring_skill,
+    place,
+  }));
+}

@@ -1,0 +1,64 @@
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { z } from "zod";
+import type { Image } from "../../models/model.js";
+import { imageOf, readImage } from "../../runs/images.js";
+import { InputError } from "../../tables/input-error.js";
+import { readTable, type TableRow } from "../../tables/read-table.js";
+import { validate } from "../../tables/validate.js";
+import { RUBRIC_COLUMNS } from "./rubric.js";
+
+const prose = { optional: true, keepSpaces: true };
+const COLUMNS = {
+  id: { aliases: ["task id", "task"] },
+  "use case": { aliases: ["batch"] },
+  prompt: { ...prose, aliases: ["problem", "question"] },
+  explanation: { ...prose, aliases: ["initial explanation", "uc1 initial explanation"] },
+  student: { ...prose, aliases: ["student work", "follow up", "follow up prompt"] },
+  image: { optional: true, aliases: ["image file", "image path", "images", "picture", "photo"] },
+  "image url": { optional: true },
+  subject: { optional: true },
+  bloom: { optional: true, aliases: ["bloom level", "bloom taxonomy"] },
+  "problem id": { optional: true },
+  ...RUBRIC_COLUMNS,
+};
+
+export type TaskColumn = keyof typeof COLUMNS;
+
+/** A row of a file of tasks. `image` throws an `InputError` if the row has one that cannot be used. */
+export type TaskRow = { row: TableRow<TaskColumn>; image(): Promise<Image | null> };
+
+const embeddedImage = z.object({ bytes: z.base64().nullish(), path: z.string().nullish() });
+
+/** The rows of one file, or of the Parquet files in a folder. */
+export async function readTaskRows(path: string): Promise<TaskRow[]> {
+  const rows = await readTable(path, { columns: COLUMNS });
+  return rows.map((row) => ({ row, image: () => imageInCell(row, path) }));
+}
+
+/** A cell names a file beside the table, or holds the release's `{bytes, path}` with the bytes in Base64. */
+async function imageInCell({ cells, place }: TaskRow["row"], table: string): Promise<Image | null> {
+  const { bytes, path } = /^\{".*\}$/s.test(cells.image)
+    ? validate(parseOrKeep(cells.image), embeddedImage, place)
+    : { bytes: null, path: cells.image };
+  if (bytes) {
+    const decoded = Buffer.from(bytes, "base64");
+    return imageOf(decoded, { path: table, read: () => [decoded] }, place);
+  }
+  if (!path) return null;
+  if (/^https?:/i.test(path)) throw new InputError("images are not fetched; save it beside the tasks", place);
+  const file = resolve(dirname(table), path.replaceAll("\\", "/"));
+  const route = relative(dirname(table), file);
+  // Someone else's tasks must not send the user's other pictures to a provider.
+  if (route.startsWith(`..${sep}`) || isAbsolute(route)) {
+    throw new InputError(`the image ${path} is outside the folder of the tasks; move it there`, place);
+  }
+  return readImage(join(dirname(table), route));
+}
+
+function parseOrKeep(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
