@@ -9,6 +9,7 @@ import { MOMENT_PROMPTS, type MomentEpisode, type MomentSettings, UPSTREAM_PACK 
 import { type Replay, recordedContinuation, replay } from "./replay.js";
 import { scoreAsPublished, scoreBlind } from "./scorers.js";
 import { classifyActions } from "./strategies.js";
+import { strategyEstimates } from "./strategy-estimates.js";
 
 export const HUMAN = "human";
 
@@ -35,7 +36,10 @@ export const moments: Benchmark<Moment, MomentSettings> = {
   protocol,
   finish: { scorer: "strategies", amend: classifyActions },
   metrics: MOMENT_METRICS,
-  estimates: (cells, options) => cells.flatMap((cell) => discrimination(cell, options)),
+  estimates: (cells, { detail, ...options }) => [
+    ...cells.flatMap((cell) => discrimination(cell, options)),
+    ...(detail ? strategyEstimates(cells, HUMAN, options) : []),
+  ],
 };
 
 async function protocol(moment: Moment, episode: MomentEpisode): Promise<Fields> {

@@ -36,17 +36,23 @@ export function parseTurns(rendered: string): Turn[] {
  * other speaker, which would otherwise pass for something that the other had said.
  */
 export function readSpeech(output: string, role: Speaker): Speech {
-  const [opening = "", ...labelled] = output.split(SPEAKER_LABEL);
+  const first = ownWords(output, role);
+  const tokens: string[] = (role === "tutor" && first.words.match(STOP_TOKENS)) || [];
+  const stop = tokens.includes("[END]") ? "END" : tokens.length > 0 ? "PROBLEM_CHANGE" : undefined;
+  // Taking a token out can join the halves of a label.
+  const { words, leftRole } = stop ? ownWords(first.words.replace(STOP_TOKENS, ""), role) : first;
+  const messages = words.split(/\[NEW_MESSAGE\]|\[NEXT\]/).map((message) => message.trim());
+  return { messages: messages.filter(Boolean), stop, leftRole: leftRole || first.leftRole };
+}
+
+function ownWords(text: string, role: Speaker): { words: string; leftRole: boolean } {
+  const [opening = "", ...labelled] = text.split(SPEAKER_LABEL);
+  if (labelled.length === 0) return { words: text, leftRole: false };
   const intrusion = labelled.findIndex((part, index) => index % 2 === 0 && part.toLowerCase() !== role);
   const own = labelled.slice(0, intrusion < 0 ? undefined : intrusion).filter((_, index) => index % 2 === 1);
-  const said = [opening, ...own].join("");
-  const tokens: string[] = (role === "tutor" && said.match(STOP_TOKENS)) || [];
-  const stop = tokens.includes("[END]") ? "END" : tokens.length > 0 ? "PROBLEM_CHANGE" : undefined;
-  const messages = (stop ? said.replace(STOP_TOKENS, "") : said)
-    .split(/\[NEW_MESSAGE\]|\[NEXT\]/)
-    .map((message) => message.trim())
-    .filter(Boolean);
-  return { messages, stop, leftRole: intrusion >= 0 };
+  // One label can hide another behind it.
+  const { words, leftRole } = ownWords([opening, ...own].join(""), role);
+  return { words, leftRole: leftRole || intrusion >= 0 };
 }
 
 /**
