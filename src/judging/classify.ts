@@ -21,6 +21,11 @@ export function describeCategories(categories: readonly Category[]): string {
   return categories.map(({ id, name, description }) => `${id} (${name}): ${description}`).join("\n");
 }
 
+/** Texts numbered from 1. Quoting keeps each on its own line, so that it cannot pose as another. */
+export function numberTexts(texts: readonly string[]): string {
+  return texts.map((text, position) => `${position + 1}. ${JSON.stringify(text)}`).join("\n");
+}
+
 /**
  * Has the judge put each distinct text into one category of any taxonomy. It sees the texts alone, never who wrote them.
  * A text whose call fails maps to `Missing`, never to a catch-all category.
@@ -36,8 +41,7 @@ export function classify(texts: Iterable<string>, options: ClassifyOptions): Pro
     messages: (batch) =>
       fill(prompt, {
         categories_block: categoriesBlock,
-        // Quoting keeps a text on its own line, so that it cannot pose as another.
-        statements_block: batch.map((text, position) => `${position + 1}. ${JSON.stringify(text)}`).join("\n"),
+        statements_block: numberTexts(batch),
       }),
   });
 }

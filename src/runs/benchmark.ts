@@ -54,6 +54,8 @@ export type Configuration<Settings> = {
   settings?: Partial<Settings>;
   /** Records to use in place of those that the first stage would build. */
   prepared?: Prepared[];
+  /** Reads the items in the way that the options ask for. */
+  loadItems?: Benchmark["loadItems"];
 };
 
 export type LoadOptions = {

@@ -51,9 +51,10 @@ export async function runBenchmark(benchmark: Benchmark, options: RunOptions): P
 
   // Starter items must never slip into a study just because --data was left out.
   const keepsItems = data === undefined && held !== undefined && held.data.some((name) => name !== STARTER);
+  if (keepsItems && configuration.loadItems) throw new InputError("these options choose items, so give --data too");
   const loaded = keepsItems
     ? { items: (await loadRun(out)).items.map(({ item }) => item as { id: string }), skipped: [] }
-    : await loadItems(benchmark, data);
+    : await loadItems({ ...benchmark, loadItems: configuration.loadItems ?? benchmark.loadItems }, data);
   const available = loaded.items;
   const stratumOf = (item: { id: string }): string => benchmark.describe?.(item).stratum ?? "";
   const items = limit === undefined ? available : sampleItems(available, { limit, seed, stratumOf });
