@@ -97,9 +97,9 @@ export function correctedMargins(terms: readonly Term[], level: number): [below:
     // At a distance h, the variance is taken to be (variance + rise * h) * (1 - fall * h). For 0/1 rows, letting it fall
     // to zero at the range's end gives Wilson's limits and their dips in coverage; two thirds tracks the exact limits.
     const fall = 2 / 3 / total(terms.map(({ sample, sign }) => room(sample, direction * sign)));
-    // Its slope is that of an exponential tilt of the units, with half an unseen unit counted in.
-    const slope = (direction * thirdMoment + unseen ** 3 / 2) / (variance + unseen ** 2 / 2);
-    const rise = Math.max(0, critical ** 2 * slope + squaredMargin * fall);
+    // It rises as under an exponential tilt of the units, with half an unseen unit counted in.
+    const skew = Math.max(0, direction * thirdMoment + (squaredMargin / critical ** 2) * fall * variance);
+    const rise = (critical ** 2 * (skew + unseen ** 3 / 2)) / (variance + unseen ** 2 / 2);
     const [square, linear] = [1 + rise * fall, rise - squaredMargin * fall];
     return Math.min(widest, (linear + Math.sqrt(linear ** 2 + 4 * square * squaredMargin)) / (2 * square));
   };

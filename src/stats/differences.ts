@@ -1,6 +1,7 @@
 import { quote, readCells, readNumbers, toLabel } from "./columns.js";
 import { readClusters } from "./design.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
+import { readColumns } from "./mean-interval.js";
 import { type Rows, toObjects } from "./rows.js";
 import { impliedRange, type Range, type Sample, toSample } from "./sample.js";
 import { termsInterval } from "./terms-interval.js";
@@ -18,6 +19,8 @@ export type PairedOptions = IntervalOptions & {
 export type GroupOptions = IntervalOptions & {
   /** The column to average. */
   value: string;
+  /** A column of denominators, none negative: each group's estimate is then sum(value) / sum(per). */
+  per?: string;
   /** The column that says which group a row is in. Rows of other groups are ignored. */
   group: string;
   a: string | number | boolean;
@@ -54,13 +57,11 @@ export function pairedDifference(rows: Rows<object>, options: PairedOptions): In
  */
 export function groupDifference(rows: Rows<object>, options: GroupOptions): Interval {
   const objects = toObjects(rows);
-  const values = readNumbers(objects, options.value, options.range);
+  const { values, weights, clusters, range } = readColumns(objects, options);
   const { sides, expected } = readSides(objects, options);
-  const clusters = readClusters(objects, options);
-  const range = options.range ?? impliedRange(values);
   const terms = ([1, -1] as const).map((sign, side) => {
     const own = values.map((value, row) => (sides[row] === side ? value : Number.NaN));
-    return { sample: toSample({ values: own, clusters, range }), sign };
+    return { sample: toSample({ values: own, weights, clusters, range }), sign };
   });
   return termsInterval(terms, objects, toSettings(options), expected);
 }

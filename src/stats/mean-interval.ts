@@ -3,7 +3,7 @@ import { variances } from "./corrected.js";
 import { readClusters } from "./design.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
 import { type Rows, toObjects } from "./rows.js";
-import { clamp, type Range, type Sample, toSample, total } from "./sample.js";
+import { type Columns, impliedRange, type Range, toSample, total } from "./sample.js";
 import { termsInterval } from "./terms-interval.js";
 
 export { INTERVAL_METHODS, type IntervalMethod } from "./interval.js";
@@ -27,7 +27,7 @@ export type MeanOptions = IntervalOptions & {
  */
 export function meanInterval(rows: Rows<object>, options: MeanOptions): Interval {
   const objects = toObjects(rows);
-  return termsInterval([{ sample: meanSample(objects, options), sign: 1 }], objects, toSettings(options));
+  return termsInterval([{ sample: toSample(readColumns(objects, options)), sign: 1 }], objects, toSettings(options));
 }
 
 /**
@@ -41,7 +41,7 @@ export function clusteredStandardError(
   const objects = toObjects(rows);
   const { correction = "CR2" } = options;
   checkChoice("correction", correction, ["CR0", "CR1", "CR2"]);
-  const sample = meanSample(objects, options);
+  const sample = toSample(readColumns(objects, options));
   const { units, mean, weight } = sample;
   const [n, clusters] = [sample.rows.values.length, units.values.length];
   if (clusters < 2 || weight === 0) throw new RangeError("A standard error needs at least 2 clusters with values.");
@@ -53,18 +53,11 @@ export function clusteredStandardError(
   return { estimate: mean, se: Math.sqrt(variance), n, missing: objects.length - n, clusters };
 }
 
-function meanSample(rows: readonly object[], options: MeanOptions): Sample {
+/** The columns of a mean or a ratio of sums, with its range. */
+export function readColumns(rows: readonly object[], options: MeanOptions): Columns {
   const { value, per, range } = options;
-  const sample = toSample({
-    values: readNumbers(rows, value, per === undefined ? range : undefined),
-    weights: per === undefined ? undefined : readNumbers(rows, per, [0, Infinity]),
-    clusters: readClusters(rows, options),
-    range,
-  });
-  if (sample.weight > 0 && Math.abs(clamp(sample.mean, sample.range) - sample.mean) > 1e-9) {
-    throw new RangeError(
-      `sum(${value}) / sum(${per}) is ${sample.mean}, outside the range [${range}]. Correct either.`,
-    );
-  }
-  return sample;
+  const values = readNumbers(rows, value, per === undefined ? range : undefined);
+  const weights = per === undefined ? undefined : readNumbers(rows, per, [0, Infinity]);
+  const ratios = weights ? values.map((numerator, row) => numerator / weights[row]!) : values;
+  return { values, weights, clusters: readClusters(rows, options), range: range ?? impliedRange(ratios) };
 }

@@ -59,7 +59,9 @@ export function sampleSize(
   }
 
   const degrees = Math.max(1, degreesOfFreedom(sample));
-  const variance = Math.max(byUnit, byRow);
+  // However alike 0/1 outcomes were in the pilot, they must differ on this share of rows to differ by this much.
+  const leastVariance = sample.range[1] === 1 ? (difference * (1 - difference)) / n : 0;
+  const variance = Math.max(byUnit, byRow, leastVariance);
   const detectable = (count: number, scale: number): number => {
     const studyDegrees = Math.max(1, ((degrees + 1) * count) / clusters - 1);
     const critical = criticalValue(level, studyDegrees) + criticalValue(2 * power - 1, studyDegrees);

@@ -1,9 +1,9 @@
 import { readNumbers } from "./columns.js";
-import { effectiveCount, type Term, variances } from "./corrected.js";
+import { effectiveCount, jointInfluences, type Term } from "./corrected.js";
 import { readClusters } from "./design.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
 import { type Rows, toObjects } from "./rows.js";
-import { clamp, impliedRange, type Range, type Sample, toSample, total } from "./sample.js";
+import { clamp, impliedRange, type Range, toSample, total } from "./sample.js";
 import { termsInterval } from "./terms-interval.js";
 
 /** Options of {@link predictionPoweredMean}. */
@@ -58,18 +58,13 @@ export function predictionPoweredMean(
     terms.push({ sample: toSample({ values, clusters, range: [least, most + 1e-9] }), sign: 1 });
   }
   const [lowest, highest] = range[1] - range[0] < Infinity ? range : extent(labels.filter(Number.isFinite));
-  const isNormal =
-    settings.method === "corrected" &&
-    isLargeSample(
-      terms.map(({ sample }) => sample),
-      highest - lowest,
-    );
+  const isNormal = settings.method === "corrected" && isLargeSample(terms, highest - lowest);
   const interval = termsInterval(terms, objects, isNormal ? { ...settings, method: "wald" } : settings);
 
   // Clipping an interval that reaches past the range must not leave it narrow, so it moves with the estimate.
   const estimate = clamp(interval.estimate!, range);
   const [lower, upper] = [interval.lower!, interval.upper!].map((limit) =>
-    clamp(limit + estimate - interval.estimate!, range),
+    clamp(limit + (estimate - interval.estimate!), range),
   );
   return {
     ...interval,
@@ -96,10 +91,13 @@ function tune(labels: Float64Array, predictions: Float64Array, labelled: number[
   return clamp((covariance / variance) * (1 - labelled.length / known.length), [0, 1]);
 }
 
-/** The usual "five expected cases" rule: the labelled units must show as much variance as five full-size errors. */
-function isLargeSample(samples: Sample[], span: number): boolean {
-  const counts = samples.map(effectiveCount);
-  return Math.min(...counts) >= 100 && variances(samples[0]!).byUnit * counts[0]! ** 2 > 5 * span ** 2 && span > 0;
+/** Whether the normal approximation holds: many units, the variance of five full-size errors, and little skew. */
+function isLargeSample(terms: Term[], span: number): boolean {
+  const counts = terms.map(({ sample }) => effectiveCount(sample));
+  const errors = jointInfluences(terms.slice(0, 1));
+  const variance = total(errors, 2);
+  const hasErrors = variance * counts[0]! ** 2 > 5 * span ** 2 && span > 0;
+  return Math.min(...counts) >= 100 && hasErrors && Math.abs(total(errors, 3)) < 0.15 * variance ** 1.5;
 }
 
 function extent(values: Float64Array): Range {

@@ -40,7 +40,8 @@ export class Random {
   }
 }
 
-function mix(word: number): number {
+/** Scrambles 32 bits. Applied to a counter that steps by 0x9e3779b9, it is the SplitMix32 generator. */
+export function mix(word: number): number {
   const first = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
   const second = Math.imul(first ^ (first >>> 15), 0x735a2d97);
   return second ^ (second >>> 15);

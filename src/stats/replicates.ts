@@ -1,7 +1,9 @@
-import { quantileSorted } from "simple-statistics";
+import { quantile } from "simple-statistics";
 import type { Limits, Settings } from "./interval.js";
 import { criticalValue, exactUpperLimit, normalProbability, normalQuantile } from "./quantiles.js";
 import { clamp, type Range, total } from "./sample.js";
+
+const ROUNDING = 1e-11;
 
 /** A statistic that has been bootstrapped. */
 export type Resampled = {
@@ -19,33 +21,24 @@ export type Resampled = {
 /** Limits from bootstrap replicates. Those on which the statistic is undefined are left out. */
 export function bootstrapLimits(resampled: Resampled, { method, level }: Settings): Limits {
   const { estimate, range, effectiveCount, strata } = resampled;
-  const sorted = resampled.replicates.filter(Number.isFinite).sort();
-  if (sorted.length < 2) throw new RangeError("The statistic is undefined on the resamples. It needs more data.");
-  const mean = total(sorted) / sorted.length;
-  const isConstant = sorted.at(-1)! - sorted[0]! <= rounding(sorted);
-  const se = isConstant
-    ? 0
-    : Math.sqrt(
-        total(
-          sorted.map((value) => value - mean),
-          2,
-        ) /
-          (sorted.length - 1),
-      );
+  const { replicates } = resampled;
+  const defined = Number.isFinite(total(replicates)) ? replicates : replicates.filter(Number.isFinite);
+  if (defined.length < 2) throw new RangeError("The statistic is undefined on the resamples. It needs more data.");
+  const se = spread(defined);
   const wald = (critical: number): number[] => [estimate - critical * se, estimate + critical * se];
   const critical = criticalValue(level);
   const degrees = effectiveCount - strata;
   let held: readonly number[];
-  if (method === "percentile") held = [atDeviate(sorted, -critical), atDeviate(sorted, critical)];
-  else if (method === "bca") held = bcaLimits(sorted, critical, resampled);
+  if (method === "percentile") held = [atDeviate(defined, -critical), atDeviate(defined, critical)];
+  else if (method === "bca") held = bcaLimits(defined, critical, resampled);
   else if (method === "wald") held = wald(critical);
-  else if (degrees < 1 - 1e-9 || (isConstant && range[1] - range[0] === Infinity)) held = range;
+  else if (degrees < 1 - 1e-9 || (se === 0 && range[1] - range[0] === Infinity)) held = range;
   else {
     // Hesterberg's (2015) expansion makes up for the bootstrap's narrowness in small samples.
     const expanded = criticalValue(level, degrees) * Math.sqrt(effectiveCount / degrees);
     const unseen = exactUpperLimit(0, effectiveCount, level);
     const extremes = resampled.extremes?.(unseen) ?? range.map((end) => estimate + unseen * (end - estimate));
-    held = [...wald(expanded), ...bcaLimits(sorted, expanded, resampled), ...extremes.filter(Number.isFinite)];
+    held = [...wald(expanded), ...bcaLimits(defined, expanded, resampled), ...extremes.filter(Number.isFinite)];
   }
   return {
     estimate,
@@ -57,10 +50,13 @@ export function bootstrapLimits(resampled: Resampled, { method, level }: Setting
 }
 
 /** Efron's (1987) bias-corrected and accelerated limits. Replicates that tie with the estimate count half. */
-function bcaLimits(sorted: Float64Array, critical: number, { estimate, jackknife }: Resampled): number[] {
-  const tie = rounding(sorted);
-  const below = total(sorted.map((value) => (Math.abs(value - estimate) <= tie ? 0.5 : Number(value < estimate))));
-  const bias = normalQuantile(clamp(below, [0.5, sorted.length - 0.5]) / sorted.length);
+function bcaLimits(replicates: Float64Array, critical: number, { estimate, jackknife }: Resampled): number[] {
+  const tie = ROUNDING * (Math.abs(estimate) + spread(replicates));
+  let below = 0;
+  for (let index = 0; index < replicates.length; index++) {
+    below += (Number(replicates[index]! < estimate - tie) + Number(replicates[index]! <= estimate + tie)) / 2;
+  }
+  const bias = normalQuantile(clamp(below, [0.5, replicates.length - 0.5]) / replicates.length);
   const influences = jackknife().map((leftOut) => {
     const defined = leftOut.filter(Number.isFinite);
     const mean = total(defined) / defined.length;
@@ -69,14 +65,22 @@ function bcaLimits(sorted: Float64Array, critical: number, { estimate, jackknife
   const moment = (power: 2 | 3): number => total(influences.map((stratum) => total(stratum, power)));
   const acceleration = moment(3) / (6 * moment(2) ** 1.5) || 0;
   return [bias - critical, bias + critical].map((deviate) =>
-    atDeviate(sorted, bias + deviate / Math.max(1e-9, 1 - acceleration * deviate)),
+    atDeviate(replicates, bias + deviate / Math.max(1e-9, 1 - acceleration * deviate)),
   );
 }
 
-function rounding(sorted: Float64Array): number {
-  return 1e-12 * Math.max(Math.abs(sorted[0]!), Math.abs(sorted.at(-1)!));
+/** The standard deviation, or 0 if it is only rounding error. */
+function spread(replicates: Float64Array): number {
+  const mean = total(replicates) / replicates.length;
+  let squares = 0;
+  for (let index = 0; index < replicates.length; index++) {
+    const deviation = replicates[index]! - mean;
+    squares += deviation * deviation;
+  }
+  const deviation = Math.sqrt(squares / (replicates.length - 1));
+  return deviation <= ROUNDING * Math.abs(mean) ? 0 : deviation;
 }
 
-function atDeviate(sorted: Float64Array, deviate: number): number {
-  return quantileSorted(sorted as unknown as number[], normalProbability(deviate));
+function atDeviate(replicates: Float64Array, deviate: number): number {
+  return quantile(replicates as unknown as number[], normalProbability(deviate));
 }

@@ -1,4 +1,4 @@
-import { Random } from "./random.js";
+import { mix, Random } from "./random.js";
 import type { Totals } from "./sample.js";
 
 /** Three indices into a block of this size fit in one random word, and its values fit in the processor's first cache. */
@@ -61,40 +61,48 @@ function toBlocks(units: readonly number[], columns: readonly Float64Array[]): B
   return blocks;
 }
 
-const table = new Float64Array(2 * LARGEST_BLOCK);
+const values = new Float64Array(LARGEST_BLOCK);
+const weights = new Float64Array(LARGEST_BLOCK);
 
 /** Adds `counts[i]` units, drawn from the block with replacement, to replicate `i`. */
 function addDraws(sums: Totals, counts: Int32Array, block: Block, ratio: Totals, random: Random): void {
   const size = block.isConstant ? 1 : block.units.length;
-  for (let slot = 0; slot < size; slot++) {
-    table[2 * slot] = ratio.values[block.units[slot]!]!;
-    table[2 * slot + 1] = ratio.weights[block.units[slot]!]!;
+  // A small block is repeated to fill the table, so that any 10 bits are an index.
+  for (let slot = 0; slot < LARGEST_BLOCK; slot++) {
+    values[slot] = ratio.values[block.units[slot % size]!]!;
+    weights[slot] = ratio.weights[block.units[slot % size]!]!;
   }
-  const mask = (2 * size - 2) & (2 * LARGEST_BLOCK - 2);
   for (let replicate = 0; replicate < counts.length; replicate++) {
-    let count = counts[replicate]!;
-    let value = 0;
-    let weight = 0;
-    if (size === 1) {
-      value = count * table[0]!;
-      weight = count * table[1]!;
+    if (block.isConstant) {
+      sums.values[replicate]! += counts[replicate]! * values[0]!;
+      sums.weights[replicate]! += counts[replicate]! * weights[0]!;
     } else {
-      for (; count >= 3; count -= 3) {
-        const word = random.bits();
-        const first = word & mask;
-        const second = (word >>> 10) & mask;
-        const third = (word >>> 20) & mask;
-        value += table[first]! + table[second]! + table[third]!;
-        weight += table[first | 1]! + table[second | 1]! + table[third | 1]!;
-      }
-      for (let word = random.bits() | 0; count > 0; count--, word >>= 10) {
-        value += table[word & mask]!;
-        weight += table[(word & mask) | 1]!;
-      }
+      addFromTable(sums, replicate, counts[replicate]!, random.bits() | 0);
     }
-    sums.values[replicate]! += value;
-    sums.weights[replicate]! += weight;
   }
+}
+
+/** The hot loop. A generator whose whole state is one local counter makes it nearly twice as quick as `Random`. */
+function addFromTable(sums: Totals, replicate: number, draws: number, start: number): void {
+  let counter = start | 0;
+  let left = draws | 0;
+  let value = 0;
+  let weight = 0;
+  for (; left >= 3; left -= 3) {
+    const word = mix(counter);
+    counter = (counter + 0x9e3779b9) | 0;
+    const first = word & 1023;
+    const second = (word >>> 10) & 1023;
+    const third = word >>> 22;
+    value += values[first]! + values[second]! + values[third]!;
+    weight += weights[first]! + weights[second]! + weights[third]!;
+  }
+  for (let word = mix(counter); left > 0; left--, word >>= 10) {
+    value += values[word & 1023]!;
+    weight += weights[word & 1023]!;
+  }
+  sums.values[replicate]! += value;
+  sums.weights[replicate]! += weight;
 }
 
 type BinomialSampler = (counts: Int32Array, trials: Int32Array, chance: number, random: Random) => void;

@@ -21,9 +21,9 @@ export type Sample = {
 };
 
 /** Columns of equal length. A row with NaN or a negative cluster code is left out. */
-export type Columns = { values: Float64Array; weights?: Float64Array; clusters?: Int32Array; range?: Range };
+export type Columns = { values: Float64Array; weights?: Float64Array; clusters?: Int32Array; range: Range };
 
-/** Collects the usable rows and sums them by cluster. Without a `range`, 0/1 and -1/0/1 values imply theirs. */
+/** Collects the usable rows and sums them by cluster. Throws if their mean is outside the range. */
 export function toSample({ values, weights, clusters, range }: Columns): Sample {
   const order: number[] = [];
   for (let row = 0; row < values.length; row++) {
@@ -53,14 +53,20 @@ export function toSample({ values, weights, clusters, range }: Columns): Sample 
     sums.weights[count - 1]! += rows.weights[position]!;
   }
   const weight = total(rows.weights);
+  const mean = sum(rows.values as unknown as number[]) / weight;
+  if (weight > 0 && Math.abs(clamp(mean, range) - mean) > 1e-8) {
+    throw new RangeError(
+      `The estimate is ${mean}, outside the range [${range.join(", ")}]. Correct the values or the range.`,
+    );
+  }
   return {
     rows,
     units: { values: sums.values.subarray(0, count), weights: sums.weights.subarray(0, count) },
     origins: origins.subarray(0, count),
     ids: ids.subarray(0, count),
-    mean: sum(rows.values as unknown as number[]) / weight,
+    mean,
     weight,
-    range: range ?? impliedRange(weights ? rows.values.map((value, row) => value / rows.weights[row]!) : rows.values),
+    range,
   };
 }
 

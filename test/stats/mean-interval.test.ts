@@ -2,9 +2,7 @@ import { from } from "arquero";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { groupDifference, INTERVAL_METHODS, meanInterval, pairedDifference } from "../../src/stats/index.js";
-
-const build = (count, row) => Array.from({ length: count }, (_, index) => row(index));
-const width = ({ lower, upper }) => upper - lower;
+import { build, mean, width } from "./helpers.js";
 
 describe("meanInterval", () => {
   test("equal outcomes get the exact limit for the number of clusters", () => {
@@ -100,5 +98,32 @@ describe("differences", () => {
     const result = groupDifference(rows, { value: "x", group: "label", a: 1, b: 0, cluster: "lesson" });
     expect(result.estimate).toBe(1);
     expect(result.se).toBeCloseTo(0, 10);
+  });
+});
+
+describe("exact coverage over every possible sample", () => {
+  const factorial = (n) => (n < 2 ? 1 : n * factorial(n - 1));
+
+  test.each([8, 12, 24, 50])("of %i paired 0/1 outcomes is at least 94%, at any rates", (n) => {
+    const samples = build(n + 1, (wins) =>
+      build(n + 1 - wins, (losses) => {
+        const rows = build(n, (index) => ({ a: index < wins, b: index >= n - losses }));
+        const ways = factorial(n) / factorial(wins) / factorial(losses) / factorial(n - wins - losses);
+        const rate = meanInterval(rows, { value: "a" });
+        return { wins, losses, ways, rate, difference: pairedDifference(rows, { a: "a", b: "b" }) };
+      }),
+    ).flat();
+    for (let win = 0.011; win < 1; win += 0.02) {
+      for (let loss = 0.0013; win + loss < 1; loss += 0.03) {
+        for (const [name, truth] of Object.entries({ rate: win, difference: win - loss })) {
+          const covered = samples
+            .filter((sample) => sample[name].lower <= truth && truth <= sample[name].upper)
+            .map(
+              ({ wins, losses, ways }) => ways * win ** wins * loss ** losses * (1 - win - loss) ** (n - wins - losses),
+            );
+          expect(mean(covered) * covered.length, `${name} at ${win}, ${loss}`).toBeGreaterThan(0.94);
+        }
+      }
+    }
   });
 });
