@@ -1,5 +1,7 @@
 export { z } from "zod";
+export { type CompareOptions, compare } from "./benchmarks/compare.js";
 export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
+export { type ItemsNeededOptions, itemsNeeded } from "./benchmarks/items-needed.js";
 export { momentsChart, momentsScores } from "./benchmarks/moments/figures.js";
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";
 export { verifyRelease } from "./benchmarks/moments/release-manifest.js";

@@ -56,6 +56,29 @@ withIntervalOptions(
     .option("--json", "print every estimate as JSON"),
 ).action(async (folder, options) => (await import("./summary.js")).summaryCommand(folder, options));
 
+const BETWEEN_HELP = "tutors or conditions (default: both)";
+
+withIntervalOptions(
+  program
+    .command("compare")
+    .description("print paired differences, tests and ranks")
+    .argument("<dir>", "the run folder")
+    .option("--between <what>", BETWEEN_HELP)
+    .option("--all", "include breakdowns")
+    .option("--json", "print JSON"),
+).action(async (folder, options) => (await import("./compare.js")).compareCommand(folder, options));
+
+program
+  .command("power")
+  .description("print how many items it takes to detect a difference, from a pilot run")
+  .argument("<dir>", "the pilot's run folder")
+  .option("--difference <size>", "the smallest difference that matters (default: 0.05)", toNumber)
+  .option("--power <fraction>", "the chance of detecting it (default: 0.8)", toNumber)
+  .option("--level <fraction>", "one minus the test's error rate (default: 0.95)", toNumber)
+  .option("--between <what>", BETWEEN_HELP)
+  .option("--json", "print JSON")
+  .action(async (folder, options) => (await import("./compare.js")).powerCommand(folder, options));
+
 program
   .command("usage")
   .description("print a run's calls, tokens and cost")

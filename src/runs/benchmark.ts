@@ -63,7 +63,7 @@ export type LoadOptions = {
   onSkip?: (id: string, reason: string) => void;
 };
 
-export type SummaryOptions = Omit<IntervalOptions, "cluster">;
+export type SummaryOptions = Omit<IntervalOptions, "cluster" | "strata">;
 
 export type Benchmark<Item extends { id: string } = { id: string }, Settings extends Fields = Fields> = {
   name: string;

@@ -1,0 +1,39 @@
+import { toEstimate } from "../runs/estimates.js";
+import type { Run } from "../runs/load-run.js";
+import type { Estimate } from "../stats/estimate.js";
+import { type PowerOptions, sampleSize } from "../stats/power.js";
+import { asMeans, type PairingOptions, pairingsOf } from "./pairings.js";
+
+/** Options of {@link itemsNeeded}. `difference` defaults to 0.05. */
+export type ItemsNeededOptions = Partial<PowerOptions> & PairingOptions;
+
+/**
+ * For each contrast of `compare` on a pilot run, how many items it takes to detect `difference`, in rows named
+ * `<metric>_items_needed`. They count the items that the metric applies to, with the pilot's repeats and as many items
+ * to a lesson or problem. The interval shows how uncertain the pilot leaves that number.
+ *
+ * @example await itemsNeeded("runs/pilot", { difference: 0.1, power: 0.9 })
+ */
+export async function itemsNeeded(source: Run | string, options: ItemsNeededOptions = {}): Promise<Estimate[]> {
+  const { difference = 0.05, power = 0.8, level = 0.95 } = options;
+  const method =
+    `items for power ${power} to detect a difference of ${difference} at p < ${Number((1 - level).toFixed(10))}, ` +
+    "counting those that the metric applies to, clustered and repeated as in the pilot";
+  const estimates: Estimate[] = [];
+  for await (const { contrast, metric, pairs } of pairingsOf(source, options)) {
+    const values = asMeans(pairs);
+    const size = sampleSize(values, { a: "a", b: "b", cluster: "cluster", difference, power, level });
+    const items = new Set(values.map(({ item }) => item)).size;
+    const toItems = (rows: number | null): number | null => rows && Math.ceil((rows * items) / values.length);
+    const interval = {
+      estimate: toItems(size.needed),
+      lower: toItems(size.lower),
+      upper: toItems(size.upper),
+      se: null,
+    };
+    const missing = pairs.filter(({ a }) => a === null).length;
+    const named = { ...metric, name: `${metric.name}_items_needed` };
+    estimates.push(toEstimate(contrast, named, { ...size, ...interval, missing, method, level: 0.95 }));
+  }
+  return estimates;
+}

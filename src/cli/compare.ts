@@ -1,0 +1,39 @@
+import { type CompareOptions, compare } from "../benchmarks/compare.js";
+import { type ItemsNeededOptions, itemsNeeded } from "../benchmarks/items-needed.js";
+import { estimateTable } from "../figures/estimate-table.js";
+import type { Estimate } from "../stats/estimate.js";
+import { InputError } from "../tables/input-error.js";
+import { printEstimates, printJson, printTable } from "./print.js";
+
+export async function compareCommand(
+  folder: string,
+  { json, all, ...options }: CompareOptions & { json?: boolean; all?: boolean },
+): Promise<void> {
+  const estimates = requireContrasts(await compare(folder, { ...options, detail: all }), folder, options);
+  if (json) return printJson(estimates);
+  console.log('Differences: each row minus its "versus"\n');
+  printEstimates(estimates.filter(({ versus }) => versus !== undefined));
+  const ranks = estimates.filter(({ versus }) => versus === undefined);
+  if (ranks.length === 0) return;
+  console.log("\nRanks\n");
+  printWholeNumbers(ranks);
+}
+
+export async function powerCommand(folder: string, options: ItemsNeededOptions & { json?: boolean }): Promise<void> {
+  const estimates = requireContrasts(await itemsNeeded(folder, options), folder, options);
+  if (options.json) printJson(estimates);
+  else printWholeNumbers(estimates);
+}
+
+function printWholeNumbers(estimates: Estimate[]): void {
+  const table = estimateTable(estimates);
+  const first = table.columns.indexOf("estimate");
+  const trim = (cell: string, column: number): string => (column < first ? cell : cell.replaceAll(".000", ""));
+  printTable({ ...table, rows: table.rows.map((cells) => cells.map(trim)) });
+}
+
+function requireContrasts(estimates: Estimate[], path: string, { between }: CompareOptions): Estimate[] {
+  if (estimates.length > 0) return estimates;
+  const wanted = between ?? "tutors or conditions";
+  throw new InputError(`there is nothing to compare. Extend the run to two ${wanted} under the same judge`, { path });
+}

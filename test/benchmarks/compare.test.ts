@@ -1,0 +1,135 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { compare, itemsNeeded, pairedDifference, run, summarize } from "../../src/index.js";
+import { tutorlab } from "../support/cli.js";
+
+const root = mkdtempSync(join(tmpdir(), "tutorlab-compare-"));
+afterAll(() => rmSync(root, { recursive: true }));
+
+const items = Array.from({ length: 40 }, (_, index) => ({ id: String(index), index }));
+/** Tutors pass the items below their skill, and ten more when hinted. */
+const quiz = (changes) => ({
+  name: "quiz",
+  unit: "lesson",
+  loadItems: () => items,
+  conditions: [{ mode: "plain" }, { mode: "hinted" }],
+  async protocol({ index }, { ask, condition }) {
+    const skill = Number(
+      await ask({ role: "tutor", step: "answer", messages: [{ role: "user", content: `${index}` }] }),
+    );
+    const passed = index < skill + (condition.mode === "hinted" ? 10 : 0);
+    return { passed, speed: passed ? index / 40 : null };
+  },
+  metrics: [{ name: "pass_rate", value: "passed" }],
+  ...changes,
+});
+const tutor = (label, skill) => ({ label, reply: () => String(skill) });
+const [weak, close, strong] = [tutor("weak", 10), tutor("close", 12), tutor("strong", 28)];
+const play = (name, changes, options) =>
+  run(quiz(changes), { out: join(root, name), tutor: [weak, strong], ...options });
+const find = (rows, tutor, versus, mode = "plain") =>
+  rows.find((row) => row.tutor === tutor && row.versus === versus && row.group.mode === mode);
+
+const three = await play("three", {}, { tutor: [weak, close, strong] });
+
+describe("compare", () => {
+  test("subtracts tutors within a condition, and conditions within a tutor", async () => {
+    const rows = await compare(three);
+    expect(rows.filter(({ versus }) => versus)).toHaveLength(6 + 3);
+    const contrast = find(rows, "strong", "weak");
+    expect(contrast).toMatchObject({ metric: "pass_rate", estimate: 18 / 40, n: 40, missing: 0, source: "simulated" });
+    expect(contrast.method).toMatch(/McNemar/);
+    expect(contrast.p / 2 ** -17).toBeCloseTo(1, 9);
+    expect(contrast.adjustedP / contrast.p).toBeCloseTo(6, 9);
+    expect(find(rows, "weak", "mode=plain", "hinted")).toMatchObject({ estimate: 0.25 });
+    expect(await compare(three, { between: "conditions" })).toHaveLength(3);
+  });
+
+  test("leaves close tutors' ranks open", async () => {
+    const ranks = (await compare(three)).filter(
+      ({ metric, group }) => metric === "pass_rate_rank" && group.mode === "plain",
+    );
+    expect(ranks.map(({ tutor, estimate, lower, upper }) => [tutor, estimate, lower, upper])).toEqual([
+      ["weak", 3, 2, 3],
+      ["close", 2, 2, 3],
+      ["strong", 1, 1, 1],
+    ]);
+  });
+
+  test("tests whole lessons, so repeats add no false evidence", async () => {
+    const describe = ({ index }) => ({ cluster: `lesson ${index >> 2}` });
+    const contrast = find(await compare(await play("lessons", { describe }, { repeats: 2 })), "strong", "weak");
+    expect(contrast).toMatchObject({ n: 80, clusters: 10, p: 2 / 2 ** 5 });
+    expect(contrast.method).toMatch(/clustered by lesson; exact sign-flip/);
+    const pairs = [...items, ...items].map(({ index }) => ({ a: index < 28, b: index < 10, lesson: index >> 2 }));
+    const { lower, upper } = pairedDifference(pairs, { a: "a", b: "b", cluster: "lesson" });
+    expect(contrast).toMatchObject({ lower: expect.closeTo(lower, 12), upper: expect.closeTo(upper, 12) });
+  });
+
+  test("a pair with a missing side is counted, and one that was never shared is reported", async () => {
+    const isLost = ({ tutor, item }) => tutor === "weak" && Number(item) >= 35;
+    const lost = { ...three, rows: three.rows.map((row) => (isLost(row) ? { ...row, passed: undefined } : row)) };
+    expect(find(await compare(lost), "strong", "weak")).toMatchObject({ estimate: 18 / 35, n: 35, missing: 5 });
+    const unshared = { ...three, rows: three.rows.filter((row) => !isLost(row)) };
+    const warnings = [expect.stringMatching(/^5 episodes/)];
+    expect(find(await compare(unshared), "strong", "weak")).toMatchObject({ n: 35, missing: 0, warnings });
+  });
+
+  test("a tutor with no results has no difference and no rank", async () => {
+    const rows = three.rows.map((row) => (row.tutor === "weak" ? { ...row, passed: undefined } : row));
+    const estimates = await compare({ ...three, rows });
+    expect(find(estimates, "strong", "weak")).toMatchObject({ estimate: null, n: 0, missing: 40 });
+    expect(find(estimates, "weak", undefined)).toMatchObject({ estimate: null });
+    expect(find(estimates, "strong", undefined)).toMatchObject({ estimate: 1, lower: 1, upper: 1, n: 40 });
+  });
+
+  test("a metric that applies to different episodes is the difference of the summaries", async () => {
+    const own = await play("ratio", { metrics: [{ name: "speed", value: "speed", where: { passed: true } }] });
+    const means = await summarize(own);
+    const contrast = find(await compare(own), "strong", "weak");
+    expect(contrast.estimate).toBeCloseTo(find(means, "strong").estimate - find(means, "weak").estimate, 12);
+    expect(contrast).toMatchObject({ n: 28, missing: 0 });
+    expect(contrast.p).toBeLessThan(0.01);
+  });
+
+  test("never subtracts one judge's scores from another's", async () => {
+    const rows = three.rows.map((row) => ({ ...row, judge: row.tutor === "close" ? "lenient" : "strict" }));
+    const estimates = await compare({ ...three, rows }, { between: "tutors" });
+    expect(new Set(estimates.map(({ tutor }) => tutor))).toEqual(new Set(["weak", "strong"]));
+  });
+});
+
+test("halving the difference to detect takes about four times the items", async () => {
+  const needed = async (difference) => find(await itemsNeeded(three, { difference }), "strong", "weak");
+  const [coarse, fine] = [await needed(0.1), await needed(0.05)];
+  // The noncentral t (scipy.stats.nct) reaches this power at 201.2 items.
+  expect(coarse).toMatchObject({ metric: "pass_rate_items_needed", estimate: 202, n: 40 });
+  // These two differ on 5% of items, but a difference of 0.1 takes at least 10%.
+  expect(find(await itemsNeeded(three, { difference: 0.1 }), "close", "weak").estimate).toBe(73);
+  expect(fine.estimate / coarse.estimate).toBeCloseTo(4, 1);
+});
+
+describe("the command line", () => {
+  test("prints the library's results", async () => {
+    expect(JSON.parse((await tutorlab(["compare", three.folder, "--json"])).stdout)).toEqual(await compare(three));
+    expect((await tutorlab(["compare", three.folder])).stdout).toMatch(
+      /strong +weak +plain +pass_rate +0\.450.*Ranks/s,
+    );
+    expect((await tutorlab(["power", three.folder, "--difference", 0.1])).stdout).toMatch(
+      /strong +weak +plain .* 202 /,
+    );
+  });
+
+  test("says what is wrong", async () => {
+    const alone = await play("alone", { conditions: [{ mode: "plain" }] }, { tutor: weak });
+    for (const [args, message] of [
+      [["compare", alone.folder], /nothing to compare/],
+      [["compare", three.folder, "--between", "judges"], /one of tutors, conditions/],
+      [["power", three.folder, "--power", 80], /power is 80/],
+    ]) {
+      expect(await tutorlab(args)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
+    }
+  });
+});
