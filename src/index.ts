@@ -1,6 +1,8 @@
 export { z } from "zod";
 export { type CompareOptions, compare } from "./benchmarks/compare.js";
 export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
+export { type AnswerVerdict, compareAnswers, equivalentAnswers } from "./benchmarks/intbench/answers/index.js";
+export { type Problem, type ReadProblemsOptions, readProblems } from "./benchmarks/intbench/items.js";
 export { type ItemsNeededOptions, itemsNeeded } from "./benchmarks/items-needed.js";
 export { momentsChart, momentsScores } from "./benchmarks/moments/figures.js";
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";

@@ -15,6 +15,22 @@ const DATASETS: readonly (Dataset & { verify?: (folder: string) => Promise<unkno
     revision: "3bb0c104d65e29facffca7ba864ef10fa22d0e78",
     verify: verifyRelease,
   },
+  {
+    name: "math500",
+    description: "500 competition mathematics problems with worked solutions, for Int-Bench",
+    licence: "MIT",
+    repo: "HuggingFaceH4/MATH-500",
+    revision: "6e4ed1a2a79af7d8630a6b768ec859cb5af4d3be",
+    files: ["test.jsonl"],
+  },
+  {
+    name: "debugeval",
+    description: "Faulty Python, C++ and Java programs with their corrections, for Int-Bench",
+    licence: "see its card",
+    repo: "yangweiqing/DebugEval",
+    revision: "main",
+    files: ["eval/debugevalsuite_task124.jsonl", "eval/debugevalsuite_task3.jsonl"],
+  },
 ];
 
 /**

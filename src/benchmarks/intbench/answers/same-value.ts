@@ -1,0 +1,72 @@
+import { type Expression, number, substitute } from "./expression.js";
+import { sameExpression } from "./same-expression.js";
+import type { Value } from "./value.js";
+import { type AnswerVerdict, allOf, verdictOf } from "./verdict.js";
+
+export async function sameValue(left: Value, right: Value): Promise<AnswerVerdict> {
+  if (left.kind === "named" && right.kind === "named" && left.name === right.name)
+    return sameValue(left.value, right.value);
+  const [leftZero, rightZero] = [equationOf(left), equationOf(right)];
+  if (leftZero && rightZero) return sameEquation(leftZero, rightZero);
+  if (left.kind === "named")
+    return right.kind === "named" && left.name.length + right.name.length === 2
+      ? "different"
+      : sameValue(left.value, right);
+  if (right.kind === "named") return sameValue(left, right.value);
+  if (left.kind === "scalar" && right.kind === "scalar") return sameExpression(left.expression, right.expression);
+  if (left.kind === "text" && right.kind === "text") return verdictOf(left.text === right.text);
+  if (left.kind === "numeral" || right.kind === "numeral")
+    return verdictOf(sameNumeral(left, right) || sameNumeral(right, left));
+  if (!("items" in left && "items" in right) || left.items.length !== right.items.length) return "different";
+  if (left.kind === right.kind && left.kind !== "sequence") return sameInAnyOrder(left.items, right.items);
+  const [leftItems, rightItems] = [inOrder(left), inOrder(right)];
+  if (!leftItems || !rightItems) return "different";
+  if ("brackets" in left && "brackets" in right && left.brackets && right.brackets && left.brackets !== right.brackets)
+    return "different";
+  return allOf(leftItems, (item, index) => sameValue(item, rightItems[index] as Value));
+}
+
+function equationOf(value: Value): Expression | undefined {
+  return value.kind === "equation" ? value.zero : value.kind === "named" ? value.equation : undefined;
+}
+
+/** Whether one side is a nonzero multiple of the other: f(x) g(y) = f(y) g(x) for all x and y. */
+async function sameEquation(left: Expression, right: Expression): Promise<AnswerVerdict> {
+  const elsewhere = (side: Expression): Expression => substitute(side, (variable) => `${variable}'`);
+  const verdict = await sameExpression(["Multiply", left, elsewhere(right)], ["Multiply", elsewhere(left), right]);
+  if (verdict !== "equivalent") return verdict;
+  const vacuous = await sameExpression(["Multiply", left, right], number(0));
+  return vacuous === "undecided" ? vacuous : verdictOf(vacuous === "different");
+}
+
+/** The question names the base, so an answer may leave it out, but may not convert to another. */
+function sameNumeral(left: Value, right: Value): boolean {
+  if (left.kind !== "numeral") return false;
+  if (right.kind === "numeral") return left.digits === right.digits && left.base === right.base;
+  return right.kind === "scalar" && JSON.stringify(right.expression) === JSON.stringify(number(left.digits));
+}
+
+/** The items of a tuple, or of "x = 1, y = 2" in the order of their names. */
+function inOrder(value: Value): Value[] | undefined {
+  if (value.kind === "sequence") return value.items;
+  if (value.kind !== "list") return undefined;
+  const byName = new Map(
+    value.items.flatMap((item) => (item.kind === "named" ? [[item.name, item.value] as const] : [])),
+  );
+  return byName.size === value.items.length
+    ? [...byName.keys()].sort().map((name) => byName.get(name) as Value)
+    : undefined;
+}
+
+async function sameInAnyOrder(left: Value[], right: Value[]): Promise<AnswerVerdict> {
+  const unmatched = new Set(right);
+  return allOf(left, async (item) => {
+    for (const candidate of unmatched) {
+      const verdict = await sameValue(item, candidate);
+      if (verdict === "different") continue;
+      unmatched.delete(candidate);
+      return verdict;
+    }
+    return "different";
+  });
+}

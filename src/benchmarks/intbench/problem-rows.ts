@@ -1,0 +1,130 @@
+import { hashOf } from "../../runs/hash.js";
+import { InputError, type Place } from "../../tables/input-error.js";
+import { type Columns, readTable, type TableRow } from "../../tables/read-table.js";
+import { boxedIn } from "./answers/index.js";
+import type { Domain, Problem } from "./items.js";
+
+export const DOMAIN_WORDS = {
+  math: ["maths", "mathematics"],
+  code: ["coding", "debugging", "programming"],
+  teaser: ["teasers", "brain teaser", "brain teasers", "riddle", "riddles", "puzzle"],
+};
+const TEASER_CATEGORY = /^(riddle|language|rebus|group|(brain ?)?teaser)s?$/i;
+
+const optional = (...aliases: string[]): { aliases: string[]; optional: true } => ({ aliases, optional: true });
+const COLUMNS = {
+  id: optional("problem_id"),
+  unique_id: optional(),
+  question_id: optional(),
+  domain: optional(),
+  question: optional("problem", "question_content"),
+  answer: optional("final_answer", "correct_answer"),
+  reference: optional("reference_answer"),
+  solution: optional("reference_solution", "worked_solution"),
+  title: optional(),
+  subject: optional("topic"),
+  category: optional(),
+  level: optional(),
+  difficulty: optional(),
+  popularity: optional(),
+  language: optional(),
+  buggy_code: { ...optional(), keepSpaces: true },
+  correct_code: { ...optional(), keepSpaces: true },
+  bug_explanation: optional(),
+  bug_type: optional("major_error_type"),
+  reasoning: optional("trace"),
+  student_answer: optional(),
+  model: optional("student"),
+} satisfies Columns;
+
+export type ProblemRow = TableRow<keyof typeof COLUMNS>;
+export type PlacedProblem = { problem: Problem; place: Place; sharesId: boolean };
+
+/** With `needsQuestion`, a table without that column is an error that lists the headings found. */
+export function readRows(path: string, { needsQuestion = false } = {}): Promise<ProblemRow[]> {
+  return readTable(path, { columns: { ...COLUMNS, question: { ...COLUMNS.question, optional: !needsQuestion } } });
+}
+
+export function idOf({ cells }: ProblemRow): string {
+  return cells.unique_id || cells.id || cells.question_id;
+}
+
+export function holdsProblems(rows: ProblemRow[]): boolean {
+  return rows.some(({ cells }) => cells.question !== "");
+}
+
+/** A table's problems, and apart from them the debugging rows that lack their corrected code. */
+export function toProblems(rows: ProblemRow[], fallback?: Domain): { problems: PlacedProblem[]; skipped: Place[] } {
+  const teasers = rows.every(({ cells }) => TEASER_CATEGORY.test(cells.category) || cells.popularity !== "");
+  const withTraces = rows.some(({ cells }) => cells.reasoning !== "");
+  const problems: PlacedProblem[] = [];
+  const skipped: Place[] = [];
+  for (const row of rows) {
+    const { cells, place } = row;
+    const debugging = cells.buggy_code.trim() !== "";
+    if (debugging && cells.correct_code.trim() === "") {
+      skipped.push(place);
+      continue;
+    }
+    const recognised = debugging ? "code" : isFromMath(row) ? "math" : teasers ? "teaser" : fallback;
+    const domain = row.choice("domain", DOMAIN_WORDS) ?? recognised;
+    if (!domain) {
+      const remedy = 'add a "domain" column that says math, code or teaser, or give the domain option';
+      throw new InputError(`cannot tell this problem's domain; ${remedy}`, place);
+    }
+    const texts = debugging ? debuggingTexts(row) : plainTexts(row, domain);
+    const id = idOf(row) || `${domain}-${hashOf(texts.question).slice(0, 10)}`;
+    const details = {
+      title: cells.title,
+      topic: cells.subject || cells.category || cells.bug_type,
+      level: cells.level || cells.difficulty,
+      language: debugging ? cells.language : "",
+    };
+    const problem: Problem = {
+      id,
+      domain,
+      ...texts,
+      ...Object.fromEntries(Object.entries(details).filter(([, text]) => text)),
+    };
+    if (withTraces && (cells.reasoning || cells.student_answer || cells.model)) problem.trace = traceOf(row);
+    problems.push({ problem, place, sharesId: debugging || withTraces });
+  }
+  return { problems, skipped };
+}
+
+/** Beside a `reference`, or with no question, `answer` is the student's. */
+function answerIsStudents({ cells }: ProblemRow): boolean {
+  return cells.student_answer === "" && (cells.question === "" || (cells.reference !== "" && cells.reasoning !== ""));
+}
+
+export function traceOf(row: ProblemRow): NonNullable<Problem["trace"]> {
+  const { reasoning, student_answer, answer, model } = row.cells;
+  return { reasoning, answer: answerIsStudents(row) ? answer : student_answer, ...(model && { model }) };
+}
+
+function isFromMath({ cells }: ProblemRow): boolean {
+  return /^(test|train)\/\w+\/\d+\.json$/.test(cells.unique_id);
+}
+
+type Texts = Pick<Problem, "question" | "answer" | "solution">;
+
+function plainTexts(row: ProblemRow, domain: Domain): Texts {
+  const { answer, reference, solution } = row.cells;
+  const stated = answerIsStudents(row) ? reference : answer || reference;
+  const boxed = domain === "math" ? boxedIn(solution).at(-1) : undefined;
+  return { question: row.filled("question"), answer: stated || boxed || null, solution: solution || null };
+}
+
+function debuggingTexts(row: ProblemRow): Texts {
+  const { buggy_code, correct_code, bug_explanation, solution, language } = row.cells;
+  const trimmed = (code: string): string => code.replace(/^\s*\n/, "").trimEnd();
+  const fenced = (code: string): string => {
+    const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+    return `${fence}${language.toLowerCase()}\n${trimmed(code)}\n${fence}`;
+  };
+  return {
+    question: `${row.filled("question")}\n\nThis code should do that, but is faulty. Correct it.\n\n${fenced(buggy_code)}`,
+    answer: trimmed(correct_code),
+    solution: solution || bug_explanation || null,
+  };
+}
