@@ -22,6 +22,7 @@ export type ChartOptions = {
 };
 
 const MINIMUM_WIDTH = 240;
+const SIGNIFICANT_DIGITS = 10;
 
 /** The pixels that a chart's views may fill. */
 export function contentWidth({ width = "double" }: ChartOptions): number {
@@ -58,8 +59,15 @@ export function frame(
   return {
     $schema: "https://vega.github.io/schema/vega-lite/v6.json",
     ...(options.title && { title: { text: wrapText(options.title, width, TEXT.title), frame: "bounds", offset: 6 } }),
-    data: { values },
-    vconcat: [{ ...view, title: footer }],
+    data: { values: settled(values) },
+    vconcat: [{ ...settled(view), title: footer }],
     config: figureTheme(),
   };
+}
+
+// Runtimes differ in the last bits of an interval's ends, which would change a saved figure's bytes.
+function settled<Data>(data: Data): Data {
+  return JSON.parse(JSON.stringify(data), (_key, value) =>
+    typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(SIGNIFICANT_DIGITS)) : value,
+  );
 }

@@ -116,3 +116,8 @@ test("what cannot be drawn truly is refused", () => {
   expect(() => dotChart([..."abcdefg"].map((mode) => estimate({ group: { mode } })))).toThrow(/7 series/);
   expect(() => dotChart([estimate()], { width: 85 })).toThrow(/width "85"/);
 });
+
+test("a difference in the last bit of a number leaves the chart unchanged", () => {
+  const chart = (upper: number) => dotChart([estimate({ upper })], { references: [estimate({ estimate: upper })] });
+  expect(chart(0.7 + Number.EPSILON)).toEqual(chart(0.7));
+});

@@ -11,7 +11,7 @@ test("the notebook gives the same outputs and figure files under Deno and under 
   copyFileSync("notebooks/moments.ipynb", path);
   const endpoint = await mockEndpoint();
   const out = join(study, "pilot");
-  await run("moments", { out, tutor: endpoint.model("tutor"), judge: endpoint.model("judge"), limit: 12 });
+  await run("moments", { out, tutor: endpoint.model("tutor"), judge: endpoint.model("judge") });
 
   const results = [];
   for (const kernel of ["deno", "tslab"] as const) {
