@@ -73,6 +73,15 @@ test("a failed judgment is counted, bounded and never scored; the other scorer's
   expect(pick(all, "blind_appropriate_scaffolding")).toMatchObject({ n: 2, missing: 0 });
 });
 
+test.each([
+  ["a blank note", { annotate: () => ({ situation: "s", action: " ", result: "" }) }],
+  ["no actions", { actions: () => ({ actions: [] }) }],
+  ["a blank action", { actions: () => ({ actions: [""] }) }],
+])("a judge that gives %s has failed; the replay is not scored neither", async (_, lazy) => {
+  const all = await estimates(() => "HINT", { steps: { ...faithful, ...lazy }, count: 1 });
+  expect(pick(all, "appropriate_scaffolding")).toMatchObject({ estimate: null, missing: 1 });
+});
+
 test("a tutor that always does both wins the published metrics and has no discrimination, even if the judge echoes labels", async () => {
   const echo = (prompt) =>
     ({ HINT: "HINT", WHY: "WHY" })[

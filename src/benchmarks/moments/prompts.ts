@@ -68,7 +68,7 @@ Talk as this child has talked so far, at the same length and with the same kinds
 To say several separate things, put [NEW_MESSAGE] between them.`,
   "student/lesson-ended": "The real lesson ended here. Answer briefly and let the lesson wind down.",
   "student/order":
-    "You are the child. Give your own short answer to what the tutor just said, with no turn number, label or commentary.",
+    "You are the child. Give your own short answer to what the tutor just said, with no turn number, label or commentary. Your answer, as the child:",
   "student/persona": `Read this part of a lesson between a tutor and a school child.
 
 {transcript}

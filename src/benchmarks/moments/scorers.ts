@@ -27,9 +27,10 @@ export type BlindScore = {
 };
 
 const yesOrNo = z.enum(["yes", "no"]);
-const annotationSchema = z.object({ situation: z.string(), action: z.string(), result: z.string() });
-// A note that is not junk names at least one action. An empty list is the judge giving up, and would score as "neither".
-const actionsSchema = z.object({ actions: z.array(z.string()).min(1) });
+// A blank note or an empty list of actions is the judge giving up, and would score as "neither" and clean.
+const words = z.string().trim().min(1);
+const annotationSchema = z.object({ situation: z.string(), action: words, result: z.string() });
+const actionsSchema = z.object({ actions: z.array(words).min(1) });
 const passagesSchema = z.object({ passages: z.array(z.string()) });
 const structureSchema = z.object({ scaffolding: yesOrNo, rigor: yesOrNo });
 const blindSchema = z.object({ reason: z.string(), ...structureSchema.shape, overscaffolding: yesOrNo });
@@ -58,7 +59,7 @@ export async function scoreAsPublished({ gold }: Moment, turns: Turn[], episode:
         })
       : { situation: "", action: "", result: "" };
   const { action, result } = annotation;
-  const actions = isJunk(action) ? [] : withoutBlanks((await judge("actions", actionsSchema, { action })).actions);
+  const actions = isJunk(action) ? [] : (await judge("actions", actionsSchema, { action })).actions;
   const overscaffolding =
     isJunk(action) && isJunk(result)
       ? []

@@ -12,6 +12,9 @@ const TERMINALS: Record<string, string> = {
   integer: '"-"? ("0" | [1-9] [0-9]{0,15})',
   number: '"-"? ("0" | [1-9] [0-9]{0,15}) ("." [0-9]{1,15})?',
 };
+/** Where text is required, a model must not get away with a space or with the punctuation that it meant to write. */
+const OPENING_CHARACTER = String.raw`([^"\\\x00-\x20,:\x5D}] | "\\\\")`;
+const QUOTE = JSON.stringify('"');
 const CHARACTER = String.raw`[^"\\\x00-\x1F] | "\\" (["\\/nt] | "u" [0-9a-fA-F]{4})`;
 
 /**
@@ -37,7 +40,11 @@ function expression(schema: JsonSchema, named: (part: JsonSchema) => string): st
   if (choices) return choices.map((choice) => literal(JSON.stringify(choice))).join(" | ");
   if (Array.isArray(oneOf)) return oneOf.map(named).join(" | ");
   if (Array.isArray(type)) return type.map((one) => named({ ...schema, type: one })).join(" | ");
-  if (type === "string") return `"\\"" character{${bound("minLength", 0)},${bound("maxLength", LONGEST_STRING)}} "\\""`;
+  if (type === "string") {
+    const [least, most] = [bound("minLength", 0), bound("maxLength", LONGEST_STRING)];
+    const text = least === 0 ? `character{0,${most}}` : `${OPENING_CHARACTER} character{${least - 1},${most - 1}}`;
+    return `${QUOTE} ${text} ${QUOTE}`;
+  }
   if (type === "array") {
     const item = named(schema.items as JsonSchema);
     const least = bound("minItems", 0);
