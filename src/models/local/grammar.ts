@@ -14,12 +14,13 @@ const TERMINALS: Record<string, string> = {
 };
 /** Where text is required, a model must not get away with a space or with the punctuation that it meant to write. */
 const OPENING_CHARACTER = String.raw`([^"\\\x00-\x20,:\x5D}] | "\\\\")`;
+const SPACE = String.raw`(" " | "\n" " "{0,12})?`;
 const QUOTE = JSON.stringify('"');
 const CHARACTER = String.raw`[^"\\\x00-\x1F] | "\\" (["\\/nt] | "u" [0-9a-fA-F]{4})`;
 
 /**
- * A llama.cpp grammar for one line of JSON that meets the schema. The runtime's own converter imposes four-space
- * indentation, and a model that wants another then tends to close its lists empty, which reads as a clean verdict.
+ * A llama.cpp grammar for JSON that meets the schema, laid out as the model likes. The runtime's own converter imposes
+ * one indentation, and a model that wants another then tends to close its lists empty, which reads as a clean verdict.
  */
 export function grammarFor(schema: JsonSchema): string {
   const rules = new Map<string, string>();
@@ -29,7 +30,12 @@ export function grammarFor(schema: JsonSchema): string {
     return rules.get(body) as string;
   };
   const root = `root ::= ${named(schema)}`;
-  return [root, `character ::= ${CHARACTER}`, ...[...rules].map(([body, name]) => `${name} ::= ${body}`)].join("\n");
+  return [
+    root,
+    `character ::= ${CHARACTER}`,
+    `space ::= ${SPACE}`,
+    ...[...rules].map(([body, name]) => `${name} ::= ${body}`),
+  ].join("\n");
 }
 
 function expression(schema: JsonSchema, named: (part: JsonSchema) => string): string {
@@ -48,12 +54,12 @@ function expression(schema: JsonSchema, named: (part: JsonSchema) => string): st
   if (type === "array") {
     const item = named(schema.items as JsonSchema);
     const least = bound("minItems", 0);
-    const list = `${item} (", " ${item}){${Math.max(0, least - 1)},${bound("maxItems", Math.max(least, LONGEST_LIST)) - 1}}`;
-    return `"[" (${list})${least === 0 ? "?" : ""} "]"`;
+    const list = `${item} ("," space ${item}){${Math.max(0, least - 1)},${bound("maxItems", Math.max(least, LONGEST_LIST)) - 1}}`;
+    return `"[" (space ${list} space)${least === 0 ? "?" : ""} "]"`;
   }
   if (type === "object") {
     const fields = Object.entries((schema.properties ?? {}) as Record<string, JsonSchema>);
-    return `"{" ${fields.map(([name, field]) => `${literal(`${JSON.stringify(name)}: `)} ${named(field)}`).join(' ", " ')} "}"`;
+    return `"{" space ${fields.map(([name, field]) => `${literal(`${JSON.stringify(name)}:`)} space ${named(field)}`).join(' "," space ')} space "}"`;
   }
   const terminal = TERMINALS[String(type)];
   if (!terminal) throw new TypeError(`a local model cannot follow the schema ${JSON.stringify(schema)}`);
