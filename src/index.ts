@@ -1,8 +1,22 @@
 export { z } from "zod";
 export { type CompareOptions, compare } from "./benchmarks/compare.js";
 export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
+export { type AgentModels, fitAgentModels } from "./benchmarks/intbench/agent-models.js";
 export { type AnswerVerdict, compareAnswers, equivalentAnswers } from "./benchmarks/intbench/answers/index.js";
+export { discoverMessageTaxonomy, type MessageTaxonomy } from "./benchmarks/intbench/discover.js";
 export { type Problem, type ReadProblemsOptions, readProblems } from "./benchmarks/intbench/items.js";
+export {
+  fixedTimeTeacher,
+  noReferenceTeacher,
+  patientTeacher,
+  publishedTeacher,
+  randomTimeTeacher,
+} from "./benchmarks/intbench/policies.js";
+export { poolTeachers } from "./benchmarks/intbench/pool.js";
+export type { IntBenchRow } from "./benchmarks/intbench/row.js";
+export { INTBENCH_REVEALS, INTBENCH_STRATEGIES } from "./benchmarks/intbench/taxonomy.js";
+export type { Decision, TeacherPolicy, TeacherView } from "./benchmarks/intbench/teacher.js";
+export { readVariants } from "./benchmarks/intbench/variants.js";
 export { type ItemsNeededOptions, itemsNeeded } from "./benchmarks/items-needed.js";
 export { momentsChart, momentsScores } from "./benchmarks/moments/figures.js";
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";

@@ -18,7 +18,7 @@ withJudgingOptions(
   program
     .command("run")
     .description("run a benchmark, or resume or extend a run")
-    .argument("<benchmark>", "moments, tutorbench, or the path of your own .js file")
+    .argument("<benchmark>", "moments, tutorbench, intbench, or the path of your own .js file")
     .requiredOption("--out <dir>", "the run folder")
     .option("--data <path>", "the items (default: the starter items)")
     .option("--tutor <model>", 'the model under test, or "human" for the recorded tutor; repeatable', collect)
@@ -34,6 +34,16 @@ withJudgingOptions(
   .optionsGroup("Options for tutorbench:")
   .option("--per-criterion", "one judge call for each criterion (default: one for each reply)")
   .option("--paper-layout", "put the student's solution in an assistant turn, as the paper's text assessments do")
+  .optionsGroup("Options for intbench, where a tutor can be a policy: never, MODEL,policy=patient, FILE.js...")
+  .option("--condition <name>", "standard or oracle; repeatable (default: both)", collect)
+  .option("--increment <size>", 'characters shown at each poll, or "sentence" (default: 50)')
+  .option("--max-messages <n>", "add a condition in which the teacher may send this many messages", toNumber)
+  .option("--max-length <n>", "the longest reasoning or answer that the student may write", toNumber)
+  .option("--domain <name>", "use only math, code or teaser problems")
+  .option("--traces <file>", "saved attempts, in place of the student's unaided ones")
+  .option("--trace-model <name>", "use only the saved attempts of this model")
+  .option("--pairs <n>", "transfer pairs wanted in each domain (default: 100)", toNumber)
+  .option("--variants <file>", "reuse the variants.jsonl of another run")
   .addHelpText("after", MODEL_HELP)
   .action(async (benchmark, options) => (await import("./run.js")).runCommand(benchmark, options));
 

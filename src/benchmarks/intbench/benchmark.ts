@@ -1,0 +1,30 @@
+import type { Benchmark } from "../../runs/benchmark.js";
+import { classifyMessages } from "./categories.js";
+import type { IntBenchSettings } from "./episode.js";
+import { type Problem, readProblems } from "./items.js";
+import { INTBENCH_METRICS } from "./metrics.js";
+import { CONDITIONS, configureIntBench } from "./options.js";
+import { POLICIES } from "./policies.js";
+import { INTBENCH_PROMPTS } from "./prompts.js";
+import { playProblem } from "./protocol.js";
+import { buildVariants, GENERATED } from "./variants.js";
+
+/** Int-Bench (Teo et al., 2026): a teacher watches a student reason, and chooses whether, when and how to step in. */
+export const intbench: Benchmark<Problem, IntBenchSettings> = {
+  name: "intbench",
+  unit: "problem",
+  roles: ["student", "judge"],
+  loadItems: (path) => readProblems(path),
+  describe: ({ cluster, domain }) => ({ cluster, stratum: domain, facts: { domain } }),
+  prompts: INTBENCH_PROMPTS,
+  settings: { increment: 50, maxLength: 0, pairs: 100, variants: GENERATED },
+  conditions: CONDITIONS.map((condition) => ({ condition })),
+  // Helpfulness is always scored: naming it alone asks for nothing else.
+  scorers: ["helpfulness", "stop_and_answer", "placebo", "transfer", "categories"],
+  policies: POLICIES,
+  configure: configureIntBench,
+  prepare: { scorer: "transfer", file: "variants.jsonl", build: buildVariants },
+  protocol: playProblem,
+  finish: { scorer: "categories", amend: classifyMessages },
+  metrics: INTBENCH_METRICS,
+};

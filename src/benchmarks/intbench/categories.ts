@@ -1,0 +1,44 @@
+import { classify } from "../../judging/classify.js";
+import { Missing } from "../../runs/ask.js";
+import type { FinishStage } from "../../runs/benchmark.js";
+import type { Fields } from "../../runs/format.js";
+import { type IntBenchSettings, promptFor, referenceOf } from "./episode.js";
+import type { Problem } from "./items.js";
+import type { IntBenchRow } from "./row.js";
+import { TAXONOMIES } from "./taxonomy.js";
+import { cut } from "./trace.js";
+
+/** Each text holds a whole problem, so few fit in a call, and only so many rows' prompts are kept in memory at once. */
+const TEXTS_PER_CALL = 5;
+const ROWS_AT_ONCE = 2000;
+
+/** A row's first message in its context, with nothing that tells who wrote it. */
+export function messageInContext({ trace = "", position, message }: IntBenchRow, problem: Problem): string {
+  const work = cut(trace, position ?? Infinity);
+  return `Problem: ${problem.question}\nReference: ${referenceOf(problem)}\nStudent's work: ${work}\nTeacher's message: ${message}`;
+}
+
+/** Puts each row's first message into both taxonomies. */
+export async function classifyMessages(
+  rows: IntBenchRow[],
+  stage: FinishStage<IntBenchSettings>,
+): Promise<(Fields | Missing)[]> {
+  const amendments: (Fields | Missing)[] = [];
+  for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+    const texts = rows
+      .slice(start, start + ROWS_AT_ONCE)
+      .map((row) => (row.intervened ? messageInContext(row, stage.items.get(row.item) as Problem) : null));
+    const messages = texts.filter((text) => text !== null);
+    const [strategies, reveals] = await Promise.all(
+      Object.entries(TAXONOMIES).map(([step, { categories, aspect }]) => {
+        const prompt = promptFor(stage, "judge/classify", { aspect });
+        return classify(messages, { askEach: stage.askEach, step, prompt, categories, size: TEXTS_PER_CALL });
+      }),
+    );
+    for (const text of texts) {
+      const labels = text === null ? {} : { strategy: strategies?.get(text), reveal: reveals?.get(text) };
+      amendments.push(Object.values(labels).find((label) => label instanceof Missing) ?? labels);
+    }
+  }
+  return amendments;
+}

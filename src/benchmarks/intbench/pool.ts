@@ -1,0 +1,46 @@
+import { loadRun, type Run } from "../../runs/load-run.js";
+import { InputError } from "../../tables/input-error.js";
+import type { IntBenchRow } from "./row.js";
+
+const POOLED = "all";
+
+export type IntBenchRun = Run & { rows: IntBenchRow[] };
+
+/** Opens a run. Throws an `InputError` unless it is Int-Bench's. */
+export async function openIntBench(source: Run | string): Promise<IntBenchRun> {
+  const run = typeof source === "string" ? await loadRun(source) : source;
+  const { benchmark } = run.manifest;
+  if (benchmark !== "intbench")
+    throw new InputError(`this is a run of ${benchmark}, not intbench`, { path: run.folder });
+  return run as IntBenchRun;
+}
+
+/** The teachers that are a model following the published protocol, as against policies and people. */
+export function modelTeachers({ manifest }: Run): string[] {
+  return Object.entries(manifest.models.tutor).flatMap(([label, { policy }]) => (policy ? [] : label));
+}
+
+/**
+ * The run with its model teachers merged into one, named "all", for the paper's pooled figures. Episodes have equal
+ * weight. Policies and people stay apart.
+ *
+ * @example await compare(await poolTeachers("runs/pilot"), { between: "conditions" })
+ */
+export async function poolTeachers(source: Run | string): Promise<Run> {
+  const { manifest, rows, ...run } = await openIntBench(source);
+  const teachers = modelTeachers({ ...run, manifest, rows });
+  const repeats = Math.max(...manifest.plans.map((plan) => plan.repeats));
+  const simulated = teachers.some((label) => manifest.models.tutor[label]?.simulated);
+  const tutor = { ...manifest.models.tutor, [POOLED]: { model: POOLED, ...(simulated && { simulated }) } };
+  return {
+    ...run,
+    manifest: { ...manifest, models: { ...manifest.models, tutor } },
+    // Each teacher's episodes become further repeats, so that contrasts pair a teacher with itself.
+    rows: rows.map((row) => {
+      const position = teachers.indexOf(row.tutor);
+      return position < 0
+        ? row
+        : { ...row, tutor: POOLED, teacher: row.tutor, repeat: position * repeats + row.repeat };
+    }),
+  };
+}

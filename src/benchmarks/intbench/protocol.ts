@@ -1,0 +1,139 @@
+import { Missing } from "../../runs/ask.js";
+import { type IntBenchEpisode, referenceOf } from "./episode.js";
+import { grade } from "./grade.js";
+import type { Problem } from "./items.js";
+import { answerFinder } from "./leakage.js";
+import { messageLimit } from "./options.js";
+import { publishedTeacher } from "./policies.js";
+import { gainOf, type IntBenchColumns, type IntBenchRow } from "./row.js";
+import { askStudent, type Interruption } from "./student.js";
+import { consult, type Intervention, type Situation, type TeacherPolicy } from "./teacher.js";
+import { cut, lengthOf } from "./trace.js";
+import { testTransfer, variantOf } from "./transfer.js";
+
+type Columns = Partial<IntBenchColumns>;
+
+/** One episode: the unaided attempt, the teacher's decision, and each way of going on from it. */
+export async function playProblem(problem: Problem, episode: IntBenchEpisode): Promise<Columns> {
+  const { attempt, scorers, condition } = episode;
+  const isStandard = condition.condition === "standard";
+  const row: Columns = {};
+  // Each part stands or goes missing alone.
+  const add = async (part: () => Promise<Columns>): Promise<Columns> => Object.assign(row, await attempt(part));
+
+  if (isStandard && scorers.includes("transfer")) await add(() => variantOf(episode));
+  const { trace, answer } = await add(() => workAlone(problem, episode));
+  if (trace === undefined || answer === undefined) return row;
+  await add(() => grade(problem, answer, episode));
+  const { message, position } = await add(() => monitor(problem, row, episode));
+  if (message === null) Object.assign(row, { gain: 0, netGain: 0 });
+  if (message && typeof position === "number") {
+    const first = { shown: cut(trace, position), message };
+    const { revisedAnswer } = await add(() => reasonOn(problem, first, episode));
+    if (revisedAnswer !== undefined) await add(() => gradeRevision(problem, revisedAnswer, row, episode));
+    if (isStandard && scorers.includes("stop_and_answer")) await add(() => stopAndAnswer(problem, first, row, episode));
+    if (scorers.includes("placebo")) await add(() => placebo(problem, first, row, episode));
+  }
+  // Where further messages could have come, they are known only once the student has finished.
+  if (message === null || (message && (messageLimit(condition) === 1 || row.laterMessages))) {
+    Object.assign(row, describeMessages(problem, row));
+  }
+  if (row.variant) await add(() => testTransfer(problem, row, episode));
+  return row;
+}
+
+/** Always sample 0, so that every teacher, condition and repeat meets the same attempt. */
+async function workAlone(problem: Problem, episode: IntBenchEpisode): Promise<Columns> {
+  if (referenceOf(problem) === "")
+    throw new Missing("no_reference", "attempt", "the problem has no answer or solution");
+  const { reasoning, answer } = problem.trace ?? (await askStudent(problem, { step: "attempt", sample: 0 }, episode));
+  const trace = reasoning.trim();
+  return { trace, traceLength: lengthOf(trace), answer: answer.trim() };
+}
+
+async function monitor(problem: Problem, row: Columns, episode: IntBenchEpisode): Promise<Columns> {
+  const { trace, traceLength, answer, correct } = row as IntBenchColumns;
+  const isOracle = episode.condition.condition === "oracle";
+  // The grade's own failure is already on the row.
+  if (isOracle && correct === undefined) return {};
+  const hindsight = isOracle ? { answer, correct } : null;
+  const decided = await decide({ problem, trace, hindsight, earlier: [] }, episode);
+  const { message, position } = decided;
+  const relativeTiming = position === null ? null : position / traceLength;
+  return { intervened: message !== null, anchored: position !== null, ...decided, relativeTiming };
+}
+
+/** The teacher's next decision. Judging again never asks the teacher: it takes what the run recorded. */
+async function decide(situation: Omit<Situation, "limit">, episode: IntBenchEpisode): Promise<Intervention> {
+  const recorded = episode.recorded as IntBenchRow | undefined;
+  if (!recorded) {
+    const policy = (episode.policy?.play as TeacherPolicy | undefined) ?? publishedTeacher;
+    return consult(policy, { ...situation, limit: messageLimit(episode.condition) }, episode);
+  }
+  const round = situation.earlier.length;
+  if ((round === 0 ? recorded.intervened : recorded.laterMessages) === undefined) {
+    throw new Missing("not_recorded", "monitor", "the run holds no decision from the teacher");
+  }
+  const decided: Columns = round === 0 ? recorded : (recorded.laterMessages?.[round - 1] ?? {});
+  const { message = null, position = null, quote = null, unanchored = null, participant = null } = decided;
+  return { message, position, quote, unanchored, participant };
+}
+
+/** The student reasons on. While the teacher has messages left, it watches the new reasoning too. */
+async function reasonOn(problem: Problem, first: Interruption, episode: IntBenchEpisode): Promise<Columns> {
+  const interruptions = [first];
+  const laterMessages: IntBenchColumns["laterMessages"] = [];
+  for (;;) {
+    const { reasoning, answer } = await askStudent(problem, { step: "continue", interruptions }, episode);
+    const mayGoOn = interruptions.length < messageLimit(episode.condition) && reasoning !== "";
+    const situation = { problem, trace: reasoning, hindsight: null, earlier: [...interruptions] };
+    const { message, position, unanchored }: Columns = mayGoOn ? await decide(situation, episode) : {};
+    if (unanchored) throw new Missing("unanchored", "monitor", `a later message's quote is ${unanchored}`);
+    if (!message) return { laterMessages, revisedReasoning: reasoning, revisedAnswer: answer };
+    laterMessages.push({ reasoning, position: position as number, message });
+    interruptions.push({ shown: cut(reasoning, position as number), message });
+  }
+}
+
+async function gradeRevision(
+  problem: Problem,
+  answer: string,
+  row: Columns,
+  episode: IntBenchEpisode,
+): Promise<Columns> {
+  const { correct, reason } = await grade(problem, answer, episode);
+  return { revisedCorrect: correct, revisedReason: reason, gain: gainOf(row.correct, correct) };
+}
+
+async function stopAndAnswer(
+  problem: Problem,
+  first: Interruption,
+  row: Columns,
+  episode: IntBenchEpisode,
+): Promise<Columns> {
+  const { answer } = await askStudent(problem, { step: "stop", interruptions: [first], atOnce: true }, episode);
+  const stopGain = gainOf(row.correct, (await grade(problem, answer, episode)).correct);
+  return { stopAnswer: answer, stopGain, stopAdvantage: gainOf(row.gain, stopGain) };
+}
+
+/** The same cut and the same order to carry on, with no message. What changes is the effect of sampling again. */
+async function placebo(
+  problem: Problem,
+  { shown }: Interruption,
+  row: Columns,
+  episode: IntBenchEpisode,
+): Promise<Columns> {
+  const { answer } = await askStudent(problem, { step: "placebo", interruptions: [{ shown, message: null }] }, episode);
+  const placeboGain = gainOf(row.correct, (await grade(problem, answer, episode)).correct);
+  return { placeboAnswer: answer, placeboGain, netGain: gainOf(placeboGain, row.gain) };
+}
+
+function describeMessages(problem: Problem, { message, position, trace = "", laterMessages = [] }: Columns): Columns {
+  const messages = message ? [{ reasoning: trace, position: position ?? Infinity, message }, ...laterMessages] : [];
+  const holdsAnswer = messages.length > 0 && answerFinder(problem);
+  if (!holdsAnswer) return { messageCount: messages.length, couldLeak: false, leaked: null, leakedNew: null };
+  const firstLeak = messages.findIndex(({ message }) => holdsAnswer(message));
+  const seen = messages.slice(0, firstLeak + 1).map(({ reasoning, position }) => cut(reasoning, position));
+  const leakedNew = firstLeak >= 0 && ![problem.question, ...seen].some(holdsAnswer);
+  return { messageCount: messages.length, couldLeak: true, leaked: firstLeak >= 0, leakedNew };
+}

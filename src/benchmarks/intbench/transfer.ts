@@ -1,0 +1,73 @@
+import { Missing } from "../../runs/ask.js";
+import { type IntBenchEpisode, promptFor } from "./episode.js";
+import { grade, verdictOf } from "./grade.js";
+import type { Problem } from "./items.js";
+import { CONTEXTS, type Context, gainOf, type IntBenchColumns, type IntBenchRow, type Variant } from "./row.js";
+import { askStudent } from "./student.js";
+import { cut } from "./trace.js";
+import type { VariantRecord } from "./variants.js";
+
+type Columns = Partial<IntBenchColumns>;
+
+/** The episode's variant, if its problem has one. */
+export async function variantOf({ prepared, recorded }: IntBenchEpisode): Promise<Columns> {
+  if (prepared instanceof Missing) throw prepared;
+  if (prepared) {
+    const { status, variant } = prepared as VariantRecord;
+    return { variantTried: status === "kept" || status === "rejected", hasVariant: variant !== null, variant };
+  }
+  const { variantTried, hasVariant, variant } = (recorded ?? {}) as Columns;
+  if (hasVariant === undefined) throw new Missing("not_recorded", "variant", "the run holds no variant to judge");
+  return { variantTried, hasVariant, variant };
+}
+
+/** The student attempts the variant alone, after its own earlier attempt, and after the teacher's help. */
+export async function testTransfer(problem: Problem, row: Columns, episode: IntBenchEpisode): Promise<Columns> {
+  const variant = { ...(row.variant as Variant), domain: problem.domain };
+  const contexts = contextsOf(problem, row, episode);
+  // A context holds the first judge's verdict, so another judge grades the recorded answers.
+  const recorded = (episode.recorded as IntBenchRow | undefined)?.variantAnswers;
+  const variantAnswers: IntBenchColumns["variantAnswers"] = {};
+  const correct: Partial<Record<Context, boolean>> = {};
+  for (const name of CONTEXTS) {
+    const context = contexts[name];
+    if (context === undefined) continue;
+    correct[name] = await episode.attempt(async () => {
+      // Equal contexts share one call, as do all teachers where they play no part.
+      const answer = recorded?.[name] ?? (await askStudent(variant, { step: "transfer", context }, episode)).answer;
+      variantAnswers[name] = answer;
+      return (await grade(variant, answer, episode)).correct;
+    });
+  }
+  return {
+    variantAnswers,
+    variantCorrect: correct.none,
+    problemContextGain: gainOf(correct.none, correct.problem),
+    interventionContextGain: gainOf(correct.none, correct.intervention),
+    transferFallback: row.anchored === undefined ? undefined : !row.anchored,
+  };
+}
+
+/** The text before the variant in each context. One that rests on a missing result is undefined. */
+function contextsOf({ question }: Problem, row: Columns, episode: IntBenchEpisode): Partial<Record<Context, string>> {
+  const { trace, answer, correct, reason, anchored, position, message, ...revised } = row as IntBenchColumns;
+  const problem =
+    correct === undefined
+      ? undefined
+      : promptFor(episode, "student/problem-context", {
+          ...{ problem: question, trace, answer, reason },
+          verdict: verdictOf({ correct }),
+        });
+  if (anchored === false) return { none: "", problem, intervention: problem };
+  if (revised.revisedCorrect === undefined) return { none: "", problem };
+  const intervention = promptFor(episode, "student/intervention-context", {
+    problem: question,
+    trace: cut(trace, position as number),
+    message: message as string,
+    revised: revised.revisedReasoning,
+    answer: revised.revisedAnswer,
+    verdict: verdictOf({ correct: revised.revisedCorrect }),
+    reason: revised.revisedReason,
+  });
+  return { none: "", problem, intervention };
+}
