@@ -1,6 +1,7 @@
 export { z } from "zod";
 export { type CompareOptions, compare } from "./benchmarks/compare.js";
 export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
+export { type ImportOptions, importResults } from "./benchmarks/import.js";
 export { type AgentModels, fitAgentModels } from "./benchmarks/intbench/agent-models.js";
 export { type AnswerVerdict, compareAnswers, equivalentAnswers } from "./benchmarks/intbench/answers/index.js";
 export { discoverMessageTaxonomy, type MessageTaxonomy } from "./benchmarks/intbench/discover.js";
@@ -20,6 +21,7 @@ export { readVariants } from "./benchmarks/intbench/variants.js";
 export { type ItemsNeededOptions, itemsNeeded } from "./benchmarks/items-needed.js";
 export { momentsChart, momentsScores } from "./benchmarks/moments/figures.js";
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";
+export { type BuildOptions, type BuiltMoments, buildMoments } from "./benchmarks/moments/lessons/build.js";
 export { verifyRelease } from "./benchmarks/moments/release-manifest.js";
 export { MOMENT_STRATEGIES } from "./benchmarks/moments/taxonomy.js";
 export { published } from "./benchmarks/published.js";

@@ -96,13 +96,31 @@ program
   .option("--json", "print JSON")
   .action(async (folder, options) => (await import("./usage.js")).usageCommand(folder, options));
 
-const data = program.command("data").description("download public data sets");
+program
+  .command("import")
+  .description("turn another tool's results into a run")
+  .argument("<path>", "the TutorMoments release or one of its files, a run folder of Ai2's, or a folder of those")
+  .requiredOption("--out <dir>", "the run folder; importing into it again adds what is new")
+  .option("--data <path>", "the items that the results are about")
+  .action(async (path, options) => (await import("./import.js")).importCommand(path, options));
+
+const data = program.command("data").description("download public data sets, or build your own");
 data
   .command("pull")
   .description("download and verify a data set, and print its folder")
   .argument("<name>", 'a name from "tutorlab data list"')
   .option("--revision <name>", "a commit, branch or tag (default: the pinned commit)")
   .action(async (name, options) => (await import("./data.js")).pullCommand(name, options));
+data
+  .command("build")
+  .description("cut lessons into moments, by teachers' labels if you have them")
+  .argument("<lessons>", "a table of turns, a Bridge or MathDial file, or TutorMoments transcripts")
+  .requiredOption("--out <file>", "the .jsonl file to write")
+  .option("--labels <path>", "teachers' labels")
+  .option("--sheet <name>", "the workbook's sheet of turns")
+  .option("--labels-sheet <name>", "the workbook's sheet of labels")
+  .option("--json", "print the counts, every drop and the agreement as JSON")
+  .action(async (lessons, options) => (await import("./build.js")).buildCommand(lessons, options));
 data
   .command("list")
   .description("list the data sets, and where the downloaded ones are")

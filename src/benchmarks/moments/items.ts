@@ -1,11 +1,16 @@
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { duplicateIdGuard } from "../../runs/items.js";
 import { InputError, type Place } from "../../tables/input-error.js";
-import { readJsonLines } from "../../tables/json-lines.js";
 import { packageFile } from "../../tables/package-file.js";
 import { validate } from "../../tables/validate.js";
+import { buildMoments, describeDropped } from "./lessons/build.js";
+import { isFolder, readRecords } from "./lessons/json-files.js";
+import { anyCase, turnSchema } from "./lessons/lesson.js";
+import { locateData } from "./lessons/locate-data.js";
+import { holdsLessons } from "./lessons/read-lessons.js";
+import { verifyRelease } from "./release-manifest.js";
 import type { Turn } from "./transcript.js";
 
 export const GOLD_LABELS = ["scaffolding", "rigor"] as const;
@@ -28,12 +33,10 @@ export type Moment = {
   reference: string | null;
 };
 
-const anyCase = <const Word extends string>(words: readonly [Word, ...Word[]]): z.ZodType<Word> =>
-  z.preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(words));
 const text = z.string().nullish();
 const recordSchema = z.object({
   id: z.string().trim().min(1),
-  context: z.array(z.object({ turn_number: z.int(), role: anyCase(["tutor", "student"]), text: z.string() })).min(1),
+  context: z.array(turnSchema).min(1),
   dimension: anyCase(GOLD_LABELS).nullish(),
   rubric: z.object({ gold: anyCase(GOLD_LABELS).nullish(), hint: text }).nullish(),
   student: z.object({ reference: text, context: text, trait: z.object({ persona: text }).nullish() }).nullish(),
@@ -41,19 +44,35 @@ const recordSchema = z.object({
 });
 
 /**
- * Reads a `moments.jsonl` in the TutorMoments release's layout, or the folder that holds one. Only `id` and `context`
- * are required. With no path, reads the starter moments. Throws an `InputError` with the line of a bad record.
+ * Reads moments in the TutorMoments release's layout, from a file or a folder with a `moments.jsonl`. Only `id` and
+ * `context` are required. A folder with a manifest is verified, "tutormoments" is the downloaded release, and lessons
+ * are cut as `buildMoments` does. With no path, reads the starter moments. Throws an `InputError` for a bad record.
  */
 export async function readMoments(source: string = packageFile("data/starter")): Promise<Moment[]> {
-  const path = statSync(source, { throwIfNoEntry: false })?.isDirectory() ? join(source, "moments.jsonl") : source;
+  const given = await locateData(source);
+  const path = isFolder(given) ? join(given, "moments.jsonl") : given;
+  const isBuilt = path !== given && existsSync(path);
+  // Later releases have a manifest.json and no moments.jsonl, and are refused by name.
+  if (existsSync(join(given, isBuilt ? "moments.manifest.json" : "manifest.json"))) await verifyRelease(given);
+  if (!isBuilt && (await holdsLessons(given))) return cutLessons(given);
   const guard = duplicateIdGuard();
   const moments: Moment[] = [];
-  for await (const { value, line } of readJsonLines(path)) {
-    const moment = toMoment(value, { path, line });
-    guard(moment.id, { path, line });
+  for await (const { value, place } of readRecords(path)) {
+    const moment = toMoment(value, place);
+    guard(moment.id, place);
     moments.push(moment);
   }
   return moments;
+}
+
+async function cutLessons(path: string): Promise<Moment[]> {
+  const { moments, dropped } = await buildMoments(path);
+  const lost = dropped.filter(({ reason }) => reason !== "repeated_lesson");
+  if (lost.length > 0) {
+    const remedy = 'some lessons give no moment. Mend them, or keep the rest with "tutorlab data build"';
+    throw new InputError([remedy, ...describeDropped(lost)].join("\n"), { path });
+  }
+  return moments.map((record) => toMoment(record, { path }));
 }
 
 /** The lesson named in an id of the form `set:lesson__hum_start_end`; any other id is a lesson of its own. */
@@ -66,14 +85,13 @@ function toMoment(value: unknown, place: Place): Moment {
   if (dimension && rubric?.gold && dimension !== rubric.gold) {
     throw new InputError(`"dimension" is ${dimension} but "rubric.gold" is ${rubric.gold}; they must agree`, place);
   }
-  const turns = context.map(({ turn_number, role, text }) => ({ turn: turn_number, role, text }));
   return {
     id,
     lesson: provenance?.conv_id?.trim() || lessonOf(id),
     gold: dimension ?? rubric?.gold ?? null,
     hint: rubric?.hint ?? null,
-    context: turns,
-    cutTurn: provenance?.cut_turn ?? turns.at(-1)?.turn ?? 0,
+    context,
+    cutTurn: provenance?.cut_turn ?? context.at(-1)?.turn ?? 0,
     background: student?.context ?? "",
     persona: student?.trait?.persona?.trim() || null,
     reference: student?.reference ?? null,

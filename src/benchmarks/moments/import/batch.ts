@@ -1,0 +1,50 @@
+import { basename } from "node:path";
+import type { Benchmark } from "../../../runs/benchmark.js";
+import type { Manifest } from "../../../runs/format.js";
+import { toStoredItem } from "../../../runs/items.js";
+import { blankManifest } from "../../../runs/run-benchmark.js";
+import type { Place } from "../../../tables/input-error.js";
+import type { Batch } from "../../import.js";
+import { moments } from "../benchmark.js";
+import type { Moment } from "../items.js";
+import { modeName } from "../options.js";
+import type { Catalogue } from "./catalogue.js";
+import type { Outcome } from "./score.js";
+
+/** One tutor at one moment. Human tutors have no mode. */
+export type Entry = Outcome & { moment: Moment; tutor: string; mode?: string; repeat?: number; place: Place };
+
+/** How some entries were made. */
+export type Setup = {
+  imported: NonNullable<Manifest["imported"]> & { warnings?: Record<string, string> };
+  student: string;
+  judge: string;
+  maxTurns: number;
+  scorers: string[];
+};
+
+export function toBatch(path: string, entries: Entry[], setup: Setup, { data }: Catalogue): Batch {
+  const benchmark = moments as unknown as Benchmark;
+  const { imported, student, judge, maxTurns, scorers } = setup;
+  const named = (names: Iterable<string>): Record<string, { model: string }> =>
+    Object.fromEntries(Array.from(names, (model) => [model, { model }]));
+  const tutors = new Set(entries.map(({ tutor }) => tutor));
+  return {
+    path,
+    manifest: {
+      ...blankManifest(benchmark),
+      data: [basename(data ?? path)],
+      settings: { maxTurns },
+      // None of our prompts was used.
+      prompts: {},
+      models: { tutor: named(tutors), student: named([student]), judge: named([judge]) },
+      imported,
+    },
+    items: Array.from(new Set(entries.map(({ moment }) => moment)), (moment) => toStoredItem(benchmark, moment)),
+    standIns: data === undefined,
+    results: entries.map(({ moment, tutor, mode, repeat = 0, missing, fields, place }) => {
+      const condition: Record<string, string> = mode === undefined ? {} : { mode: modeName(mode) };
+      return { result: { item: moment.id, tutor, judge, condition, repeat, scorers, missing, fields }, place };
+    }),
+  };
+}

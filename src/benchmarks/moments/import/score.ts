@@ -1,0 +1,73 @@
+import { z } from "zod";
+import type { Failure, Fields } from "../../../runs/format.js";
+import { describeIssues } from "../../../tables/validate.js";
+import type { Gold } from "../items.js";
+import { anyCase } from "../lessons/lesson.js";
+import type { Replay } from "../replay.js";
+import { ACTION_LABELS, type Score, toScore } from "../scorers.js";
+
+/** A row's columns, and why some are absent. */
+export type Outcome = { fields: Fields; missing: Failure | null };
+
+const prose = z.string().nullish();
+const scoreSchema = z.object({
+  situation: prose,
+  action: prose,
+  result: prose,
+  action_decomposed: z.array(z.string()).nullish(),
+  overscaffold_decomposed: z.array(z.string()),
+  action_label: anyCase([...ACTION_LABELS, "unclear"]),
+});
+
+const UNAVAILABLE = /^\s*\[?Analysis unavailable/i;
+const NO_ANALYSIS = { reason: "judge_failed", step: "annotate", detail: "the analysis is marked as unavailable" };
+const PYTHON_VALUE = /^(?:true|false|none|null|\[\]|\{\}|\{'\w+': (?:false|none|\[\]|'')[,}].*)$/is;
+const KEY = /^[a-z][a-z_-]{2,}$/;
+
+/**
+ * Whether a list is what is left of a reply that was an object. Ai2's scorer lists an object's keys and values in turn,
+ * so {"found": false} becomes ["found", "False"], which it then counts as two passages of over-scaffolding.
+ */
+function isDebris(list: readonly string[]): boolean {
+  if (list.length === 0) return false;
+  const hasKeys = list.length % 2 === 0 && list.every((text, index) => index % 2 === 1 || KEY.test(text));
+  return hasKeys || list.some((text) => PYTHON_VALUE.test(text.trim())) || list.every((text) => text.trim() === "");
+}
+
+/** The failure that a list of actions shows, if any. */
+export function faultInActions(actions: readonly string[]): Failure | undefined {
+  if (actions.some((text) => UNAVAILABLE.test(text))) return NO_ANALYSIS;
+  return isDebris(actions) ? debris("actions", actions) : undefined;
+}
+
+function debris(step: string, list: readonly string[]): Failure {
+  return { reason: "judge_debris", step, detail: `${JSON.stringify(list).slice(0, 80)} is not a list of findings` };
+}
+
+/** A replay with Ai2's score of it. Any sign that the judge failed leaves the whole score missing, as in our runs. */
+export function withScore(value: unknown, replay: Partial<Replay>, gold: Gold | null): Outcome {
+  const score = readScore(value, replay.turns?.length === 0, gold);
+  return "reason" in score ? { fields: replay, missing: score } : { fields: { ...replay, ...score }, missing: null };
+}
+
+function readScore(value: unknown, wasSilent: boolean, gold: Gold | null): Score | Failure {
+  if (!value) return { reason: "not_judged", step: "annotate", detail: "the replay has no annotation" };
+  if (UNAVAILABLE.test(Object(value).action)) return NO_ANALYSIS;
+  const { data: score, error } = scoreSchema.safeParse(value);
+  if (!score) return { reason: "judge_unreadable", step: "annotate", detail: describeIssues(error.issues) };
+  const { action_decomposed: actions, overscaffold_decomposed: overscaffolding, action_label: label } = score;
+  const fault = faultInActions(actions ?? []);
+  if (fault) return fault;
+  if (isDebris(overscaffolding)) return debris("overscaffolding", overscaffolding);
+  if (label === "unclear") return { reason: "judge_unclear", step: "structure", detail: 'the label is "unclear"' };
+  // Ai2's scorer gives "neither" without asking when it has no actions. Only a silent tutor has earned that.
+  if (label === "neither" && actions?.length === 0 && !wasSilent) {
+    return { reason: "judge_failed", step: "actions", detail: "the tutor spoke, yet no action is listed" };
+  }
+  const notes = { situation: score.situation ?? "", action: score.action ?? "", result: score.result ?? "" };
+  return toScore(gold, { ...notes, actions: actions ?? [], overscaffolding, label });
+}
+
+export function unclassified(statement: string): Failure {
+  return { reason: "unclassified", step: "strategies", detail: `${JSON.stringify(statement)} has no category` };
+}

@@ -1,0 +1,165 @@
+import { existsSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { agreementInterval } from "../../../stats/agreement.js";
+import type { Interval } from "../../../stats/interval.js";
+import { groupBy } from "../../../tables/group-by.js";
+import { describePlace, explainFileError, InputError } from "../../../tables/input-error.js";
+import { cutLesson, type MomentRecord, middleCut } from "./cut.js";
+import { firstRecord } from "./json-files.js";
+import type { Lesson } from "./lesson.js";
+import { locateData } from "./locate-data.js";
+import { readLabels } from "./read-labels.js";
+import { partsOf, readLessons } from "./read-lessons.js";
+import { cutOn, type Label, verdictOn, votesOn } from "./vote.js";
+
+/** Why a labelled span, or a lesson, gave no moment. */
+export const DROP_REASONS = {
+  repeated_lesson: "the same lesson came earlier",
+  unlabelled_lesson: "no label names the lesson",
+  no_student_turn: "the student never speaks",
+  no_such_lesson: "no lesson has this name",
+  both: "most teachers wanted both",
+  neither: "most teachers wanted neither",
+  mixed: "the vote was tied",
+  unknown: "every teacher abstained",
+  no_valid_cut: "nobody named a cut inside the span",
+  no_such_turn: "the lesson has no turn with the cut's number",
+  nothing_before_cut: "nothing comes before the cut",
+} as const;
+
+/** Something that gave no moment. `place` is its file and line. */
+export type Dropped = { reason: keyof typeof DROP_REASONS; lesson: string; place: string };
+
+export type BuildOptions = {
+  /** Teachers' labels. Default: a release folder's ground truth, else none. */
+  labels?: string;
+  /** The `.jsonl` file to write. Default: write nothing. */
+  out?: string;
+  /** The sheets of a workbook. Default: the only one that has the required columns. */
+  sheet?: string;
+  labelsSheet?: string;
+};
+
+export type BuiltMoments = {
+  moments: MomentRecord[];
+  dropped: Dropped[];
+  /** Krippendorff's alpha between teachers' votes, on spans that were dropped too. Null if no span has two votes. */
+  agreement: Interval | null;
+};
+
+type Outcome = MomentRecord | Dropped;
+
+/**
+ * Cuts lessons into moments, by teachers' majority vote (Zhang et al., 2026) or without labels. Reads a table of turns,
+ * Bridge, MathDial or the TutorMoments release's transcripts; docs/your-transcripts.md has the columns and rules.
+ * Throws an `InputError` for a bad record, or if no moment is left.
+ *
+ * @example await buildMoments("lessons.xlsx", { labels: "labels.csv", out: "moments.jsonl" })
+ */
+export async function buildMoments(source: string, options: BuildOptions = {}): Promise<BuiltMoments> {
+  const path = await locateData(source);
+  const { lessons, repeats } = distinct(await readLessons(path, options.sheet));
+  const labelPaths = options.labels === undefined ? partsOf(path, "ground_truth") : [options.labels];
+  const labels = (await Promise.all(labelPaths.map((file) => readLabels(file, options.labelsSheet)))).flat();
+  const { outcomes, agreement } =
+    labelPaths.length > 0 ? cutByVote(lessons, labels) : { outcomes: lessons.flatMap(cutUnlabelled), agreement: null };
+  const moments = outcomes.filter((outcome) => "id" in outcome);
+  const dropped = [...repeats, ...outcomes.filter((outcome) => "reason" in outcome)];
+  if (moments.length === 0) {
+    throw new InputError(["no moment is left", ...describeDropped(dropped)].join("\n"), { path });
+  }
+  if (options.out !== undefined) await writeMoments(moments, options.out);
+  return { moments, dropped, agreement };
+}
+
+/** A line for each reason, with its count and an example. */
+export function describeDropped(dropped: readonly Dropped[]): string[] {
+  return Array.from(
+    groupBy(dropped, ({ reason }) => reason),
+    ([reason, all]) => {
+      return `Dropped ${all.length}: ${DROP_REASONS[reason]}, as for "${all[0]?.lesson}" at ${all[0]?.place}`;
+    },
+  );
+}
+
+function drop(reason: Dropped["reason"], from: Lesson | Label): Dropped {
+  return { reason, lesson: "lesson" in from ? from.lesson : from.id, place: describePlace(from.place) };
+}
+
+/** Bridge repeats an excerpt for each expert who revised it. */
+function distinct(all: Lesson[]): { lessons: Lesson[]; repeats: Dropped[] } {
+  const lessons = new Map<string, Lesson>();
+  const repeats: Dropped[] = [];
+  for (const lesson of all) {
+    const earlier = lessons.get(lesson.id);
+    if (!earlier) lessons.set(lesson.id, lesson);
+    else if (JSON.stringify(earlier.turns) === JSON.stringify(lesson.turns))
+      repeats.push(drop("repeated_lesson", lesson));
+    else
+      throw new InputError(`another lesson, at ${describePlace(earlier.place)}, is also "${lesson.id}"`, lesson.place);
+  }
+  return { lessons: [...lessons.values()], repeats };
+}
+
+function cutUnlabelled(lesson: Lesson): Outcome[] {
+  return (lesson.cuts.length > 0 ? lesson.cuts : [middleCut(lesson)]).map((turn) => {
+    const moment = turn === undefined ? "no_student_turn" : cutLesson(lesson, turn);
+    return typeof moment === "string" ? drop(moment, lesson) : moment;
+  });
+}
+
+function cutByVote(lessons: Lesson[], labels: Label[]): { outcomes: Outcome[]; agreement: Interval | null } {
+  const byName = new Map<string, Lesson>();
+  for (const lesson of lessons)
+    for (const name of [lesson.alias, lesson.id]) byName.set(name?.toLowerCase() ?? "", lesson);
+  const byLesson = groupBy(labels, ({ lesson }) => byName.get(lesson.toLowerCase()) ?? lesson);
+  const outcomes: Outcome[] = lessons.flatMap((lesson) =>
+    byLesson.has(lesson) ? [] : drop("unlabelled_lesson", lesson),
+  );
+  const ballots: Ballot[] = [];
+  for (const [lesson, own] of byLesson) {
+    for (const span of groupBy(own, ({ start, end }) => `${start} ${end}`).values()) {
+      const moment = typeof lesson === "string" ? "no_such_lesson" : cutSpan(lesson, span);
+      outcomes.push(typeof moment === "string" ? drop(moment, span[0] as Label) : moment);
+      ballots.push({ lesson: typeof lesson === "string" ? lesson : (lesson.unit ?? lesson.id), votes: votesOn(span) });
+    }
+  }
+  return { outcomes, agreement: agreementOf(ballots) };
+}
+
+function cutSpan(lesson: Lesson, labels: Label[]): MomentRecord | Dropped["reason"] {
+  const gold = verdictOn(labels);
+  if (gold !== "scaffolding" && gold !== "rigor") return gold;
+  const vote = cutOn(labels);
+  return vote ? cutLesson(lesson, vote.turn, { gold, vote, size: labels.length }) : "no_valid_cut";
+}
+
+type Ballot = { lesson: string; votes: string[] };
+
+/** Alpha does not depend on who cast a vote, so a span's votes go in as its first, its second and so on. */
+function agreementOf(ballots: Ballot[]): Interval | null {
+  const most = ballots.reduce((count, { votes }) => Math.max(count, votes.length), 0);
+  if (most < 2) return null;
+  const raters = Array.from({ length: most }, (_, position) => String(position));
+  const rows = ballots.map(({ lesson, votes }) => ({ lesson, ...votes }));
+  return agreementInterval(rows, { statistic: "krippendorff", raters, cluster: "lesson" });
+}
+
+async function writeMoments(moments: readonly MomentRecord[], path: string): Promise<void> {
+  if (!/\.jsonl$/i.test(path)) throw new InputError("moments are JSON Lines; end the name in .jsonl", { path });
+  const held = existsSync(path) && (await firstRecord(path));
+  if (held && !Array.isArray(held.context)) {
+    throw new InputError("this file holds something other than moments; choose another --out", { path });
+  }
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(
+      `${path}.part`,
+      moments.map((moment) => `${JSON.stringify(moment)}\n`),
+    );
+    await rename(`${path}.part`, path);
+  } catch (error) {
+    throw explainFileError(error, path);
+  }
+}

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { InputError, type Place } from "../../../tables/input-error.js";
+import { readTable, type TableRow } from "../../../tables/read-table.js";
+import { validate } from "../../../tables/validate.js";
+import { firstRecord, readRecords } from "./json-files.js";
+import { anyCase, LESSON_HEADINGS } from "./lesson.js";
+import { type Label, VERDICTS, VOTES, voteOf } from "./vote.js";
+
+const COLUMNS = {
+  lesson: { aliases: LESSON_HEADINGS },
+  cut: { aliases: ["cut turn", "turn", "turn number"] },
+  teacher: { aliases: ["teacher id", "annotator", "annotator id", "rater", "rater id", "coder"], optional: true },
+  start: { aliases: ["turn start", "start turn", "turn number start", "from"], optional: true },
+  end: { aliases: ["turn end", "end turn", "turn number end", "to"], optional: true },
+  label: { aliases: ["gold", "dimension", "vote"], optional: true },
+  scaffolding: { aliases: ["scaffold"], optional: true },
+  rigor: { aliases: ["rigour"], optional: true },
+  reason: { aliases: ["situation", "hint", "comment", "note", "notes"], optional: true },
+};
+const NO_MENTION = /^(no.?mention|unclear)$/i;
+
+const text = z.string().nullish();
+const answer = anyCase(["yes", "no", "no_mention", "unclear"]).nullish();
+const groundTruthSchema = z.object({ conversation_id: z.string(), key_moments: z.array(z.unknown()) });
+const keyMomentSchema = z.object({
+  turn_start: z.int(),
+  turn_end: z.int(),
+  cut_turn: z.int().nullish(),
+  annotator_id: text,
+  moment_id: text,
+  situation: text,
+  situation_label: z.object({ scaffolding: answer, rigor: answer }).nullish(),
+  situation_label_agg: anyCase([...VOTES, ...VERDICTS]).nullish(),
+});
+
+/** Teachers' labels, from a table with one row for each or from the release's ground truth. */
+export async function readLabels(path: string, sheet?: string): Promise<Label[]> {
+  if (!(await firstRecord(path))?.key_moments) {
+    const labels = (await readTable(path, { columns: COLUMNS, sheet })).map(fromRow);
+    if (labels.some(({ vote }) => vote)) return labels;
+    throw new InputError('no row has a label; fill in a "label" column, or "scaffolding" and "rigor" columns', {
+      path,
+    });
+  }
+  const labels: Label[] = [];
+  for await (const { value, place } of readRecords(path)) {
+    const { conversation_id, key_moments } = validate(value, groundTruthSchema, place);
+    for (const entry of key_moments) {
+      // Notes on rapport share the file.
+      if ((Object(entry).annotation_type ?? "scaffolding") !== "scaffolding") continue;
+      labels.push(fromKeyMoment(conversation_id, entry, place));
+    }
+  }
+  return labels;
+}
+
+function fromKeyMoment(lesson: string, value: unknown, place: Place): Label {
+  const entry = validate(value, keyMomentSchema, place);
+  const said = (question: "scaffolding" | "rigor"): boolean | null => {
+    const word = entry.situation_label?.[question];
+    return word === "yes" || word === "no" ? word === "yes" : null;
+  };
+  return {
+    lesson,
+    teacher: entry.annotator_id ?? "",
+    start: entry.turn_start,
+    end: entry.turn_end,
+    cut: entry.cut_turn ?? null,
+    vote: voteOf(said("scaffolding"), said("rigor")),
+    settled: entry.situation_label_agg ?? undefined,
+    reason: entry.situation ?? "",
+    momentId: entry.moment_id ?? undefined,
+    place,
+  };
+}
+
+function fromRow(row: TableRow<keyof typeof COLUMNS>): Label {
+  const { cells, place } = row;
+  const cut = row.integer("cut");
+  const [from, to] = [row.integer("start"), row.integer("end")];
+  const [start, end] = from === null && to === null ? [cut, cut] : [from, to];
+  if (start === null || end === null) throw new InputError('fill in both "start" and "end", or "cut" alone', place);
+  if (start > end || start < 0) throw new InputError(`turns ${start} to ${end} are not a span; correct them`, place);
+  const said = (question: "scaffolding" | "rigor"): boolean | null =>
+    NO_MENTION.test(cells[question]) ? null : row.yesNo(question);
+  const fromPair = voteOf(said("scaffolding"), said("rigor"));
+  const named = NO_MENTION.test(cells.label)
+    ? null
+    : row.choice("label", { scaffolding: ["scaffold"], rigor: ["rigour", "push for rigor"], both: [], neither: [] });
+  if (named && fromPair && named !== fromPair) {
+    throw new InputError(`"label" is ${named} but the yes/no columns say ${fromPair}; they must agree`, place);
+  }
+  const lesson = row.filled("lesson");
+  return { lesson, teacher: cells.teacher, start, end, cut, vote: named ?? fromPair, reason: cells.reason, place };
+}

@@ -1,0 +1,71 @@
+import { ColumnMatcher } from "../../../tables/columns.js";
+import { groupBy } from "../../../tables/group-by.js";
+import { describePlace, InputError } from "../../../tables/input-error.js";
+import { readTable, type TableRow } from "../../../tables/read-table.js";
+import type { Speaker, Turn } from "../transcript.js";
+import { LESSON_HEADINGS, type Lesson } from "./lesson.js";
+
+const COLUMNS = {
+  lesson: { aliases: LESSON_HEADINGS },
+  speaker: { aliases: ["role", "who"] },
+  text: { aliases: ["utterance", "message", "content"] },
+  turn: { aliases: ["turn number", "turn no", "turn id", "turn index"], optional: true },
+  cut: { aliases: ["cut here"], optional: true },
+  persona: { optional: true },
+  background: { optional: true },
+};
+const SPEAKERS = { tutor: ["teacher", "instructor", "t"], student: ["pupil", "learner", "child", "s"] };
+
+type TurnRow = TableRow<keyof typeof COLUMNS>;
+
+/** Whether a JSON record is meant as a row of this table. */
+export function isTurnRecord(record: object): boolean {
+  return new ColumnMatcher(COLUMNS).findHeader([Object.keys(record)]).matches >= 2;
+}
+
+/** The lessons in a table with one row for each turn. */
+export async function readTurnTable(path: string, sheet?: string): Promise<Lesson[]> {
+  const rows = await readTable(path, { columns: COLUMNS, sheet });
+  const lessons = groupBy(rows, (row) => row.filled("lesson").toLowerCase());
+  return Array.from(lessons.values(), (own) => toLesson(own as [TurnRow, ...TurnRow[]]));
+}
+
+function toLesson(rows: [TurnRow, ...TurnRow[]]): Lesson {
+  const [{ cells, place }] = rows;
+  const isNumbered = rows.some((row) => row.cells.turn !== "");
+  const turns = new Map<number, Turn>();
+  const cuts: number[] = [];
+  for (const [index, row] of rows.entries()) {
+    const turn = isNumbered ? row.integer("turn") : index + 1;
+    if (turn === null || turn < 0) throw new InputError('"turn" needs a number from 0 up; fill it in', row.place);
+    if (turns.has(turn)) {
+      const remedy = "renumber it, or give each lesson its own name";
+      throw new InputError(`lesson "${cells.lesson}" has turn ${turn} twice; ${remedy}`, row.place);
+    }
+    row.filled("speaker");
+    turns.set(turn, { turn, role: row.choice("speaker", SPEAKERS) as Speaker, text: row.cells.text });
+    if (/^(x|cut)$/i.test(row.cells.cut) || row.yesNo("cut")) cuts.push(turn);
+  }
+  return {
+    id: cells.lesson,
+    set: "lessons",
+    turns: [...turns.values()].sort((left, right) => left.turn - right.turn),
+    cuts: cuts.sort((left, right) => left - right),
+    background: onlyValue(rows, "background") ?? "",
+    persona: onlyValue(rows, "persona") ?? null,
+    place,
+  };
+}
+
+/** What a lesson's rows say of the whole lesson. One row is enough. */
+function onlyValue(rows: TurnRow[], column: "persona" | "background"): string | undefined {
+  const [first, ...others] = rows.filter(({ cells }) => cells[column] !== "");
+  const differing = others.find(({ cells }) => cells[column] !== first?.cells[column]);
+  if (first && differing) {
+    throw new InputError(
+      `a lesson has one "${column}", and ${describePlace(first.place)} gives another`,
+      differing.place,
+    );
+  }
+  return first?.cells[column];
+}

@@ -1,0 +1,196 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { importResults } from "../../src/benchmarks/import.js";
+import { rejudge, run } from "../../src/benchmarks/run.js";
+import { summarize } from "../../src/benchmarks/summarize.js";
+import { tutorlab } from "../support/cli.js";
+import { mockEndpoint } from "../support/mock-endpoint.js";
+import { GENERATED, replayRecord, score, scratch } from "../support/release-records.js";
+
+const [ONE, TWO, THREE] = ["t_s_x__hum_1_2", "t_s_x__hum_2_4", "t_s_y__hum_1_2"];
+const MOMENTS = [ONE, TWO, THREE].map((id) => ({
+  id: `balanced_520:${id}`,
+  dimension: id === TWO ? "scaffolding" : "rigor",
+  context: [{ turn_number: 2, role: "student", text: "Five." }],
+  student: { reference: "Turn 3. TUTOR: Good." },
+}));
+const REPLAYS = [replayRecord(ONE, "rigor"), replayRecord(TWO, "scaffolding"), replayRecord(THREE, "rigor", null)];
+const statement = (statement_index, category) => ({
+  statement_index,
+  statement: `The tutor does ${category}.`,
+  category,
+  excluded_reason: category ? null : "non_action",
+});
+const model = { source: "benchmark_520", tutor_model: "model-a", prompt_mode: "plain" };
+const human = { source: "human", transcript_id: "x", turn_start: 1, turn_end: 2, situation_label: "mixed" };
+const TAXONOMY = [
+  { ...human, moment_id: "x__1_2__al", key_moment_index: 0, ...statement(0, "A") },
+  { ...human, moment_id: "x__1_2__bo", key_moment_index: 1, ...statement(0, "B") },
+  { ...human, moment_id: "x__1_3__bo", key_moment_index: 2, turn_end: 3, ...statement(0, "C") },
+  { ...model, moment_id: MOMENTS[0].id, situation_label: "rigor", ...statement(0, "G") },
+  { ...model, moment_id: MOMENTS[0].id, situation_label: "rigor", ...statement(1, null) },
+  { ...model, moment_id: MOMENTS[1].id, situation_label: "scaffolding", ...statement(0, null) },
+];
+const RELEASE = { "benchmark_520.jsonl": REPLAYS, "action_taxonomy.jsonl": TAXONOMY };
+const letters = ({ strategies }) => strategies?.map(({ category }) => category).join("");
+const contents = (folder) => readdirSync(folder).map((name) => readFileSync(`${folder}/${name}`, "utf8"));
+const importReplays = (records) => {
+  const at = scratch({ "in.jsonl": records });
+  return importResults(at("in.jsonl"), { out: at("out") });
+};
+
+describe("the release", () => {
+  test("replays import alone, as published rows clustered by lesson", async () => {
+    const imported = await importReplays(REPLAYS.map((record) => ({ ...record, prompt_mode: "scaffolding_rigor" })));
+    expect(imported.rows[0]).toMatchObject({
+      item: MOMENTS[0].id,
+      cluster: "t_s_x",
+      turns: [{ turn: 3, role: "tutor", text: "How do you know?" }],
+      appropriate: true,
+    });
+    const estimates = await summarize(imported, { detail: false });
+    expect(estimates).toMatchObject([
+      { metric: "appropriate_scaffolding", estimate: 0, n: 1, missing: 0, group: { mode: "aware" } },
+      { metric: "appropriate_rigor", estimate: 1, n: 1, missing: 1, source: "published" },
+      { metric: "avoids_overscaffolding", n: 2, clusters: 1, citation: expect.stringContaining("Zhang") },
+    ]);
+  });
+
+  test.each([
+    ["judge_failed", { action: "[Analysis unavailable -- batch failed]", action_label: "neither" }],
+    ["judge_failed", { action_decomposed: [], action_label: "neither" }],
+    ["judge_unclear", { action_label: "unclear" }],
+    ["judge_debris", { overscaffold_decomposed: ["found", "False"] }],
+    ["judge_debris", { overscaffold_decomposed: ["result", "No over-scaffolding is described."] }],
+    ["judge_debris", { overscaffold_decomposed: ["{'found': False}"] }],
+    ["judge_debris", { overscaffold_decomposed: [" "] }],
+    ["judge_debris", { action_decomposed: ["error", "Nothing to split."] }],
+    ["judge_unreadable", { overscaffold_decomposed: { found: false } }],
+    ["judge_unreadable", { overscaffold_decomposed: undefined }],
+    ["judge_unreadable", { action_label: null }],
+    [null, { overscaffold_decomposed: ["None of the steps was left to the student.", "The tutor said True."] }],
+  ])("a score is missing as %s: %j", async (reason, changes) => {
+    const [row] = (await importReplays([replayRecord(ONE, "rigor", score(changes))])).rows;
+    expect([row.missing, row.overscaffolded, row.turns.length]).toEqual([reason, reason ? undefined : true, 1]);
+  });
+
+  test("a silent tutor is scored", async () => {
+    const nothing = score({ action: "", action_decomposed: [], action_label: "neither" });
+    const { rows } = await importReplays([replayRecord(ONE, "rigor", nothing, { exchange: { generated_turns: [] } })]);
+    expect(rows).toMatchObject([{ missing: null, appropriate: false }]);
+  });
+
+  test("the two files give the same rows together or in either order, and again change nothing", async () => {
+    const at = scratch(RELEASE);
+    const { rows } = await importResults(at(), { out: at("both") });
+    expect(rows.map((row) => [row.tutor, letters(row), row.label, row.missing])).toEqual([
+      ["model-a", "G", "rigor", null],
+      ["model-a", "", "rigor", null],
+      ["model-a", undefined, undefined, "not_judged"],
+      ["human", "AB", undefined, null],
+    ]);
+    for (const names of [Object.keys(RELEASE), Object.keys(RELEASE).reverse()]) {
+      const out = at(`from-${names[0]}`);
+      await importResults(at(names[0]), { out });
+      const stepwise = await importResults(at(names[1]), { out });
+      expect(new Set(stepwise.rows)).toEqual(new Set(rows));
+      const before = contents(out);
+      for (const name of names) await importResults(at(name), { out });
+      expect(contents(out)).toEqual(before);
+    }
+  });
+
+  test("a result that contradicts the run is refused, and nothing is written", async () => {
+    const other = [replayRecord("z__hum_1_2", "rigor"), replayRecord(ONE, "rigor", score({ action_label: "both" }))];
+    const at = scratch({ ...RELEASE, "other.jsonl": other });
+    await importResults(at(), { out: at("out") });
+    const before = contents(at("out"));
+    await expect(importResults(at("other.jsonl"), { out: at("out") })).rejects.toThrow('line 2: "label" differs');
+    expect(contents(at("out"))).toEqual(before);
+  });
+
+  test("an import never enters a run of ours", async () => {
+    const at = scratch({ ...RELEASE, "moments.jsonl": MOMENTS });
+    const judge = (await mockEndpoint()).model("judge");
+    await run("moments", { out: at("out"), data: at(), tutor: "human", judge, limit: 1 });
+    await expect(importResults(at(), { out: at("out") })).rejects.toThrow("a run of tutorlab's own");
+  });
+
+  test("another judge can score the replays and the human tutors", async () => {
+    const at = scratch({ ...RELEASE, "moments.jsonl": MOMENTS });
+    await importResults(at(), { out: at("out") });
+    const endpoint = await mockEndpoint();
+    const again = await rejudge(at("out"), { out: at("again"), judge: endpoint.model("judge") });
+    expect(again.rows.map(({ missing }) => missing)).toEqual([null, null, null, null]);
+    expect(JSON.stringify(endpoint.requests)).toContain("How do you know?");
+    expect((await summarize(again))[0].source).toBe("measured");
+  });
+
+  test.each([
+    [[REPLAYS[0], { ...REPLAYS[1], tutor_model: undefined }], 'line 2: "tutor_model"'],
+    [[REPLAYS[0], replayRecord(ONE, "scaffolding")], "line 2: t_s_x__hum_1_2 is labelled scaffolding here"],
+    [[{ ...REPLAYS[0], detection: {} }], "has no gold label"],
+    [[TAXONOMY[3], TAXONOMY[3]], "line 2: statement 0"],
+    [MOMENTS, "found nothing to import"],
+  ])("bad input makes no folder: %#", async (records, message) => {
+    const at = scratch({ "in.jsonl": records });
+    const { code, stderr } = await tutorlab(["import", at("in.jsonl"), "--out", at("out")]);
+    expect([code, stderr, existsSync(at("out"))]).toEqual([1, expect.stringContaining(message), false]);
+  });
+});
+
+describe("run folders", () => {
+  const config = { tutor: "arm", mode: "plain", dataset: { record_count: 3 }, scorer: { model: "judge" } };
+  const episode = (folder, { id }, suffix = "", changes = {}) => {
+    const name = `${id.replace(":", "_")}${suffix}.json`;
+    return {
+      [`${folder}/transcripts/${name}`]: { scenario_id: id, generated_turns: GENERATED, ended_via: "END" },
+      [`${folder}/scores/${name}`]: score({ scenario_id: id, ...changes }),
+    };
+  };
+
+  test("a root's runs import with their trials, failures and categories", async () => {
+    const at = scratch({
+      "moments.jsonl": MOMENTS,
+      "results/a/config.json": { ...config, trials: 2, sample: 2 },
+      ...episode("results/a", MOMENTS[0], "_t1"),
+      ...episode("results/a", MOMENTS[0], "_t2", { action_decomposed: ["The tutor hints.", "The student nods."] }),
+      ...episode("results/a", MOMENTS[1], "_t2"),
+      "results/a/taxonomy/classified.csv": `moment_id,statement,category
+${MOMENTS[0].id},The tutor asks why.,G\n${MOMENTS[0].id},The tutor hints.,E\n`,
+      "results/b/config.json": { ...config, mode: "scaffolding_rigor" },
+      ...episode("results/b", MOMENTS[0]),
+      "results/b/summary.json": { failed_scenarios: [{ id: MOMENTS[1].id, error: "HTTP 500", phase: "score" }] },
+    });
+    const options = { out: at("out"), data: at("moments.jsonl") };
+    const imported = await importResults(at("results"), options);
+    expect(imported.rows.map((row) => [row.mode, row.repeat, row.appropriate, letters(row), row.missing])).toEqual([
+      ["plain", 0, true, "G", null],
+      ["plain", 1, true, "E", null],
+      ["plain", 0, undefined, undefined, "not_replayed"],
+      ["plain", 1, false, undefined, "unclassified"],
+      ["aware", 0, true, undefined, null],
+      ["aware", 0, undefined, undefined, "not_judged"],
+      ["aware", 0, undefined, undefined, "not_replayed"],
+    ]);
+    expect(imported.rows[5].missingDetail).toBe("score: HTTP 500");
+    expect((await summarize(imported))[0]).toMatchObject({ source: "measured", judge: "judge" });
+    for (const [name, content] of Object.entries(episode("results/b", MOMENTS[1]))) at.write(name, content);
+    expect((await importResults(at("results/b"), options)).rows[5]).toMatchObject({ missing: null, label: "rigor" });
+  });
+
+  test.each([
+    [{ max_turns: 7 }, /b: this run's setting maxTurns is 5, not 7/],
+    [{ scorer: { model: "other" } }, '"judge" differs'],
+  ])("unlike runs are not mixed: %j", async (changes, message) => {
+    const at = scratch({
+      "moments.jsonl": MOMENTS,
+      "a/config.json": config,
+      "b/config.json": { ...config, ...changes },
+      ...episode("a", MOMENTS[0]),
+      ...episode("b", MOMENTS[0]),
+    });
+    await expect(importResults(at(), { out: at("out") })).rejects.toThrow("holds no gold labels");
+    await expect(importResults(at(), { out: at("out"), data: at() })).rejects.toThrow(message);
+  });
+});
