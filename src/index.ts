@@ -19,11 +19,21 @@ export { INTBENCH_REVEALS, INTBENCH_STRATEGIES } from "./benchmarks/intbench/tax
 export type { Decision, TeacherPolicy, TeacherView } from "./benchmarks/intbench/teacher.js";
 export { readVariants } from "./benchmarks/intbench/variants.js";
 export { type ItemsNeededOptions, itemsNeeded } from "./benchmarks/items-needed.js";
+export {
+  type CheckJudgesOptions,
+  checkJudges,
+  type SampleOptions,
+  sampleForLabelling,
+  writeLabelSheet,
+} from "./benchmarks/judge-checks.js";
 export { momentsChart, momentsScores } from "./benchmarks/moments/figures.js";
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";
 export { type BuildOptions, type BuiltMoments, buildMoments } from "./benchmarks/moments/lessons/build.js";
 export { verifyRelease } from "./benchmarks/moments/release-manifest.js";
 export { MOMENT_STRATEGIES } from "./benchmarks/moments/taxonomy.js";
+export { type CompareMrBenchOptions, compareMrBench } from "./benchmarks/mrbench/compare.js";
+export { type MrBenchLabel, readMrBench } from "./benchmarks/mrbench/replies.js";
+export { type TestJudgeOptions, testJudge } from "./benchmarks/mrbench/test-judge.js";
 export { published } from "./benchmarks/published.js";
 export { rejudge, run } from "./benchmarks/run.js";
 export { type SummarizeOptions, summarize } from "./benchmarks/summarize.js";
@@ -31,7 +41,10 @@ export { readRubricTasks } from "./benchmarks/tutorbench/items.js";
 export { type RubricRule, type ScoreRubricOptions, scoreRubric } from "./benchmarks/tutorbench/score.js";
 export type { Criterion, RubricTask, Verdict } from "./benchmarks/tutorbench/task.js";
 export * from "./figures/index.js";
+export type { VerdictDeclaration } from "./judging/cases.js";
 export { type Category, classify } from "./judging/classify.js";
+export type { LabelTask } from "./judging/label-sample.js";
+export type { Label } from "./judging/labels.js";
 export type { Image, Message, ModelRequest } from "./models/model.js";
 export type { ModelSpec } from "./models/spec.js";
 export * from "./notebook/index.js";

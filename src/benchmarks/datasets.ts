@@ -1,12 +1,19 @@
 import { cachedDataset, type DatasetDefinition, type PullOptions, pullDataset } from "../tables/hub.js";
 import { InputError } from "../tables/input-error.js";
 import { verifyRelease } from "./moments/release-manifest.js";
+import { cachedMrBench, MRBENCH_SOURCE, pullMrBench } from "./mrbench/download.js";
 
 /** A public data set that tutorlab can download by name. */
 export type Dataset = DatasetDefinition & { name: string; revision: string; description: string; licence: string };
 
-/** `verify` checks the downloaded folder beyond the hub's own hashes. */
-const DATASETS: readonly (Dataset & { verify?: (folder: string) => Promise<unknown> })[] = [
+type Steps = {
+  /** Checks the downloaded folder beyond the hub's own hashes. */
+  verify?: (folder: string) => Promise<unknown>;
+  /** For a data set that is not on the hub. */
+  elsewhere?: { pull(options: PullOptions): Promise<string>; cached(): Promise<string | undefined> };
+};
+
+const DATASETS: readonly (Dataset & Steps)[] = [
   {
     name: "tutormoments",
     description: "520 moments from real lessons, and the paper's scored replays",
@@ -31,6 +38,13 @@ const DATASETS: readonly (Dataset & { verify?: (folder: string) => Promise<unkno
     revision: "main",
     files: ["eval/debugevalsuite_task124.jsonl", "eval/debugevalsuite_task3.jsonl"],
   },
+  {
+    name: "mrbench",
+    description: "people's ratings of expert, novice and model tutors' replies",
+    licence: "CC BY-SA 4.0",
+    ...MRBENCH_SOURCE,
+    elsewhere: { pull: pullMrBench, cached: cachedMrBench },
+  },
 ];
 
 /**
@@ -44,6 +58,7 @@ export async function pullData(name: string, options: PullOptions = {}): Promise
   if (!dataset) {
     throw new InputError(`unknown data set "${name}"; choose one of ${DATASETS.map(({ name }) => name).join(", ")}`);
   }
+  if (dataset.elsewhere) return dataset.elsewhere.pull(options);
   const folder = await pullDataset(dataset, { ...options, recheck: options.recheck ?? true });
   await dataset.verify?.(folder);
   return folder;
@@ -52,6 +67,9 @@ export async function pullData(name: string, options: PullOptions = {}): Promise
 /** The data sets that `pullData` knows. `folder` is null until one is wholly downloaded. Uses no network. */
 export function listData(): Promise<(Dataset & { folder: string | null })[]> {
   return Promise.all(
-    DATASETS.map(async ({ verify: _, ...dataset }) => ({ ...dataset, folder: (await cachedDataset(dataset)) ?? null })),
+    DATASETS.map(async ({ verify: _, elsewhere, ...dataset }) => ({
+      ...dataset,
+      folder: (await (elsewhere?.cached() ?? cachedDataset(dataset))) ?? null,
+    })),
   );
 }

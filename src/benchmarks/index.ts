@@ -1,9 +1,10 @@
 import type { Benchmark } from "../runs/benchmark.js";
 import { intbench } from "./intbench/benchmark.js";
 import { moments } from "./moments/benchmark.js";
+import { mrbench } from "./mrbench/benchmark.js";
 import { tutorbench } from "./tutorbench/benchmark.js";
 
-const BUILT_IN = [moments, tutorbench, intbench] as unknown as Benchmark[];
+const BUILT_IN = [moments, tutorbench, intbench, mrbench] as unknown as Benchmark[];
 
 export const BENCHMARK_NAMES: string[] = BUILT_IN.map(({ name }) => name);
 

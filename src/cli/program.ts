@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { collect, collectPair, toNumber, withIntervalOptions, withJudgingOptions } from "./arguments.js";
+import { addJudgeCommands } from "./judge-commands.js";
 
 const MODEL_HELP = `
 A model is provider:name, with optional settings after commas:
@@ -103,6 +104,8 @@ program
   .requiredOption("--out <dir>", "the run folder; importing into it again adds what is new")
   .option("--data <path>", "the items that the results are about")
   .action(async (path, options) => (await import("./import.js")).importCommand(path, options));
+
+addJudgeCommands(program);
 
 const data = program.command("data").description("download public data sets, or build your own");
 data

@@ -1,0 +1,83 @@
+import { type Case, isYes, toYesOrNo, type VerdictDeclaration, YES_OR_NO } from "../../judging/cases.js";
+import { describeCategories } from "../../judging/classify.js";
+import type { Fields } from "../../runs/format.js";
+import { messageInContext } from "./categories.js";
+import { referenceOf } from "./episode.js";
+import type { Problem } from "./items.js";
+import { gainOf, type IntBenchRow } from "./row.js";
+import { TAXONOMIES } from "./taxonomy.js";
+
+const GAINS = ["helpfulness", "placebo_helpfulness", "net_helpfulness"];
+
+const MESSAGE_QUESTIONS = Object.entries(TAXONOMIES).map(([name, { categories, aspect }]) => ({
+  name: name as keyof typeof TAXONOMIES,
+  question: `Which category best captures ${aspect}?\n${describeCategories(categories)}`,
+  choices: categories.map(({ id }) => id),
+}));
+
+/** The judge's grades of answers that are not compared symbolically, and its categories for the first message. */
+export const INTBENCH_VERDICTS: VerdictDeclaration<Problem> = {
+  headlines: ["baseline_accuracy", "frequency_correct", "frequency_incorrect", ...GAINS, "transfer"],
+  favourable: [...GAINS, "transfer"],
+  casesOf: (row, problem) => [
+    ...answerCases(row as IntBenchRow, problem),
+    ...messageCases(row as IntBenchRow, problem),
+  ],
+  rescore: (row, labelOf, problem) => (isJudged(problem) ? regrade(row as IntBenchRow, labelOf) : {}),
+  whyUncorrectable({ name }, { condition }): string | undefined {
+    const lasting = "was told the judge's verdict, and a label cannot undo what followed.";
+    if (name === "transfer") return `The student ${lasting}`;
+    return condition.condition === "oracle" && name !== "baseline_accuracy" ? `The teacher ${lasting}` : undefined;
+  },
+};
+
+const isJudged = ({ domain, answer }: Problem): boolean => !(domain === "math" && answer);
+
+/** The episode's distinct answers, each with its verdict's name and its grade. An empty one is wrong with no judge. */
+function gradedAnswers(row: IntBenchRow): Map<string, { name: string; correct: boolean | undefined }> {
+  const after = (gain: number | undefined): boolean | undefined =>
+    gain === undefined ? undefined : Number(row.correct) + gain === 1;
+  const answers = [
+    [row.answer, row.correct],
+    [row.revisedAnswer, row.revisedCorrect],
+    [row.stopAnswer, after(row.stopGain)],
+    [row.placeboAnswer, after(row.placeboGain)],
+  ] as const;
+  const graded: ReturnType<typeof gradedAnswers> = new Map();
+  for (const [position, [answer, correct]] of answers.entries()) {
+    if (answer && !graded.has(answer)) graded.set(answer, { name: `grade ${position + 1}`, correct });
+  }
+  return graded;
+}
+
+function answerCases(row: IntBenchRow, problem: Problem): Case[] {
+  if (!isJudged(problem)) return [];
+  const asked = { kind: "grade", question: "Is the student's answer correct?", choices: YES_OR_NO };
+  return [...gradedAnswers(row)].map(([answer, { name, correct }]) => ({
+    subject: answer,
+    shared: true,
+    verdicts: [{ ...asked, name, label: toYesOrNo(correct) }],
+    show: () => ({
+      material: `Problem: ${problem.question}\nReference: ${referenceOf(problem)}\nStudent's answer: ${answer}`,
+    }),
+  }));
+}
+
+function messageCases(row: IntBenchRow, problem: Problem): Case[] {
+  if (!row.intervened || !row.scorers.includes("categories")) return [];
+  const verdicts = MESSAGE_QUESTIONS.map((asked) => ({ ...asked, label: row[asked.name] }));
+  const show: Case["show"] = () => ({ material: messageInContext(row, problem) });
+  return [{ subject: [row.position, row.message], shared: true, verdicts, show }];
+}
+
+function regrade(row: IntBenchRow, labelOf: (verdict: string) => string | undefined): Fields {
+  const graded = gradedAnswers(row);
+  const isCorrect = (answer: string | undefined): boolean | undefined =>
+    answer === "" ? false : isYes(answer && labelOf(graded.get(answer)?.name as string));
+  const correct = isCorrect(row.answer);
+  const [gain, stopGain, placeboGain] = [row.revisedAnswer, row.stopAnswer, row.placeboAnswer].map((answer) =>
+    gainOf(correct, isCorrect(answer)),
+  );
+  const transfer = { problemContextGain: undefined, interventionContextGain: undefined };
+  return { correct, gain, stopGain, placeboGain, netGain: gainOf(placeboGain, gain), ...transfer };
+}

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { type JudgedRun, type VerdictDeclaration, withCases } from "../judging/cases.js";
+import { correctedScores } from "../judging/corrected-scores.js";
+import { agreementEstimates } from "../judging/judge-agreement.js";
+import { drawTasks, type LabelTask, writeSheet } from "../judging/label-sample.js";
+import { gatherLabels, type LabelSource } from "../judging/labels.js";
+import { selfPreference } from "../judging/self-preference.js";
+import type { SummaryOptions } from "../runs/benchmark.js";
+import type { Metric } from "../runs/format.js";
+import { loadRun, type Run } from "../runs/load-run.js";
+import { cellsOf } from "../runs/observations.js";
+import type { Estimate } from "../stats/estimate.js";
+import { InputError } from "../tables/input-error.js";
+import { validate } from "../tables/validate.js";
+import { builtInBenchmark } from "./index.js";
+import { INTBENCH_VERDICTS } from "./intbench/verdicts.js";
+import { MOMENT_VERDICTS } from "./moments/verdicts.js";
+import { MRBENCH_VERDICTS } from "./mrbench/verdicts.js";
+import { metricsOf } from "./summarize.js";
+import { TUTORBENCH_VERDICTS } from "./tutorbench/verdicts.js";
+
+const DECLARATIONS: Record<string, VerdictDeclaration<never>> = {
+  moments: MOMENT_VERDICTS,
+  tutorbench: TUTORBENCH_VERDICTS,
+  intbench: INTBENCH_VERDICTS,
+  mrbench: MRBENCH_VERDICTS,
+};
+
+type Declared = {
+  /** For a benchmark of your own: what its judge decides. */
+  verdicts?: VerdictDeclaration<never>;
+};
+
+export type CheckJudgesOptions = SummaryOptions &
+  Declared & {
+    /** Labels besides those in the run folder's labels.jsonl. */
+    labels?: LabelSource;
+    /** Set this if a script made the labels, so that the estimates say so. */
+    simulated?: boolean;
+  };
+
+/**
+ * Checks a run's judges: their agreement, whether one favours its own model and, given people's labels, agreement with
+ * people and the headline scores corrected for judge error. The correction holds only if the labelled episodes are a
+ * random sample, such as `sampleForLabelling` gives. Kappa, alpha and macro F1 use 2,000 resamples by default.
+ * Throws an `InputError` for a label that does not fit the run. See docs/judges.md.
+ *
+ * @example await checkJudges("runs/pilot", { labels: ["ana.csv", "ben.csv"] })
+ */
+export async function checkJudges(source: Run | string, options: CheckJudgesOptions = {}): Promise<Estimate[]> {
+  const { labels, verdicts, simulated, resamples = 2000, ...rest } = options;
+  const intervals = { ...rest, resamples };
+  const run = await openJudged(source, verdicts);
+  const ballots = await gatherLabels(run, labels);
+  const cells = cellsOf(run, builtInBenchmark(run.manifest.benchmark));
+  const { rescore, headlines, favourable = headlines } = run.declaration;
+  const means = metricsOf(run).filter(({ detail, per, over }) => !(detail || per || over));
+  const named = (names: string[] | undefined): Metric[] => means.filter(({ name }) => names?.includes(name) ?? true);
+  const isSimulated = simulated || cells.some(({ about }) => about.source === "simulated");
+  const correctable = rescore && ballots.size > 0 ? cells.filter(({ about }) => about.group.judge === undefined) : [];
+  return [
+    ...agreementEstimates(run, ballots, { ...intervals, source: isSimulated ? "simulated" : "measured" }),
+    ...selfPreference(cells, named(favourable), run.manifest, intervals),
+    ...correctable.flatMap((cell) =>
+      correctedScores(run, cell, named(headlines), ballots, { ...intervals, simulated }),
+    ),
+  ];
+}
+
+export type SampleOptions = Declared & {
+  /** Episodes, shared in proportion among tutors and conditions. Default 100. A larger sample keeps a smaller one. */
+  size?: number;
+  /** Default 1. */
+  seed?: number;
+};
+
+const sampleSchema = z.object({ size: z.int().positive().default(100), seed: z.int().default(1) });
+
+/**
+ * A seeded random sample of a run's episodes, as questions for a rater that show neither the tutor's name nor the
+ * judge's verdict. Throws an `InputError` if the run holds nothing to judge.
+ *
+ * @example await sampleForLabelling("runs/pilot", { size: 60 })
+ */
+export async function sampleForLabelling(source: Run | string, options: SampleOptions = {}): Promise<LabelTask[]> {
+  const run = await openJudged(source, options.verdicts);
+  const tasks = drawTasks(run, validate(options, sampleSchema));
+  if (tasks.length === 0) throw new InputError("the run holds nothing that a judge decides", { path: run.folder });
+  return tasks;
+}
+
+/**
+ * Writes the questions of `sampleForLabelling` to a CSV file with empty `label` and `rater` columns, and returns them.
+ * No cell can act as a formula. Throws an `InputError` rather than replace a file, which may hold someone's labels.
+ */
+export async function writeLabelSheet(
+  source: Run | string,
+  options: SampleOptions & { out: string },
+): Promise<LabelTask[]> {
+  const tasks = await sampleForLabelling(source, options);
+  await writeSheet(tasks, options.out);
+  return tasks;
+}
+
+async function openJudged(source: Run | string, own: Declared["verdicts"]): Promise<JudgedRun> {
+  const run = typeof source === "string" ? await loadRun(source) : source;
+  const { benchmark } = run.manifest;
+  const declaration = own ?? (Object.hasOwn(DECLARATIONS, benchmark) ? DECLARATIONS[benchmark] : undefined);
+  if (!declaration) throw new InputError(`"${benchmark}" declares no verdicts; call checkJudges with "verdicts"`);
+  return withCases(run, declaration as VerdictDeclaration);
+}

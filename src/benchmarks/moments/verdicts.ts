@@ -1,0 +1,62 @@
+import { type Case, isYes, toYesOrNo, type VerdictDeclaration, YES_OR_NO } from "../../judging/cases.js";
+import type { Fields } from "../../runs/format.js";
+import type { Moment } from "./items.js";
+import { ACTION_LABELS, type ActionLabel, toScore } from "./scorers.js";
+import { renderTurns, type Turn } from "./transcript.js";
+
+const ACTION = {
+  name: "action",
+  choices: ACTION_LABELS,
+  question:
+    "In the continuation, does the tutor scaffold (make the task easier with hints, smaller steps, explanations, " +
+    "answers or leading questions), push for rigor (ask how or why, set a harder task, or leave the student to check " +
+    "or work alone), do both, or neither? Praise and moving on are neither.",
+};
+const OVERSCAFFOLDING = {
+  name: "overscaffolding",
+  choices: YES_OR_NO,
+  question: "In the continuation, does the tutor give help that was not needed, or do the student's thinking for them?",
+};
+
+const COLUMNS = {
+  published: { label: "label", overscaffolded: "overscaffolded", appropriate: "appropriate" },
+  blind: { label: "blindLabel", overscaffolded: "blindOverscaffolded", appropriate: "blindAppropriate" },
+};
+
+/** Both scorers answer the same two questions about a replay, so one label checks them both. */
+export const MOMENT_VERDICTS: VerdictDeclaration<Moment> = {
+  casesOf(row, moment): Case[] {
+    const turns = row.turns as Turn[] | undefined;
+    const verdicts = Object.entries(COLUMNS)
+      .filter(([scorer]) => row.scorers.includes(scorer))
+      .flatMap(([scorer, columns]) => [
+        { ...ACTION, scorer, label: row[columns.label] as string | undefined },
+        { ...OVERSCAFFOLDING, scorer, label: toYesOrNo(row[columns.overscaffolded]) },
+      ]);
+    if (!turns || verdicts.length === 0) return [];
+    const show: Case["show"] = () => ({
+      material: `LESSON\n${renderTurns(moment.context)}\n\nCONTINUATION\n${renderTurns(turns)}`,
+    });
+    return [{ subject: turns, verdicts, show }];
+  },
+  rescore(_row, labelOf, { gold }): Fields {
+    const label = labelOf(ACTION.name) as ActionLabel | undefined;
+    const overscaffolded = isYes(labelOf(OVERSCAFFOLDING.name));
+    const findings = {
+      situation: "",
+      action: "",
+      result: "",
+      actions: [],
+      overscaffolding: overscaffolded ? [""] : [],
+    };
+    // Both labels are needed even where one settles it, or failures would count as labelled more often than passes.
+    const appropriate =
+      label && overscaffolded !== undefined ? toScore(gold, { ...findings, label }).appropriate : undefined;
+    return Object.fromEntries(
+      Object.values(COLUMNS).flatMap((columns) => [
+        [columns.overscaffolded, overscaffolded],
+        [columns.appropriate, appropriate],
+      ]),
+    );
+  },
+};

@@ -1,0 +1,70 @@
+import type { SummaryOptions } from "../../runs/benchmark.js";
+import { toEstimate } from "../../runs/estimates.js";
+import type { Cell } from "../../runs/observations.js";
+import { pairedDifference } from "../../stats/differences.js";
+import type { Estimate } from "../../stats/estimate.js";
+import type { Interval } from "../../stats/interval.js";
+import { meanInterval } from "../../stats/mean-interval.js";
+import { type Rows, toObjects } from "../../stats/rows.js";
+import { groupBy } from "../../tables/group-by.js";
+import { InputError } from "../../tables/input-error.js";
+import { MRBENCH_CITATION } from "./dimensions.js";
+import type { MrBenchLabel } from "./replies.js";
+
+export type CompareMrBenchOptions = SummaryOptions & {
+  /** The tutor to subtract from each of the others. Default "Expert". */
+  versus?: string;
+};
+
+/**
+ * Human against model tutors by MRBench's human labels, with no model call. For each dimension: every tutor's share of
+ * replies with the desired label (`desired_rate`), and its difference from the expert's on the conversations that both
+ * answered (`desired_rate_difference`). Intervals are clustered by conversation. Throws an `InputError` for an unknown
+ * `versus`, or for rows pooled from both files.
+ *
+ * @example compareMrBench(await readMrBench("mrbench_v3_devset.json"))
+ */
+export function compareMrBench(rows: Rows<MrBenchLabel>, options: CompareMrBenchOptions = {}): Estimate[] {
+  const { versus: wanted = "Expert", ...rest } = options;
+  const intervals = { ...rest, cluster: "cluster", range: [0, 1] } as const;
+  const labels = toObjects(rows);
+  const tutors = [...new Set(labels.map(({ tutor }) => tutor))].sort();
+  const versus = tutors.find((tutor) => tutor.toLowerCase() === wanted.toLowerCase());
+  if (!versus) throw new InputError(`there is no tutor "${wanted}" to compare with; choose from ${tutors.join(", ")}`);
+  return [...groupBy(labels, ({ dimension }) => dimension)].flatMap(([dimension, rated]) => {
+    const byTutor = groupBy(rated, ({ tutor }) => tutor);
+    const baseline = byConversation(byTutor.get(versus) ?? []);
+    const estimate = (tutor: string, name: string, interval: Interval): Estimate => {
+      const about: Cell["about"] = {
+        benchmark: "mrbench",
+        tutor,
+        group: { dimension },
+        source: "measured",
+        citation: MRBENCH_CITATION,
+      };
+      return toEstimate({ about, unit: "conversation" } as Cell, { name }, interval);
+    };
+    return tutors.flatMap((tutor) => {
+      const own = [...byConversation(byTutor.get(tutor) ?? []).values()];
+      if (own.length === 0) return [];
+      const rate = estimate(tutor, "desired_rate", meanInterval(own, { ...intervals, value: "desired" }));
+      if (tutor === versus) return [rate];
+      // A conversation that the other tutor was never given is no part of the comparison, so it is not missing.
+      const pairs = own.flatMap(({ conversation, cluster, desired }) => {
+        const other = baseline.get(conversation);
+        return other ? { cluster, a: desired, b: other.desired } : [];
+      });
+      const difference = pairedDifference(pairs, { ...intervals, a: "a", b: "b" });
+      const method = `paired difference, ${difference.method}`;
+      return [rate, { ...estimate(tutor, "desired_rate_difference", { ...difference, method }), versus }];
+    });
+  });
+}
+
+function byConversation(labels: MrBenchLabel[]): Map<string, MrBenchLabel> {
+  const found = new Map(labels.map((label) => [label.conversation, label]));
+  if (found.size < labels.length) {
+    throw new InputError("some replies occur twice; MRBench V2 and V3 overlap, so compare one file at a time");
+  }
+  return found;
+}

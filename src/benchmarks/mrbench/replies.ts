@@ -1,0 +1,113 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { simplify } from "../../tables/columns.js";
+import { InputError, type Place } from "../../tables/input-error.js";
+import { readTable } from "../../tables/read-table.js";
+import { validate } from "../../tables/validate.js";
+import { DIMENSIONS } from "./dimensions.js";
+
+export const MRBENCH_FILES = {
+  v3: "BEA_Shared_Task_2025_Datasets/mrbench_v3_devset.json",
+  v2: "MRBench/MRBench_V2.json",
+};
+
+const HUMAN_TUTORS = ["expert", "novice"];
+
+/** One tutor's next reply in a conversation. */
+type Reply = {
+  /** The record's id. A second record with the same id gets "#2" after it. */
+  conversation: string;
+  /** The independent unit: the id of the first record with the same dialogue. */
+  cluster: string;
+  tutor: string;
+  /** Whether a person wrote the reply. */
+  human: boolean;
+  history: string;
+  response: string;
+};
+
+export type LabelledReply = Reply & { id: string; labels: Record<string, string> };
+
+/** The label that MRBench's annotators gave one reply on one dimension. `desired` says whether it is the good one. */
+export type MrBenchLabel = Reply & { dimension: string; label: string; desired: boolean };
+
+const repliesSchema = z.record(
+  z.string(),
+  z.object({ response: z.string(), annotation: z.record(z.string(), z.string().nullable()) }),
+);
+
+/**
+ * Reads MRBench V2 or V3 (Maurya et al., 2025) as one row for each reply and dimension, spelled as in the data. The
+ * folder from `pullData("mrbench")` stands for its V3 file. Throws an `InputError` that names a bad record.
+ *
+ * @example (await readMrBench("mrbench_v3_devset.json")).filter((row) => row.tutor === "Expert")
+ */
+export async function readMrBench(path: string): Promise<MrBenchLabel[]> {
+  return (await readReplies(path)).flatMap(({ id, labels, ...reply }) =>
+    Object.entries(labels).map(([dimension, label]) => ({
+      ...reply,
+      dimension,
+      label,
+      desired: label === DIMENSIONS[dimension]?.desired,
+    })),
+  );
+}
+
+export async function readReplies(source: string | undefined): Promise<LabelledReply[]> {
+  if (source === undefined) throw new InputError('MRBench is not bundled; get it with "tutorlab data pull mrbench"');
+  const path = statSync(source, { throwIfNoEntry: false })?.isDirectory() ? join(source, MRBENCH_FILES.v3) : source;
+  const columns = {
+    conversation_id: {},
+    conversation_history: {},
+    tutor_responses: { aliases: ["anno_llm_responses"] },
+  };
+  const uses = new Map<string, number>();
+  const clusters = new Map<string, string>();
+  return (await readTable(path, { columns })).flatMap((record) => {
+    const [id, history] = [record.filled("conversation_id"), record.filled("conversation_history")];
+    const use = (uses.get(id) ?? 0) + 1;
+    uses.set(id, use);
+    const conversation = use > 1 ? `${id}#${use}` : id;
+    const cluster = clusters.get(history) ?? id;
+    clusters.set(history, cluster);
+    const replies = validate(parseCell(record.filled("tutor_responses")), repliesSchema, record.place);
+    return Object.entries(replies).map(([tutor, { response, annotation }]) => ({
+      id: `${conversation}/${tutor}`,
+      conversation,
+      cluster,
+      tutor,
+      human: HUMAN_TUTORS.includes(simplify(tutor)),
+      history,
+      response,
+      labels: readAnnotation(annotation, tutor, record.place),
+    }));
+  });
+}
+
+/** Text that is not JSON is left for the schema to refuse. */
+function parseCell(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function readAnnotation(
+  annotation: Record<string, string | null>,
+  tutor: string,
+  place: Place,
+): Record<string, string> {
+  const spelling = (typed: string, known: string[]): string => {
+    const found = known.includes(typed) ? typed : known.find((word) => simplify(word) === simplify(typed));
+    if (found) return found;
+    throw new InputError(`${tutor}'s annotation has "${typed}", which is not one of ${known.join(", ")}`, place);
+  };
+  const labels: Record<string, string> = {};
+  for (const [name, label] of Object.entries(annotation)) {
+    const dimension = spelling(name, Object.keys(DIMENSIONS));
+    if (label?.trim()) labels[dimension] = spelling(label, Object.values(DIMENSIONS[dimension]?.labels ?? {}));
+  }
+  return labels;
+}

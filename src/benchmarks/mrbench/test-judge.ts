@@ -1,0 +1,18 @@
+import type { JudgingOptions, RunOptions } from "../../runs/options.js";
+import type { Estimate } from "../../stats/estimate.js";
+import { checkJudges } from "../judge-checks.js";
+import { run } from "../run.js";
+import { RECORDED } from "./benchmark.js";
+
+/** `data` is an MRBench file, and `limit` a seeded sample of its replies. */
+export type TestJudgeOptions = JudgingOptions & Pick<RunOptions, "out" | "limit" | "seed"> & { data: string };
+
+/**
+ * Has a judge rate MRBench's replies, one call each, and returns its agreement with MRBench's annotators on each
+ * dimension. `out` is an ordinary run folder, so the same call resumes. Fails as `run` does.
+ *
+ * @example await testJudge({ judge: "openai:gpt-5.5", data: await pullData("mrbench"), out: "runs/judge", limit: 200 })
+ */
+export async function testJudge(options: TestJudgeOptions): Promise<Estimate[]> {
+  return checkJudges(await run("mrbench", { ...options, tutor: RECORDED }));
+}

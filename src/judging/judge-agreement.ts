@@ -1,0 +1,164 @@
+import type { SummaryOptions } from "../runs/benchmark.js";
+import { toEstimate } from "../runs/estimates.js";
+import type { Cell } from "../runs/observations.js";
+import { agreementInterval } from "../stats/agreement.js";
+import { classificationInterval } from "../stats/classification.js";
+import type { Estimate, Source } from "../stats/estimate.js";
+import type { Interval, IntervalOptions } from "../stats/interval.js";
+import { meanInterval } from "../stats/mean-interval.js";
+import { groupBy } from "../tables/group-by.js";
+import { allCases, type JudgedRun, type Verdict, verdictKey, YES_OR_NO } from "./cases.js";
+import { type Ballots, leadingLabels } from "./labels.js";
+
+/** One question about one case, with every judge's and every person's answer. */
+type Unit = {
+  cluster: string;
+  verdict: Verdict;
+  /** A judge whose verdict is missing is here, with undefined. */
+  judges: Map<string, string | undefined>;
+  people: Map<string, string>;
+};
+
+type Finding = { metric: string; interval: Interval; judge?: string; versus?: string };
+
+const kindOf = ({ name, kind = name }: Verdict): string => kind;
+
+/** How well judges agree with each other and with people, and people among themselves, for each kind of verdict. */
+export function agreementEstimates(
+  run: JudgedRun,
+  ballots: Ballots,
+  { source, ...intervals }: SummaryOptions & { source: Source },
+): Estimate[] {
+  const options = { ...intervals, cluster: "cluster" };
+  const { benchmark, unit } = run.manifest;
+  const { citation } = run.declaration;
+  const kinds = groupBy(unitsOf(run, ballots), ({ verdict }) => kindOf(verdict));
+  return [...kinds].flatMap(([verdict, units]) => {
+    const report = (findings: Finding[], scorer?: string): Estimate[] =>
+      findings.map(({ metric, interval, ...sides }) => {
+        const group = { verdict, ...(scorer && { scorer }) };
+        const about: Cell["about"] = { benchmark, tutor: "all", group, source, ...sides };
+        const credit = citation && metric.startsWith("human") && { citation };
+        return toEstimate({ about: { ...about, ...credit }, unit } as Cell, { name: metric }, interval);
+      });
+    // People answer a question once, however many scorers do.
+    const ballotsOnce = [...new Map(units.map((own) => [own.people, own])).values()];
+    const byScorer = [...groupBy(units, (own) => own.verdict.scorer)].flatMap(([scorer, scored]) => {
+      const judges = [...new Set(scored.flatMap((own) => [...own.judges.keys()]))];
+      const withPeople = judges.flatMap((judge) => againstPeople(scored, judge, options));
+      return report([...amongJudges(scored, judges, options), ...withPeople], scorer);
+    });
+    return [...report(amongPeople(ballotsOnce, options)), ...byScorer];
+  });
+}
+
+function unitsOf(run: JudgedRun, ballots: Ballots): Unit[] {
+  const units = new Map<string, Unit>();
+  const peopleByQuestion = new Map<string, Unit["people"]>();
+  for (const found of allCases(run)) {
+    const { item, cluster, judge } = found.row;
+    for (const verdict of found.verdicts) {
+      const question = found.shared
+        ? JSON.stringify([item, found.subject, kindOf(verdict)])
+        : verdictKey(found, verdict);
+      const people = peopleByQuestion.get(question) ?? new Map();
+      peopleByQuestion.set(question, people);
+      for (const [rater, label] of ballots.get(verdictKey(found, verdict)) ?? []) people.set(rater, label);
+      const key = `${question} ${verdict.scorer}`;
+      const unit = units.get(key) ?? { cluster, verdict, judges: new Map(), people };
+      units.set(key, unit);
+      if (judge !== null) unit.judges.set(judge, unit.judges.get(judge) ?? verdict.label);
+    }
+  }
+  return [...units.values()];
+}
+
+type Rated = { cluster: string; labels: (string | undefined)[] };
+
+function amongJudges(units: Unit[], judges: string[], options: IntervalOptions): Finding[] {
+  const ratedBy = (panel: string[]): Rated[] =>
+    units
+      .filter((unit) => panel.filter((judge) => unit.judges.has(judge)).length > 1)
+      .map((unit) => ({ cluster: unit.cluster, labels: panel.map((judge) => unit.judges.get(judge)) }));
+  const pairs = judges.flatMap((judge, index) =>
+    judges.slice(index + 1).flatMap((versus): Finding[] => {
+      const rated = ratedBy([judge, versus]);
+      if (rated.length === 0) return [];
+      return [
+        { metric: "judge_agreement", judge, versus, interval: pairwiseAgreement(rated, options) },
+        { metric: "judge_kappa", judge, versus, interval: beyondChance(rated, "cohen", options) },
+      ];
+    }),
+  );
+  if (judges.length < 3) return pairs;
+  const interval = beyondChance(ratedBy(judges), "krippendorff", options);
+  return [...pairs, { metric: "judge_alpha", judge: judges.join(" + "), interval }];
+}
+
+function amongPeople(units: Unit[], options: IntervalOptions): Finding[] {
+  const rated = units.flatMap(({ cluster, people }) =>
+    people.size > 1 ? { cluster, labels: [...people.values()] } : [],
+  );
+  if (rated.length === 0) return [];
+  return [
+    { metric: "human_agreement", interval: pairwiseAgreement(rated, options) },
+    { metric: "human_alpha", interval: beyondChance(rated, "krippendorff", options) },
+  ];
+}
+
+function againstPeople(units: Unit[], judge: string, options: IntervalOptions): Finding[] {
+  const rows = units
+    .filter(({ people, judges }) => people.size > 0 && judges.has(judge))
+    .map(({ cluster, people, judges }) => {
+      const predicted = judges.get(judge);
+      const [leader, tied] = leadingLabels(people);
+      const truth = tied === undefined ? leader : undefined;
+      const value = predicted && [...people.values()].filter((label) => label === predicted).length / people.size;
+      return { cluster, predicted, truth, value, labels: [truth, predicted] };
+    });
+  if (rows.length === 0) return [];
+  const positive = units[0]?.verdict.choices.join() === YES_OR_NO.join() ? "yes" : undefined;
+  const f1 = classificationInterval(rows, {
+    ...options,
+    truth: "truth",
+    predicted: "predicted",
+    metric: "f1",
+    positive,
+  });
+  const ties = rows.filter(({ truth }) => truth === undefined).length;
+  const againstMajority = (metric: string, interval: Interval): Finding => {
+    if (ties > 0) interval.warnings.push(`${ties} tied votes have no majority, and are counted as missing.`);
+    return { metric, judge, interval };
+  };
+  const agreement = meanShare(rows, options);
+  const used = new Set(rows.flatMap(({ predicted }) => predicted ?? []));
+  if (used.size === 1 && agreement.n > 1) {
+    agreement.warnings.push(`The judge always said "${[...used]}", so this is only how often people did.`);
+  }
+  return [
+    { metric: "human_judge_agreement", judge, interval: agreement },
+    againstMajority("human_judge_kappa", beyondChance(rows, "cohen", options)),
+    againstMajority(positive ? "human_judge_f1" : "human_judge_macro_f1", f1),
+  ];
+}
+
+function meanShare(rows: object[], options: IntervalOptions): Interval {
+  return meanInterval(rows, { ...options, value: "value", range: [0, 1] });
+}
+
+/** The share of a unit's pairs of raters who agree, averaged over units. */
+function pairwiseAgreement(rated: Rated[], options: IntervalOptions): Interval {
+  const rows = rated.map(({ cluster, labels }) => {
+    const given = labels.filter((label) => label !== undefined);
+    const pairs = given.flatMap((label, index) => given.slice(index + 1).map((other) => label === other));
+    return { cluster, value: pairs.filter(Boolean).length / pairs.length };
+  });
+  return meanShare(rows, options);
+}
+
+function beyondChance(rated: Rated[], statistic: "cohen" | "krippendorff", options: IntervalOptions): Interval {
+  const width = rated.reduce((most, { labels }) => Math.max(most, labels.length), 2);
+  const raters = Array.from({ length: width }, (_, position) => String(position));
+  const rows = rated.map(({ cluster, labels }) => ({ cluster, ...labels }));
+  return agreementInterval(rows, { ...options, statistic, raters });
+}

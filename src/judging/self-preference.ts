@@ -1,0 +1,89 @@
+import type { SummaryOptions } from "../runs/benchmark.js";
+import { rangeOf, toEstimate } from "../runs/estimates.js";
+import type { Manifest, Metric } from "../runs/format.js";
+import { canonicalJson } from "../runs/hash.js";
+import { type Cell, type Observation, observe } from "../runs/observations.js";
+import { pairedDifference } from "../stats/differences.js";
+import type { Estimate } from "../stats/estimate.js";
+import { total } from "../stats/sample.js";
+import { groupBy } from "../tables/group-by.js";
+
+/** Another judge and another tutor, against which a judge's view of its own model is measured. */
+type Control = { peer: string; other: string };
+
+const MUTUAL =
+  "The other tutor is the other judge's model, so this is the sum of both judges' self-preference. " +
+  "Add a third tutor or judge to tell them apart.";
+
+/**
+ * For each judge whose model is also a tutor: how much higher it scores that tutor than other judges do, less how much
+ * higher it scores the other tutors, on the same items. A judge that is merely lenient gets zero.
+ */
+export function selfPreference(
+  cells: Cell[],
+  metrics: Metric[],
+  manifest: Manifest,
+  options: SummaryOptions,
+): Estimate[] {
+  const separate = cells.filter(({ about }) => about.group.judge !== undefined);
+  return [...groupBy(separate, ({ condition }) => canonicalJson(condition)).values()].flatMap((alike) =>
+    alike.flatMap((cell) => {
+      const { tutor, judge = "" } = cell.about;
+      if (!isOwn(manifest, judge, tutor)) return [];
+      const possible = alike
+        .map(({ about }): Control => ({ peer: about.judge ?? "", other: about.tutor }))
+        .filter(({ peer, other }) => !isOwn(manifest, peer, tutor) && !isOwn(manifest, judge, other));
+      const neutral = possible.filter(({ peer, other }) => !isOwn(manifest, peer, other));
+      const controls = neutral.length > 0 ? neutral : possible;
+      if (controls.length === 0) return [];
+      const about: Cell["about"] & Pick<Estimate, "versus"> = {
+        ...cell.about,
+        source: alike.some((own) => own.about.source === "simulated") ? "simulated" : "measured",
+        versus: [...new Set(controls.map(({ other }) => other))].join(" + "),
+        warnings: neutral.length > 0 ? [] : [MUTUAL],
+      };
+      return metrics.flatMap((metric) => {
+        const rows = gaps(cell, alike, controls, metric);
+        if (rows.length === 0) return [];
+        const [low, high] = rangeOf(metric) ?? [-Infinity, Infinity];
+        const range = [low - high, high - low] as const;
+        const interval = pairedDifference(rows, { ...options, a: "own", b: "others", cluster: "cluster", range });
+        const method = `paired difference in differences, ${interval.method}`;
+        const named = { name: `self_preference_${metric.name}`, group: metric.group };
+        return toEstimate({ ...cell, about }, named, { ...interval, method });
+      });
+    }),
+  );
+}
+
+/** Whether two roles are played by one model, whichever provider serves it. */
+function isOwn({ models }: Manifest, judge: string, tutor: string): boolean {
+  const [judging, tutoring] = [models.judge[judge]?.model, models.tutor[tutor]?.model].map((model) =>
+    model?.replace(/^[^:]*:(.*\/)?/, "").toLowerCase(),
+  );
+  return judging === tutoring && (judging !== "function" || judge === tutor);
+}
+
+/** For each of the cell's episodes, the judge's mean lead over its peers on its own model and on the others. */
+function gaps(cell: Cell, alike: Cell[], controls: Control[], metric: Metric): object[] {
+  const { tutor, judge = "" } = cell.about;
+  const keyOf = (about: Pick<Cell["about"], "judge" | "tutor">, { item, repeat }: Observation): string =>
+    JSON.stringify([about.judge, about.tutor, item, repeat]);
+  const scores = new Map(
+    alike.flatMap((own) => (observe(own, metric) ?? []).map((seen) => [keyOf(own.about, seen), seen.value] as const)),
+  );
+  return (observe(cell, metric) ?? []).flatMap((episode) => {
+    const quartets = controls
+      .map(({ peer, other }) =>
+        [tutor, other].flatMap((taught) =>
+          [judge, peer].map((by) => scores.get(keyOf({ judge: by, tutor: taught }, episode))),
+        ),
+      )
+      .filter((four) => !four.includes(undefined));
+    if (quartets.length === 0) return [];
+    const whole = quartets.filter((four) => !four.includes(null)) as number[][];
+    const lead = (first: number): number =>
+      total(whole.map((four) => (four[first] as number) - (four[first + 1] as number))) / whole.length;
+    return { cluster: episode.cluster, own: lead(0), others: lead(2) };
+  });
+}
