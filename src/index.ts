@@ -1,7 +1,7 @@
 export { z } from "zod";
 export { type CompareOptions, compare } from "./benchmarks/compare.js";
 export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
-export { type ImportOptions, importResults } from "./benchmarks/import.js";
+export { type ImportOptions, type ImportReport, importResults } from "./benchmarks/import.js";
 export { type AgentModels, fitAgentModels } from "./benchmarks/intbench/agent-models.js";
 export { type AnswerVerdict, compareAnswers, equivalentAnswers } from "./benchmarks/intbench/answers/index.js";
 export { discoverMessageTaxonomy, type MessageTaxonomy } from "./benchmarks/intbench/discover.js";

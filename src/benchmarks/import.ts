@@ -4,7 +4,6 @@ import { extendManifest, mixing } from "../runs/extend.js";
 import { RunFolder } from "../runs/folder.js";
 import { type Manifest, type Plan, RUN_FILES, type StoredItem, type StoredResult } from "../runs/format.js";
 import { canonicalJson } from "../runs/hash.js";
-import { loadRun, type Run } from "../runs/load-run.js";
 import { episodeKey } from "../runs/plan.js";
 import { groupBy } from "../tables/group-by.js";
 import { describePlace, InputError, type Place } from "../tables/input-error.js";
@@ -16,6 +15,9 @@ export type ImportOptions = {
   /** The items that the results are about, as for `run`. */
   data?: string;
 };
+
+/** What a run holds after an import. `added` counts the results that are new or have gained columns. */
+export type ImportReport = { folder: string; results: number; added: number; missing: Record<string, number> };
 
 /** Results that were made under one set of settings. */
 export type Batch = {
@@ -34,25 +36,22 @@ export type Importer = { reads: string; read(path: string, data: string | undefi
 const IMPORTERS: Importer[] = [momentsImporter];
 
 /**
- * Turns another tool's results into an ordinary run, and returns it; docs/import.md lists what is read. A failure of
+ * Turns another tool's results into an ordinary run in the folder `out`; docs/import.md lists what is read. A failure of
  * that tool's judge becomes a missing row. Importing again adds what is new. Throws an `InputError`, having written
  * no result, for a bad record or one that contradicts the run.
  *
- * @example await summarize(await importResults("benchmark_520.jsonl", { out: "runs/paper" }))
+ * @example await importResults("benchmark_520.jsonl", { out: "runs/paper" })
  */
-export async function importResults(path: string, { out, data }: ImportOptions): Promise<Run> {
+export async function importResults(path: string, { out, data }: ImportOptions): Promise<ImportReport> {
   if (!out) throw new InputError("name the run's folder with --out");
   for (const importer of IMPORTERS) {
     const batches = await importer.read(path, data);
-    if (!batches[0]) continue;
-    // Taking the batches out lets their memory go before the run is read back.
-    await RunFolder.write(out, batches[0].manifest, (folder) => addBatches(folder, batches.splice(0)));
-    return loadRun(out);
+    if (batches[0]) return RunFolder.write(out, batches[0].manifest, (folder) => addBatches(folder, batches));
   }
   throw new InputError(`found nothing to import. Give ${IMPORTERS.map(({ reads }) => reads).join("; or ")}`, { path });
 }
 
-async function addBatches(folder: RunFolder, batches: Batch[]): Promise<void> {
+async function addBatches(folder: RunFolder, batches: Batch[]): Promise<ImportReport> {
   const { items, results } = await readHeld(folder);
   const changed = new Map<string, StoredResult>();
   let manifest = folder.held;
@@ -73,6 +72,11 @@ async function addBatches(folder: RunFolder, batches: Batch[]): Promise<void> {
   }
   folder.save({ ...(manifest as Manifest), plans: plansOf(results.values()) }, [...items.values()]);
   for (const result of changed.values()) folder.addResult(result);
+  const missing: ImportReport["missing"] = {};
+  for (const { missing: failure } of results.values()) {
+    if (failure) missing[failure.reason] = (missing[failure.reason] ?? 0) + 1;
+  }
+  return { folder: folder.path, results: results.size, added: changed.size, missing };
 }
 
 /** Without the judge, since two judges' results for different replays would pass for a panel's. */

@@ -1,10 +1,8 @@
 import { type ImportOptions, importResults } from "../benchmarks/import.js";
-import { summarize } from "../benchmarks/summarize.js";
-import { printEstimates } from "./print.js";
-import { reportMissing } from "./summary.js";
 
 export async function importCommand(path: string, options: ImportOptions): Promise<void> {
-  const run = await importResults(path, options);
-  printEstimates(await summarize(run, { detail: false }));
-  reportMissing(run);
+  const { folder, results, added, missing } = await importResults(path, options);
+  console.log(`Results in ${folder}: ${results}, of which ${added} are new or extended`);
+  for (const [reason, count] of Object.entries(missing)) console.log(`Missing as ${reason}: ${count}`);
+  console.error(`For the estimates, run: tutorlab summary ${folder}`);
 }

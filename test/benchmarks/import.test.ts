@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { compare } from "../../src/benchmarks/compare.js";
 import { importResults } from "../../src/benchmarks/import.js";
 import { rejudge, run } from "../../src/benchmarks/run.js";
 import { summarize } from "../../src/benchmarks/summarize.js";
+import { loadRun } from "../../src/runs/load-run.js";
 import { tutorlab } from "../support/cli.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
 import { GENERATED, replayRecord, score, scratch } from "../support/release-records.js";
@@ -34,9 +36,10 @@ const TAXONOMY = [
 const RELEASE = { "benchmark_520.jsonl": REPLAYS, "action_taxonomy.jsonl": TAXONOMY };
 const letters = ({ strategies }) => strategies?.map(({ category }) => category).join("");
 const contents = (folder) => readdirSync(folder).map((name) => readFileSync(`${folder}/${name}`, "utf8"));
+const importRun = async (path, options) => loadRun((await importResults(path, options)).folder);
 const importReplays = (records) => {
   const at = scratch({ "in.jsonl": records });
-  return importResults(at("in.jsonl"), { out: at("out") });
+  return importRun(at("in.jsonl"), { out: at("out") });
 };
 
 describe("the release", () => {
@@ -82,7 +85,7 @@ describe("the release", () => {
 
   test("the two files give the same rows together or in either order, and again change nothing", async () => {
     const at = scratch(RELEASE);
-    const { rows } = await importResults(at(), { out: at("both") });
+    const { rows } = await importRun(at(), { out: at("both") });
     expect(rows.map((row) => [row.tutor, letters(row), row.label, row.missing])).toEqual([
       ["model-a", "G", "rigor", null],
       ["model-a", "", "rigor", null],
@@ -91,21 +94,42 @@ describe("the release", () => {
     ]);
     for (const names of [Object.keys(RELEASE), Object.keys(RELEASE).reverse()]) {
       const out = at(`from-${names[0]}`);
-      await importResults(at(names[0]), { out });
-      const stepwise = await importResults(at(names[1]), { out });
+      await importRun(at(names[0]), { out });
+      const stepwise = await importRun(at(names[1]), { out });
       expect(new Set(stepwise.rows)).toEqual(new Set(rows));
       const before = contents(out);
-      for (const name of names) await importResults(at(name), { out });
+      for (const name of names) {
+        expect(await importResults(at(name), { out })).toMatchObject({
+          results: 4,
+          added: 0,
+          missing: { not_judged: 1 },
+        });
+      }
       expect(contents(out)).toEqual(before);
     }
+  });
+
+  test("the human tutors' strategies stand beside the models'", async () => {
+    const at = scratch(RELEASE);
+    const imported = await importRun(at(), { out: at("out") });
+    // The two share no category, which is the greatest distance there is.
+    const distance = (await summarize(imported)).find(({ metric }) => metric === "human_distance");
+    expect(distance).toMatchObject({ tutor: "model-a", versus: "human", n: 1, estimate: expect.closeTo(1, 9) });
+  });
+
+  test("compare pairs the imported tutors", async () => {
+    const other = replayRecord(ONE, "rigor", score({ action_label: "neither" }), { tutor_model: "model-b" });
+    const contrasts = await compare(await importReplays([...REPLAYS, other]));
+    const { estimate, n, source } = contrasts.find(({ metric }) => metric === "appropriate_rigor");
+    expect([Math.abs(estimate), n, source]).toEqual([1, 1, "published"]);
   });
 
   test("a result that contradicts the run is refused, and nothing is written", async () => {
     const other = [replayRecord("z__hum_1_2", "rigor"), replayRecord(ONE, "rigor", score({ action_label: "both" }))];
     const at = scratch({ ...RELEASE, "other.jsonl": other });
-    await importResults(at(), { out: at("out") });
+    await importRun(at(), { out: at("out") });
     const before = contents(at("out"));
-    await expect(importResults(at("other.jsonl"), { out: at("out") })).rejects.toThrow('line 2: "label" differs');
+    await expect(importRun(at("other.jsonl"), { out: at("out") })).rejects.toThrow('line 2: "label" differs');
     expect(contents(at("out"))).toEqual(before);
   });
 
@@ -113,12 +137,12 @@ describe("the release", () => {
     const at = scratch({ ...RELEASE, "moments.jsonl": MOMENTS });
     const judge = (await mockEndpoint()).model("judge");
     await run("moments", { out: at("out"), data: at(), tutor: "human", judge, limit: 1 });
-    await expect(importResults(at(), { out: at("out") })).rejects.toThrow("a run of tutorlab's own");
+    await expect(importRun(at(), { out: at("out") })).rejects.toThrow("a run of tutorlab's own");
   });
 
   test("another judge can score the replays and the human tutors", async () => {
     const at = scratch({ ...RELEASE, "moments.jsonl": MOMENTS });
-    await importResults(at(), { out: at("out") });
+    await importRun(at(), { out: at("out") });
     const endpoint = await mockEndpoint();
     const again = await rejudge(at("out"), { out: at("again"), judge: endpoint.model("judge") });
     expect(again.rows.map(({ missing }) => missing)).toEqual([null, null, null, null]);
@@ -163,7 +187,7 @@ ${MOMENTS[0].id},The tutor asks why.,G\n${MOMENTS[0].id},The tutor hints.,E\n`,
       "results/b/summary.json": { failed_scenarios: [{ id: MOMENTS[1].id, error: "HTTP 500", phase: "score" }] },
     });
     const options = { out: at("out"), data: at("moments.jsonl") };
-    const imported = await importResults(at("results"), options);
+    const imported = await importRun(at("results"), options);
     expect(imported.rows.map((row) => [row.mode, row.repeat, row.appropriate, letters(row), row.missing])).toEqual([
       ["plain", 0, true, "G", null],
       ["plain", 1, true, "E", null],
@@ -176,7 +200,7 @@ ${MOMENTS[0].id},The tutor asks why.,G\n${MOMENTS[0].id},The tutor hints.,E\n`,
     expect(imported.rows[5].missingDetail).toBe("score: HTTP 500");
     expect((await summarize(imported))[0]).toMatchObject({ source: "measured", judge: "judge" });
     for (const [name, content] of Object.entries(episode("results/b", MOMENTS[1]))) at.write(name, content);
-    expect((await importResults(at("results/b"), options)).rows[5]).toMatchObject({ missing: null, label: "rigor" });
+    expect((await importRun(at("results/b"), options)).rows[5]).toMatchObject({ missing: null, label: "rigor" });
   });
 
   test.each([
@@ -190,7 +214,7 @@ ${MOMENTS[0].id},The tutor asks why.,G\n${MOMENTS[0].id},The tutor hints.,E\n`,
       ...episode("a", MOMENTS[0]),
       ...episode("b", MOMENTS[0]),
     });
-    await expect(importResults(at(), { out: at("out") })).rejects.toThrow("holds no gold labels");
-    await expect(importResults(at(), { out: at("out"), data: at() })).rejects.toThrow(message);
+    await expect(importRun(at(), { out: at("out") })).rejects.toThrow("holds no gold labels");
+    await expect(importRun(at(), { out: at("out"), data: at() })).rejects.toThrow(message);
   });
 });
