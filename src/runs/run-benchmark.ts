@@ -121,7 +121,12 @@ async function castModels(
       if (given) throw new InputError(`this benchmark has no ${role}; leave out --${role}`);
       return [];
     }
-    const chosen = given ?? listOf(recordedSpecs(role, held?.models[role] ?? {})) ?? listOf(fallback);
+    const recorded = held?.models[role] ?? {};
+    // A run stores no endpoint, so a role that the fallback filled is filled by it again.
+    const fellBack = fallback && Object.keys(recorded).join() === resolveSpec(fallback).label;
+    const needsNaming = Object.values(recorded).some(({ ownEndpoint, model }) => ownEndpoint || model === "function");
+    const chosen =
+      given ?? (fellBack && needsNaming ? [fallback] : listOf(recordedSpecs(role, recorded))) ?? listOf(fallback);
     if (!chosen) throw new InputError(`name a ${role} with --${role}`);
     return chosen;
   };
