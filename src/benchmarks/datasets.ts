@@ -45,6 +45,14 @@ const DATASETS: readonly (Dataset & Steps)[] = [
     ...MRBENCH_SOURCE,
     elsewhere: { pull: pullMrBench, cached: cachedMrBench },
   },
+  {
+    name: "tutorbench",
+    description: "1,473 tasks with experts' rubrics and embedded images (1.1 GB)",
+    licence: "none declared",
+    repo: "ScaleAI/TutorBench",
+    revision: "c70d2311cdca7129cab9376ba22eaa97c3cff3d7",
+    files: ["data/train-00000-of-00002.parquet", "data/train-00001-of-00002.parquet"],
+  },
 ];
 
 /**

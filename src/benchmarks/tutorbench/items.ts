@@ -103,7 +103,11 @@ function rowWith(column: TaskColumn, taskRows: TaskRow[]): TaskRow {
   throw new InputError(fault, other.row.place);
 }
 
-/** The image is part of the problem, since a prompt may only point at it. */
+/** Spacing and typography do not make another problem. The image is part of the problem, since a prompt may only point at it. */
 function problemOf(prompt: string, image: Image | null): string {
-  return hashOf([prompt.trim().replace(/\s+/g, " "), image]).slice(0, 12);
+  const wording = prompt
+    .normalize("NFKC")
+    .replace(/[\s'"‘’“”]/g, "")
+    .replace(/\p{Dash}/gu, "-");
+  return hashOf([wording, image]).slice(0, 12);
 }

@@ -31,7 +31,11 @@ const NO_TAG = ["", "none", "na", "notapplicable"];
 export type ReadTag = (kind: keyof typeof KNOWN_TAGS, text: string) => string | null;
 
 // Other punctuation stays, since C, C# and C++ are three subjects.
-const bare = (text: string): string => text.toLowerCase().replace(/[\s_/-]/g, "");
+const bare = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_/.-]/g, "");
 
 /** Reads tags whatever their case and spacing. A tag of the user's own keeps the spelling that it first had. */
 export function tagReader(): ReadTag {

@@ -1,11 +1,14 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { z } from "zod";
 import type { Image } from "../../models/model.js";
-import { imageOf, readImage } from "../../runs/images.js";
+import { type ImageSource, imageOf, readImage } from "../../runs/images.js";
 import { InputError } from "../../tables/input-error.js";
 import { readTable, type TableRow } from "../../tables/read-table.js";
 import { validate } from "../../tables/validate.js";
 import { RUBRIC_COLUMNS } from "./rubric.js";
+
+const PARQUET = /\.parquet$/i;
 
 const prose = { optional: true, keepSpaces: true };
 const COLUMNS = {
@@ -31,8 +34,55 @@ const embeddedImage = z.object({ bytes: z.base64().nullish(), path: z.string().n
 
 /** The rows of one file, or of the Parquet files in a folder. */
 export async function readTaskRows(path: string): Promise<TaskRow[]> {
-  const rows = await readTable(path, { columns: COLUMNS });
-  return rows.map((row) => ({ row, image: () => imageInCell(row, path) }));
+  if (PARQUET.test(path)) return readParquetRows(path);
+  if (!isFolder(path)) {
+    const rows = await readTable(path, { columns: COLUMNS });
+    return rows.map((row) => ({ row, image: () => imageInCell(row, path) }));
+  }
+  const files = [path, join(path, "data")]
+    .filter(isFolder)
+    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
+    .filter((file) => PARQUET.test(file));
+  if (files.length === 0) throw new InputError("no .parquet file here; name the file of tasks itself", { path });
+  const rows: TaskRow[][] = [];
+  for (const file of files.sort()) rows.push(await readParquetRows(file));
+  return rows.flat();
+}
+
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+async function readParquetRows(path: string): Promise<TaskRow[]> {
+  const { readParquet } = await import("../../tables/parquet.js");
+  const { rows, embedded } = await readParquet(path, COLUMNS);
+  const source: ImageSource = {
+    path,
+    async *read(): AsyncGenerator<Buffer> {
+      for await (const part of embedded("image")) if ("value" in part) yield part.value;
+    },
+  };
+  const stored: (Image | InputError | undefined)[] = [];
+  const byRow: typeof stored = [];
+  for await (const part of embedded("image")) {
+    if ("rows" in part) for (const number of part.rows) byRow.push(number === null ? undefined : stored[number]);
+    else stored.push(part.value.length > 0 ? imageOrFault(part.value, source) : undefined);
+  }
+  return rows.map((row, index) => ({
+    row,
+    async image(): Promise<Image | null> {
+      const image = byRow[index];
+      if (image instanceof InputError) throw new InputError(image.message, row.place);
+      return image ?? imageInCell(row, path);
+    },
+  }));
+}
+
+function imageOrFault(bytes: Buffer, source: ImageSource): Image | InputError {
+  try {
+    return imageOf(bytes, source);
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
 }
 
 /** A cell names a file beside the table, or holds the release's `{bytes, path}` with the bytes in Base64. */
