@@ -37,6 +37,7 @@ export { type TestJudgeOptions, testJudge } from "./benchmarks/mrbench/test-judg
 export { published } from "./benchmarks/published.js";
 export { rejudge, run } from "./benchmarks/run.js";
 export { type SummarizeOptions, summarize } from "./benchmarks/summarize.js";
+export { type DifficultyOptions, difficultyFilter, type ItemDifficulty } from "./benchmarks/tutorbench/difficulty.js";
 export { readRubricTasks } from "./benchmarks/tutorbench/items.js";
 export { type RubricRule, type ScoreRubricOptions, scoreRubric } from "./benchmarks/tutorbench/score.js";
 export type { Criterion, RubricTask, Verdict } from "./benchmarks/tutorbench/task.js";
