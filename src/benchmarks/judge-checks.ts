@@ -42,14 +42,13 @@ export type CheckJudgesOptions = SummaryOptions &
 /**
  * Checks a run's judges: their agreement, whether one favours its own model and, given people's labels, agreement with
  * people and the headline scores corrected for judge error. The correction holds only if the labelled episodes are a
- * random sample, such as `sampleForLabelling` gives. Kappa, alpha and macro F1 use 2,000 resamples by default.
- * Throws an `InputError` for a label that does not fit the run. See docs/judges.md.
+ * random sample, such as `sampleForLabelling` gives. Throws an `InputError` for a label that does not fit the run.
+ * See docs/judges.md.
  *
  * @example await checkJudges("runs/pilot", { labels: ["ana.csv", "ben.csv"] })
  */
 export async function checkJudges(source: Run | string, options: CheckJudgesOptions = {}): Promise<Estimate[]> {
-  const { labels, verdicts, simulated, resamples = 2000, ...rest } = options;
-  const intervals = { ...rest, resamples };
+  const { labels, verdicts, simulated, ...intervals } = options;
   const run = await openJudged(source, verdicts);
   const ballots = await gatherLabels(run, labels);
   const cells = cellsOf(run, builtInBenchmark(run.manifest.benchmark));
