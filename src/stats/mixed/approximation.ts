@@ -78,24 +78,26 @@ function sumInformation(
   model: Model,
   cellWeights: Float64Array,
 ): { withFixed: Float64Array; withLevel: Float64Array[] } {
-  const { tables, groupings } = model;
-  const { starts, coefficients, weights } = model.entries;
+  const { tables, summands, groupings } = model;
   const fixedCount = model.priors.fixed.length;
   const withFixed = new Float64Array(model.coefficientCount * fixedCount);
   const withLevel = groupings.map(({ levels, size }) => new Float64Array(levels * size * size));
   const owners = new Int32Array(model.coefficientCount).fill(-1);
   for (const [at, { offset }] of groupings.entries()) owners.fill(at, offset);
-  const present: number[] = [];
+  const coefficients = new Int32Array(summands.length);
+  const weights = new Float64Array(summands.length);
   for (let cell = 0; cell < cellWeights.length; cell++) {
-    let count = 0;
-    for (const table of tables) {
-      for (let at = starts[table[cell]!]!; at < starts[table[cell]! + 1]!; at++) present[count++] = at;
+    for (let i = 0; i < summands.length; i++) {
+      const summand = summands[i]!;
+      const entry = tables[summand.table]![cell]! - summand.firstEntry;
+      coefficients[i] = summand.coefficients[entry]!;
+      weights[i] = summand.weights[entry]!;
     }
-    for (let i = 0; i < count; i++) {
-      const row = coefficients[present[i]!]!;
-      for (let j = 0; j < count; j++) {
-        const column = coefficients[present[j]!]!;
-        const product = cellWeights[cell]! * weights[present[i]!]! * weights[present[j]!]!;
+    for (let i = 0; i < summands.length; i++) {
+      const row = coefficients[i]!;
+      for (let j = 0; j < summands.length; j++) {
+        const column = coefficients[j]!;
+        const product = cellWeights[cell]! * weights[i]! * weights[j]!;
         if (column < fixedCount) withFixed[row * fixedCount + column]! += product;
         else if (owners[row] === owners[column]) {
           const { offset, size } = groupings[owners[row]!]!;

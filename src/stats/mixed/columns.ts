@@ -25,6 +25,12 @@ export function variablesOf(columns: Column[]): string[] {
   return [...new Set(columns.flatMap(({ parts }) => parts.map(({ variable }) => variable)))];
 }
 
+/** The positions of the columns, term by term. */
+export function groupByTerm(columns: Column[]): number[][] {
+  const keys = columns.map((column) => JSON.stringify(variablesOf([column])));
+  return [...new Set(keys)].map((key) => [...keys.keys()].filter((at) => keys[at] === key));
+}
+
 /** Treatment coding as in R: a factor drops its first level wherever earlier terms span the term without it. */
 export function codeTerms(terms: Term[], predictors: Predictors): Column[] {
   const isFactor = (variable: string): boolean => predictors[variable]!.levels !== undefined;

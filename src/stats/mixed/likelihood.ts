@@ -15,7 +15,7 @@ export class Likelihood {
   private readonly binomial: boolean;
 
   constructor(private readonly model: Model) {
-    const entryCount = model.entries.starts.length - 1;
+    const { entryCount } = model;
     this.byCell = new Float64Array(model.cells.counts.length);
     this.entryValues = new Float64Array(entryCount);
     this.entryScores = new Float64Array(entryCount);
@@ -33,36 +33,39 @@ export class Likelihood {
   /** The log likelihood with its derivative by log dispersion. Overwrites `gradient`. */
   evaluate(coefficients: Float64Array, dispersion: number, gradient: Float64Array): Slope {
     const { model, entryScores } = this;
-    const largest = this.fillEntries(coefficients);
+    this.fillEntries(coefficients);
     let result: Slope;
-    if (this.binomial && largest * model.tables.length < LARGEST_LOGIT) {
+    if (this.binomial && allWithin(this.entryValues, LARGEST_LOGIT / model.tables.length)) {
       result = { value: this.binomialFromOdds(), derivative: 0 };
     } else {
       result = FAMILIES[model.family].evaluate(model.cells, this.sumEntries(), dispersion);
       entryScores.fill(0);
       for (const table of model.tables) scatter(table, this.byCell, entryScores);
     }
-    const { starts, coefficients: targets, weights } = model.entries;
     gradient.fill(0);
-    for (let entry = 0, at = 0; entry < entryScores.length; entry++) {
-      const score = entryScores[entry]!;
-      for (const end = starts[entry + 1]!; at < end; at++) gradient[targets[at]!]! += weights[at]! * score;
+    for (const { firstEntry, coefficients: targets, weights } of model.summands) {
+      // A run of entries with one coefficient is summed in a register: additions to one address wait on each other.
+      let target = targets[0]!;
+      let sum = 0;
+      for (let i = 0; i < weights.length; i++) {
+        if (targets[i] !== target) {
+          gradient[target]! += sum;
+          target = targets[i]!;
+          sum = 0;
+        }
+        sum += weights[i]! * entryScores[firstEntry + i]!;
+      }
+      gradient[target]! += sum;
     }
     return result;
   }
 
-  /** Returns the largest entry in absolute value. */
-  private fillEntries(values: Float64Array): number {
+  private fillEntries(values: Float64Array): void {
     const { entryValues } = this;
-    const { starts, coefficients, weights } = this.model.entries;
-    let largest = 0;
-    for (let entry = 0, at = 0; entry < entryValues.length; entry++) {
-      let sum = 0;
-      for (const end = starts[entry + 1]!; at < end; at++) sum += weights[at]! * values[coefficients[at]!]!;
-      entryValues[entry] = sum;
-      if (Math.abs(sum) > largest) largest = Math.abs(sum);
+    entryValues.fill(0);
+    for (const { firstEntry, coefficients, weights } of this.model.summands) {
+      for (let i = 0; i < weights.length; i++) entryValues[firstEntry + i]! += weights[i]! * values[coefficients[i]!]!;
     }
-    return largest;
   }
 
   private sumEntries(): Float64Array {
@@ -108,6 +111,11 @@ export class Likelihood {
     }
     return value;
   }
+}
+
+function allWithin(values: Float64Array, limit: number): boolean {
+  for (let i = 0; i < values.length; i++) if (Math.abs(values[i]!) > limit) return false;
+  return true;
 }
 
 function scatter(table: Int32Array, byCell: Float64Array, byEntry: Float64Array): void {

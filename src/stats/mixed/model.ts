@@ -1,5 +1,5 @@
 import { standardDeviation } from "simple-statistics";
-import { type Column, valueAt, variablesOf } from "./columns.js";
+import { type Column, groupByTerm, valueAt, variablesOf } from "./columns.js";
 import type { Design } from "./design.js";
 import { type Cells, FAMILIES, type FamilyName } from "./families.js";
 import type { ModelPriors } from "./priors.js";
@@ -15,10 +15,10 @@ export type Model = {
   priors: ModelPriors;
   /** Sorted by count. */
   cells: Cells;
-  /** For each table, the entry of each cell. */
+  /** For each table, the entry of each cell. Entries are numbered through all tables. */
   tables: Int32Array[];
-  /** Entry `e` combines the `coefficients` from `starts[e]` up to `starts[e + 1]`, with those `weights`. */
-  entries: { starts: Int32Array; coefficients: Int32Array; weights: Float64Array };
+  entryCount: number;
+  summands: Summand[];
   /** The cell of each row. */
   cellOf: Int32Array;
   /** Where each grouping's effects start among the coefficients, its levels, and its effects per level. */
@@ -28,7 +28,10 @@ export type Model = {
   roughDispersion: number;
 };
 
-/** Columns that share their variables, with the coefficient that the first of them has in a given row. */
+/** One term of a table: its entry `firstEntry + i` gains `weights[i]` times coefficient `coefficients[i]`. */
+export type Summand = { table: number; firstEntry: number; coefficients: Int32Array; weights: Float64Array };
+
+/** A grouping's columns or a fixed term's, with the coefficient that the first of them has in a given row. */
 type Source = { keys: number[][]; columns: Column[]; firstCoefficient(row: number): number };
 type Table = { classes: Classes; sources: Source[] };
 
@@ -46,30 +49,30 @@ export function compileModel(design: Design, priors: ModelPriors): Model {
   const sources = listSources(design, groupings);
   const { cells, cellOf, rows } = collapse(design, [...new Set(sources.flatMap(({ keys }) => keys))]);
 
-  const [starts, coefficients, weights]: [number[], number[], number[]] = [[0], [], []];
-  const tables = arrangeTables(sources, rows).map(({ classes, sources }) => {
-    const firstEntry = starts.length - 1;
-    for (const cell of classes.first) {
-      for (const { columns, firstCoefficient } of sources) {
-        for (const [at, column] of columns.entries()) {
-          const weight = valueAt(column, design.predictors, rows[cell]!);
-          if (weight === 0) continue;
-          coefficients.push(firstCoefficient(rows[cell]!) + at);
-          weights.push(weight);
+  const summands: Summand[] = [];
+  let entryCount = 0;
+  const tables = arrangeTables(sources, rows).map(({ classes, sources }, table) => {
+    const firstEntry = entryCount;
+    const entryRows = classes.first.map((cell) => rows[cell]!);
+    entryCount += entryRows.length;
+    for (const source of sources) {
+      for (const term of groupByTerm(source.columns)) {
+        const coefficients = Int32Array.from(entryRows, source.firstCoefficient);
+        const weights = new Float64Array(entryRows.length);
+        for (const [entry, row] of entryRows.entries()) {
+          // At most one of a term's columns is not zero in any row.
+          const at = term.find((column) => valueAt(source.columns[column]!, design.predictors, row) !== 0) ?? term[0]!;
+          coefficients[entry]! += at;
+          weights[entry] = valueAt(source.columns[at]!, design.predictors, row);
         }
+        summands.push({ table, firstEntry, coefficients, weights });
       }
-      starts.push(weights.length);
     }
     return classes.of.map((entry) => firstEntry + entry);
   });
-  const entries = {
-    starts: Int32Array.from(starts),
-    coefficients: Int32Array.from(coefficients),
-    weights: Float64Array.from(weights),
-  };
   const { family, response } = design;
   const roughDispersion = family === "gaussian" ? standardDeviation(response) : 2;
-  return { family, priors, cells, tables, entries, cellOf, groupings, coefficientCount, roughDispersion };
+  return { family, priors, cells, tables, entryCount, summands, cellOf, groupings, coefficientCount, roughDispersion };
 }
 
 function listSources({ groupings, fixed, predictors }: Design, layout: Model["groupings"]): Source[] {
@@ -78,10 +81,9 @@ function listSources({ groupings, fixed, predictors }: Design, layout: Model["gr
     const { offset, size } = layout[at]!;
     return { keys: [values, ...keysOf(columns)], columns, firstCoefficient: (row) => offset + values[row]! * size };
   });
-  const termOf = (column: Column): string => JSON.stringify(variablesOf([column]));
-  for (const [at, column] of fixed.entries()) {
-    if (at > 0 && termOf(column) === termOf(fixed[at - 1]!)) sources.at(-1)!.columns.push(column);
-    else sources.push({ keys: keysOf([column]), columns: [column], firstCoefficient: () => at });
+  for (const term of groupByTerm(fixed)) {
+    const columns = term.map((at) => fixed[at]!);
+    sources.push({ keys: keysOf(columns), columns, firstCoefficient: () => term[0]! });
   }
   return sources;
 }

@@ -1,4 +1,4 @@
-import { variablesOf } from "./columns.js";
+import { groupByTerm, variablesOf } from "./columns.js";
 import type { Design } from "./design.js";
 import { FAMILIES } from "./families.js";
 import type { TermSummary } from "./fit.js";
@@ -45,7 +45,8 @@ export function dataWarnings(design: Design): string[] {
 /** Names the first cell of a fixed term in which every trial has the same outcome. */
 function separationWarning({ family, responseName, response, trials, fixed, predictors }: Design): string[] {
   if (FAMILIES[family].dispersion) return [];
-  for (const names of new Map(fixed.map((column) => [variablesOf([column]).join(), variablesOf([column])])).values()) {
+  for (const [at] of groupByTerm(fixed)) {
+    const names = variablesOf([fixed[at!]!]);
     const variables = names.map((name) => predictors[name]!);
     if (variables.some(({ levels, values }) => !levels && new Set(values).size > 2)) continue;
     const codes = variables.map(({ values }) => values);
