@@ -29,7 +29,7 @@ test.each(["deno", "tslab"] as const)("chains run on workers in the %s kernel", 
   const path = notebookOf(
     "let rows: object[] = [];\nlet options: any = {};",
     `import { Worker } from "node:worker_threads";
-     import { fitMixedModel } from "tutorlab";
+     import { fitMixedModel, show } from "tutorlab";
      let fromWorkers = 0;
      const emit: any = Worker.prototype.emit;
      Worker.prototype.emit = function (this: Worker, name: string, ...rest: any[]) {
@@ -39,10 +39,13 @@ test.each(["deno", "tslab"] as const)("chains run on workers in the %s kernel", 
      const parallel = await fitMixedModel(rows, { ...options, threads: 2 });
      const alone = await fitMixedModel(rows, { ...options, threads: 1 });
      console.log(fromWorkers > 0, JSON.stringify(parallel) === JSON.stringify(alone));`,
-    "console.log(await fitMixedModel(rows, { ...options, chains: 2, draws: 10 }));",
+    "const short = await fitMixedModel(rows, { ...options, chains: 2, draws: 10 });\nconsole.log(short);",
+    "await show(short);",
+    "await show(short.summary);",
   );
   const { cells } = await runNotebook(path, { kernel, parameters: { rows, options } });
-  const [agreement, printed] = cells.slice(2).map(({ outputs }) => outputs!.map(({ text }) => text).join(""));
-  expect(agreement).toMatch(/true.*true/);
-  expect(printed).toMatch(/^THIS FIT DID NOT CONVERGE/);
+  const [agreement, printed, ...shown] = cells.slice(2).map(({ outputs }) => JSON.stringify(outputs));
+  expect(agreement).toMatch(/true true/);
+  expect(printed).toMatch(/THIS FIT DID NOT CONVERGE/);
+  for (const table of shown) expect(table).toMatch(/<table.*did not converge/);
 });
