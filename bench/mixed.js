@@ -1,5 +1,5 @@
 // Times fitMixedModel beside nutpie, NumPyro and CmdStan on every core, and prints a Markdown table.
-//   npm run build && node bench/mixed.js [--large] [--peer nutpie]...
+//   npm run build && node bench/mixed.js [--large] [--cpu] [--peer nutpie]...
 // The first run installs the peers in bench/.peers, which takes python3 and micromamba.
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -14,16 +14,15 @@ import { problems } from "./mixed/problems.js";
 const PEERS = { nutpie: "nutpie", numpyro: "NumPyro", cmdstan: "CmdStan" };
 const PACKAGES = "nutpie==0.16.8 pymc==5.28.5 numpyro==0.22.0 jax==0.10.2 cmdstanpy==2.0.0 arviz==0.23.4".split(" ");
 const { values: flags } = parseArgs({
-  options: { large: { type: "boolean" }, peer: { type: "string", multiple: true, default: Object.keys(PEERS) } },
+  options: {
+    large: { type: "boolean" },
+    cpu: { type: "boolean" },
+    peer: { type: "string", multiple: true, default: Object.keys(PEERS) },
+  },
 });
-const forms = ["centred", "non-centred"];
-const plan = flags.large
-  ? [{ name: "large", repeats: 1, forms }]
-  : [
-      { name: "study_logistic", repeats: 3, forms },
-      { name: "verbagg", repeats: 3, forms },
-      { name: "sparse", repeats: 1, forms },
-    ];
+const clock = flags.cpu ? "cpu" : "wall";
+/** How many seeds each peer runs on each problem. */
+const plan = flags.large ? { large: 1 } : { study_logistic: 3, verbagg: 3, sparse: 1 };
 
 const path = (name) => fileURLToPath(new URL(name, import.meta.url));
 const [python, stan] = [path(".peers/mixed/bin/python"), path(".peers/stan")];
@@ -46,40 +45,41 @@ function matrices(name) {
 }
 
 const essRate = (runs) => median(runs.map(({ ess, sampling }) => ess / sampling));
-const seconds = (runs) => median(runs.map(({ total }) => total));
+const seconds = (runs, part) => median(runs.map((run) => run[part]));
+const printRow = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 
 installPeers();
-const input = JSON.stringify(plan.map((problem) => ({ ...problem, ...matrices(problem.name) })));
-const peerRuns = flags.peer.map((peer) => {
-  console.error(`Running ${PEERS[peer]}`);
-  const command = ["run", "-p", stan, python, path("mixed/peers.py"), peer, `${availableParallelism()}`];
-  return lastLine(run("micromamba", command, input));
-});
-
-console.log(
-  "| Model | Sampler | Least bulk ESS/s | Ours, times as many | Call to summary (s) | Ours, times as quick |",
-);
-console.log("|---|---|--:|--:|--:|--:|");
+const cores = availableParallelism();
+printRow("Model", "Sampler", "Sampling (s)", "Least bulk ESS/s", "Our lead", "Call to summary (s)", "Our lead");
+console.log("|---|---|--:|--:|--:|--:|--:|");
 const notes = [];
-for (const { name, forms } of plan) {
-  const ours = [1, 2, 3].map((seed) => lastLine(run(process.execPath, [path("mixed/ours.js"), name, `${seed}`])));
-  console.log(`| \`${name}\` | **tutorlab** | ${essRate(ours).toFixed(0)} | | ${seconds(ours).toFixed(2)} | |`);
+for (const [name, repeats] of Object.entries(plan)) {
+  const ours = [1, 2, 3].map((seed) =>
+    lastLine(run(process.execPath, [path("mixed/ours.js"), name, `${seed}`, clock])),
+  );
+  const [ourRate, ourTime] = [essRate(ours), seconds(ours, "total")];
+  printRow(`\`${name}\``, "**tutorlab**", ourTime.toFixed(2), ourRate.toFixed(0), "", ourTime.toFixed(2), "");
   let gap = 0;
-  for (const [at, peer] of flags.peer.entries()) {
+  for (const peer of flags.peer) {
+    const command = ["run", "-p", stan, python, path("mixed/peers.py"), peer, `${cores}`, clock];
+    const byForm = lastLine(run("micromamba", command, JSON.stringify({ repeats, ...matrices(name) })));
     // Each peer is credited with its better form on each measure.
-    const byForm = forms.map((form) => peerRuns[at].filter((run) => run.problem === name && run.form === form));
     const [best] = byForm.toSorted((a, b) => essRate(b) - essRate(a));
-    const [rate, time] = [essRate(best), Math.min(...byForm.map(seconds))];
-    const cells = [
+    const [rate, time] = [essRate(best), Math.min(...byForm.map((runs) => seconds(runs, "total")))];
+    const [rateLead, timeLead] = [ourRate / rate, time / ourTime].map((ratio) => `${ratio.toFixed(1)}×`);
+    printRow(
+      "",
+      PEERS[peer],
+      seconds(best, "sampling").toFixed(2),
       rate.toFixed(0),
-      (essRate(ours) / rate).toFixed(1),
+      rateLead,
       time.toFixed(2),
-      (time / seconds(ours)).toFixed(1),
-    ];
-    console.log(`| | ${PEERS[peer]} | ${cells.join(" | ")} |`);
+      timeLead,
+    );
     gap = Math.max(gap, ...ours[0].summary.map(({ mean, sd }, term) => Math.abs(mean - best[0].means[term]) / sd));
   }
   const memory = Math.max(...ours.map(({ mebibytes }) => mebibytes)).toFixed(0);
-  notes.push(`\`${name}\`: peak memory ${memory} MiB; posterior means within ${gap.toFixed(2)} sd of every peer's.`);
+  notes.push(`\`${name}\`: peak memory ${memory} MiB; posterior means within ${gap.toFixed(2)} sd of the peers'.`);
 }
-console.log(`\n${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}. ${notes.join(" ")}`);
+const setting = `${flags.cpu ? "CPU" : "Wall-clock"} time on ${cores} cores of ${cpus()[0].model}, Node ${process.version}`;
+console.log(`\n${setting}. ${notes.join(" ")}`);

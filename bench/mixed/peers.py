@@ -1,6 +1,6 @@
-"""Fits logistic models with two crossed intercepts in one peer, and prints the timings as JSON.
+"""Fits a logistic model with two crossed intercepts in one peer, and prints the timings as JSON.
 
-Usage: peers.py nutpie|numpyro|cmdstan CORES < problems.json
+Usage: peers.py nutpie|numpyro|cmdstan CORES wall|cpu < problem.json
 
 The peers get what an expert would give them: centred predictors, identical rows collapsed to counts, and both the
 centred and the non-centred form of the group effects.
@@ -18,6 +18,10 @@ from pathlib import Path
 CHAINS, WARMUP, DRAWS = 4, 1000, 1000
 NAMES = ["intercept", "slopes", "sds"]
 peer, cores = sys.argv[1], int(sys.argv[2])
+clock = time.perf_counter if sys.argv[3] == "wall" else lambda: sum(os.times()[:4])
+scratch = tempfile.TemporaryDirectory()
+# An empty cache, so that the model is really compiled.
+os.environ["PYTENSOR_FLAGS"] = f"base_compiledir={scratch.name}"
 os.environ["XLA_FLAGS"] = f"--xla_force_host_platform_device_count={CHAINS}"
 
 import arviz
@@ -39,11 +43,11 @@ def collapse(problem):
 
 
 def timed(work):
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+    start = clock()
+    return work(), clock() - start
 
 
-# Each peer imports its packages and returns `build`, which gives `sample` and the seconds spent compiling.
+# Each peer imports its packages and returns `build`, which compiles the model and returns `sample`.
 # `sample(seed)` runs the chains and returns a function that reads their draws.
 def nutpie_peer():
     import nutpie
@@ -72,7 +76,7 @@ def nutpie_peer():
 
         return sample
 
-    return lambda centred, data: timed(lambda: compile_model(centred, **data))
+    return lambda centred, data: compile_model(centred, **data)
 
 
 def numpyro_peer():
@@ -112,17 +116,15 @@ def numpyro_peer():
 
         return sample
 
-    return lambda centred, data: timed(lambda: compile_model(centred, data))
+    return compile_model
 
 
 def cmdstan_peer():
     from cmdstanpy import CmdStanModel
 
-    # One program serves every problem, so it is compiled once and each is charged that time.
-    source = shutil.copy(Path(__file__).with_name("logistic.stan"), scratch)
-    model, compiling = timed(lambda: CmdStanModel(stan_file=source, stanc_options={"O1": True}))
+    source = shutil.copy(Path(__file__).with_name("logistic.stan"), scratch.name)
 
-    def sample(centred, data, seed):
+    def sample(model, centred, data, seed):
         rows, columns = data["x"].shape
         data = dict(data, rows=rows, columns=columns, groups=data["groups"] + 1, centred=int(centred))
         fit = model.sample(
@@ -131,21 +133,25 @@ def cmdstan_peer():
         )
         return lambda: {name: fit.stan_variable(name).reshape(CHAINS, DRAWS, -1) for name in NAMES}
 
-    return lambda centred, data: (functools.partial(sample, centred, data), compiling)
+    def compile_model(centred, data):
+        return functools.partial(sample, CmdStanModel(stan_file=source, stanc_options={"O1": True}), centred, data)
+
+    return compile_model
 
 
-runs = []
-with tempfile.TemporaryDirectory() as scratch:
-    build = {"nutpie": nutpie_peer, "numpyro": numpyro_peer, "cmdstan": cmdstan_peer}[peer]()
-    for problem in json.load(sys.stdin):
-        for form in problem["forms"]:
-            sample, compiling = build(form == "centred", collapse(problem))
-            for seed in range(1, problem["repeats"] + 1):
-                read, sampling = timed(lambda: sample(seed))
-                summary, summarising = timed(lambda: arviz.summary(read(), round_to="none"))
-                total = compiling + sampling + summarising
-                runs.append(
-                    dict(problem=problem["name"], form=form, sampling=sampling, total=total,
-                         ess=summary.ess_bulk.min(), means=summary["mean"].tolist())
-                )
-print(json.dumps(runs))
+build = {"nutpie": nutpie_peer, "numpyro": numpyro_peer, "cmdstan": cmdstan_peer}[peer]()
+problem = json.load(sys.stdin)
+builds = [timed(lambda: build(centred, collapse(problem))) for centred in (False, True)]
+# The second form reuses the first one's compiled parts, so both are charged the first one's time.
+compiling = builds[0][1]
+
+
+def measure(sample, seed):
+    read, sampling = timed(lambda: sample(seed))
+    summary, summarising = timed(lambda: arviz.summary(read(), round_to="none"))
+    total = compiling + sampling + summarising
+    return dict(sampling=sampling, total=total, ess=summary.ess_bulk.min(), means=summary["mean"].tolist())
+
+
+print(json.dumps([[measure(sample, seed + 1) for seed in range(problem["repeats"])] for sample, _ in builds]))
+scratch.cleanup()
