@@ -7,12 +7,22 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{shared,live}/**"],
+          exclude: ["test/{shared,live,browser}/**"],
           testTimeout: 120_000,
         },
       },
       // Needs the real data and expected values in ../shared.
       { test: { name: "shared", include: ["test/shared/**/*.test.ts"], testTimeout: 600_000 } },
+      // Needs Chromium.
+      {
+        test: {
+          name: "browser",
+          include: ["test/browser/**/*.test.ts"],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+          fileParallelism: false,
+        },
+      },
       // Downloads and runs a real language model.
       { test: { name: "live", include: ["test/live/**/*.test.ts"], testTimeout: 1_200_000, fileParallelism: false } },
     ],

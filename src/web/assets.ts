@@ -1,0 +1,48 @@
+// What /assets/ serves. Every folder named `browser` under src/web is browser code: `npm run build` compiles its
+// TypeScript, by tsconfig.browser.json, to ES modules that pages load as they are. So src/web/notes/browser/main.ts
+// is /assets/notes/browser/main.js, and a stylesheet beside it is /assets/notes/browser/notes.css. Browser code may
+// import other browser code, and only types from elsewhere (best from a file of types that imports nothing).
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import type { Context } from "hono";
+import { html } from "hono/html";
+import { getMimeType } from "hono/utils/mime";
+import { packageFile } from "../tables/package-file.js";
+import { refuse } from "./guards.js";
+
+const OWN_ASSET = /^\/assets\/((?:[a-z-]+\/)?browser\/[a-z-]+\.(js|css))$/;
+const KATEX_ASSET = /^\/assets\/katex\/(katex\.mjs|katex\.min\.css|fonts\/[\w-]+\.woff2)$/;
+
+function fileOf(path: string): string | undefined {
+  const [, own, extension] = OWN_ASSET.exec(path) ?? [];
+  if (own) return packageFile(`${extension === "js" ? "dist" : "src"}/web/${own}`);
+  const [, katex] = KATEX_ASSET.exec(path) ?? [];
+  return katex && join(dirname(createRequire(import.meta.url).resolve("katex")), katex);
+}
+
+export async function sendAsset(context: Context): Promise<Response> {
+  const file = fileOf(context.req.path);
+  const bytes = file && (await readFile(file).catch(() => undefined));
+  if (!file || !bytes) refuse(404, "There is no such file.");
+  return context.body(new Uint8Array(bytes), 200, { "Content-Type": getMimeType(file) ?? "application/octet-stream" });
+}
+
+/** `script` and `styles` are paths under src/web, such as `notes/browser/main.js`. */
+export type Shell = { title: string; script: string; styles?: string[] };
+
+/** An empty page with the shared look, which its script fills in. */
+export function pageShell({ title, script, styles = [] }: Shell): string {
+  const sheets = ["browser/style.css", "katex/katex.min.css", ...styles];
+  return String(html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}</title>
+${sheets.map((sheet) => html`<link rel="stylesheet" href="/assets/${sheet}">`)}
+<script type="module" src="/assets/${script}"></script>
+</head>
+<body><noscript>This page needs JavaScript.</noscript></body>
+</html>`);
+}

@@ -1,0 +1,70 @@
+// Real Chromium for the tests in test/browser (`npm run test:browser`). At the top of a test file:
+//
+//   const openPage = useBrowser();
+//   test("...", async () => {
+//     const page = await openPage(server.url, { width: PHONE, colorScheme: "dark" });
+//     await screenshots(page, "name");
+//   });
+//
+// Each page has its own cookies and closes with its test. A script error, a breach of the Content-Security-Policy or
+// a request to another origin fails the test. Chromium is the one on PATH, or at CHROMIUM_PATH.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+
+export const LAPTOP = 1366;
+export const PHONE = 375;
+
+export function launchChromium() {
+  const executablePath =
+    process.env.CHROMIUM_PATH ??
+    (process.env.PATH ?? "")
+      .split(delimiter)
+      .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+      .find(existsSync);
+  if (!executablePath) throw new Error("Install Chromium, or set CHROMIUM_PATH.");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+export function useBrowser() {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+
+  return async (url: string, { width = LAPTOP, colorScheme = "light" as "light" | "dark" } = {}) => {
+    const page = await browser.newPage({ viewport: { width, height: 800 }, colorScheme });
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+    page.on("request", (request) => {
+      const isOwn = request.isNavigationRequest() || new URL(request.url()).origin === new URL(url).origin;
+      if (!isOwn) faults.push(`request to ${request.url()}`);
+    });
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(url);
+    return page;
+  };
+}
+
+/** Checks that the page fits a laptop and a phone. With SCREENSHOTS=folder, saves it at both widths, light and dark. */
+export async function screenshots(page: Page, name: string) {
+  const before = page.viewportSize()!;
+  for (const width of [LAPTOP, PHONE]) {
+    await page.setViewportSize({ width, height: before.height });
+    for (const colorScheme of process.env.SCREENSHOTS ? (["dark", "light"] as const) : []) {
+      await page.emulateMedia({ colorScheme });
+      const path = join(process.env.SCREENSHOTS!, `${name}-${width}-${colorScheme}.png`);
+      await page.screenshot({ path, fullPage: true });
+    }
+    expect(await page.evaluate("document.documentElement.scrollWidth"), `${name} is too wide`).toBeLessThanOrEqual(
+      width,
+    );
+  }
+  await page.setViewportSize(before);
+}
