@@ -3,9 +3,20 @@ import { dirname, join, sep } from "node:path";
 import { hashOf } from "../../runs/hash.js";
 import { duplicateIdGuard } from "../../runs/items.js";
 import { groupBy } from "../../tables/group-by.js";
-import { describePlace, InputError, type Place } from "../../tables/input-error.js";
+import { describePlace, InputError } from "../../tables/input-error.js";
 import { packageFile } from "../../tables/package-file.js";
-import { DOMAIN_WORDS, holdsProblems, idOf, type ProblemRow, readRows, toProblems, traceOf } from "./problem-rows.js";
+import {
+  DOMAIN_WORDS,
+  holdsProblems,
+  holdsTraces,
+  idOf,
+  type ProblemRow,
+  readProblemRows,
+  readRows,
+  studentsColumn,
+  toProblems,
+  traceOf,
+} from "./problem-rows.js";
 
 const TABLE_FILE = /\.(jsonl|ndjson|json|csv|tsv|xlsx)$/i;
 
@@ -61,23 +72,19 @@ export async function readProblems(
     throw new InputError(`unknown domain "${domain}"; choose math, code or teaser`);
   }
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  let tables = isFolder ? await readFolder(path, onWarning) : [{ path, rows: await readRows(path) }];
-  let traces = options.traces === undefined ? undefined : await readRows(options.traces);
-  const rows = tables[0]?.rows ?? [];
-  if (!isFolder && !holdsProblems(rows)) {
-    if (traces || !holdsTraces(rows)) await readRows(path, { needsQuestion: true });
-    else [traces, tables] = [rows, [await problemsBeside(path, rows)]];
-  }
+  const rows = isFolder ? [] : await readRows(path);
+  const tracesOnly = options.traces === undefined && holdsTraces(rows) && !holdsProblems(rows);
+  const tracesPath = tracesOnly ? path : options.traces;
+  let tables: Table[];
+  if (isFolder) tables = await readFolder(path, onWarning);
+  else if (tracesOnly) tables = [await problemsBeside(path, rows)];
+  else tables = [{ path, rows: holdsProblems(rows) ? rows : await readProblemRows(path) }];
   const read = tables.flatMap((table) => problemsIn(table, { domain, onWarning }));
-  const all = traces ? withTraces(read, traces) : read;
+  const all = tracesPath === undefined ? read : await withTraces(read, tracesPath);
   const wanted = all.filter((problem) => (domain ?? problem.domain) === problem.domain);
   if (wanted.length === 0) throw new InputError(`holds no usable ${domain ? `${domain} ` : ""}problems`, { path });
   const problems = withDistinctIds(wanted, onWarning);
   return traceModel === undefined ? problems : byModel(problems, traceModel);
-}
-
-function holdsTraces(rows: ProblemRow[]): boolean {
-  return rows.some(({ cells }) => cells.reasoning !== "");
 }
 
 function tableFiles(folder: string, recursive: boolean): string[] {
@@ -102,7 +109,7 @@ async function problemsBeside(path: string, traces: ProblemRow[]): Promise<Table
   const found: Table[] = [];
   for (const neighbour of tableFiles(dirname(path), false)) {
     // A neighbour that is no table of problems is not the user's mistake.
-    const rows = await readRows(neighbour, { needsQuestion: true }).catch(() => []);
+    const rows = await readProblemRows(neighbour).catch(() => []);
     const ids = new Set(rows.map(idOf));
     if (holdsProblems(rows) && traces.every((trace) => ids.has(idOf(trace)))) found.push({ path: neighbour, rows });
   }
@@ -119,6 +126,9 @@ function problemsIn({ path, rows }: Table, { domain, onWarning }: ReadProblemsOp
     const count = `${skipped.length} of ${rows.length} rows`;
     onWarning?.(`${path}: skipped ${count} that have no "correct_code", first at ${describePlace(skipped[0])}`);
   }
+  if (problems.length > 0 && problems.every(({ problem }) => problem.answer === null && problem.solution === null)) {
+    throw new InputError('no problem has a reference; add a column "answer" or "solution"', { path });
+  }
   const guard = duplicateIdGuard();
   return problems.map(({ problem, place, sharesId }) => {
     if (sharesId) return { ...problem, cluster: problem.id };
@@ -127,9 +137,13 @@ function problemsIn({ path, rows }: Table, { domain, onWarning }: ReadProblemsOp
   });
 }
 
-function withTraces(problems: Problem[], traces: ProblemRow[]): Problem[] {
-  const place: Place = { path: traces[0]?.place.path ?? "" };
-  if (!holdsTraces(traces)) throw new InputError('no traces; they go in a column "reasoning"', place);
+async function withTraces(problems: Problem[], path: string): Promise<Problem[]> {
+  const traces = await readRows(path);
+  if (!holdsTraces(traces)) throw new InputError('no traces; they go in a column "reasoning"', { path });
+  const attempts = studentsColumn(traces);
+  if (traces.every(({ cells }) => cells[attempts] === "")) {
+    throw new InputError('no trace has a final answer; they go in a column "answer"', { path });
+  }
   const byId = groupBy(problems, ({ id }) => id);
   return traces.map((row) => {
     const [problem, another] = byId.get(idOf(row)) ?? [];
@@ -137,24 +151,28 @@ function withTraces(problems: Problem[], traces: ProblemRow[]): Problem[] {
       const fault = `${problem ? "several problems have" : "no problem has"} the id "${idOf(row)}"`;
       throw new InputError(`${fault}; a trace needs the "id" of exactly one problem`, row.place);
     }
-    return { ...problem, cluster: problem.id, trace: traceOf(row) };
+    return { ...problem, cluster: problem.id, trace: traceOf(row, attempts) };
   });
 }
 
-/** A shared id gains a hash of the item, which does not change when rows are reordered. Exact repeats are dropped. */
+/**
+ * A shared id gains a hash of the item, which does not change when rows are reordered. A repeated problem is dropped;
+ * a repeated trace is another attempt, and is numbered.
+ */
 function withDistinctIds(problems: Problem[], warn: (message: string) => void): Problem[] {
   const byId = groupBy(problems, ({ id }) => id);
-  const distinct = new Map<string, Problem>();
-  for (const problem of problems) {
-    const shared = problem.trace || (byId.get(problem.id)?.length ?? 0) > 1;
-    const id = shared
-      ? `${problem.id}#${hashOf([problem.question, problem.answer, problem.trace]).slice(0, 10)}`
-      : problem.id;
-    distinct.set(id, { ...problem, id });
-  }
-  const repeats = problems.length - distinct.size;
+  const byContent = groupBy(problems, ({ id, question, answer, trace }) =>
+    trace || byId.get(id)?.[1] ? `${id}#${hashOf([question, answer, trace]).slice(0, 10)}` : id,
+  );
+  const distinct = [...byContent].flatMap(([id, copies]) =>
+    (copies[0]?.trace ? copies : copies.slice(0, 1)).map((copy, index) => ({
+      ...copy,
+      id: index ? `${id}-${index + 1}` : id,
+    })),
+  );
+  const repeats = problems.length - distinct.length;
   if (repeats > 0) warn(`skipped ${repeats} of ${problems.length} problems that repeat an earlier one exactly`);
-  return [...distinct.values()];
+  return distinct;
 }
 
 function byModel(problems: Problem[], model: string): Problem[] {

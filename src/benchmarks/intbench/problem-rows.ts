@@ -38,11 +38,24 @@ const COLUMNS = {
 } satisfies Columns;
 
 export type ProblemRow = TableRow<keyof typeof COLUMNS>;
-export type PlacedProblem = { problem: Problem; place: Place; sharesId: boolean };
+type StudentsColumn = "student_answer" | "answer";
+type PlacedProblem = { problem: Problem; place: Place; sharesId: boolean };
 
-/** With `needsQuestion`, a table without that column is an error that lists the headings found. */
-export function readRows(path: string, { needsQuestion = false } = {}): Promise<ProblemRow[]> {
-  return readTable(path, { columns: { ...COLUMNS, question: { ...COLUMNS.question, optional: !needsQuestion } } });
+/** The rows of a table of problems or traces; none for a table with none of their columns. */
+export function readRows(path: string): Promise<ProblemRow[]> {
+  return readTable(path, { columns: COLUMNS }).catch((error) => {
+    if (error instanceof InputError && error.message.includes(': no column "')) return [];
+    throw error;
+  });
+}
+
+/** As `readRows`, but a table with no column of questions is an error that lists its headings. */
+export function readProblemRows(path: string): Promise<ProblemRow[]> {
+  return readTable(path, { columns: { ...COLUMNS, question: { ...COLUMNS.question, optional: false } } });
+}
+
+export function holdsTraces(rows: ProblemRow[]): boolean {
+  return rows.some(({ cells }) => cells.reasoning !== "");
 }
 
 export function idOf({ cells }: ProblemRow): string {
@@ -56,7 +69,12 @@ export function holdsProblems(rows: ProblemRow[]): boolean {
 /** A table's problems, and apart from them the debugging rows that lack their corrected code. */
 export function toProblems(rows: ProblemRow[], fallback?: Domain): { problems: PlacedProblem[]; skipped: Place[] } {
   const teasers = rows.every(({ cells }) => TEASER_CATEGORY.test(cells.category) || cells.popularity !== "");
-  const withTraces = rows.some(({ cells }) => cells.reasoning !== "");
+  const withTraces = holdsTraces(rows);
+  if (withTraces && rows.every(({ cells }) => cells.student_answer === "" && cells.reference === "")) {
+    const remedy = 'for a saved attempt add "student_answer", and for a worked solution rename it "solution"';
+    throw new InputError(`cannot tell whose the "reasoning" is; ${remedy}`, rows[0]?.place);
+  }
+  const attempts = withTraces ? studentsColumn(rows) : "student_answer";
   const problems: PlacedProblem[] = [];
   const skipped: Place[] = [];
   for (const row of rows) {
@@ -72,7 +90,7 @@ export function toProblems(rows: ProblemRow[], fallback?: Domain): { problems: P
       const remedy = 'add a "domain" column that says math, code or teaser, or give the domain option';
       throw new InputError(`cannot tell this problem's domain; ${remedy}`, place);
     }
-    const texts = debugging ? debuggingTexts(row) : plainTexts(row, domain);
+    const texts = debugging ? debuggingTexts(row) : plainTexts(row, domain, attempts);
     const id = idOf(row) || `${domain}-${hashOf(texts.question).slice(0, 10)}`;
     const details = {
       title: cells.title,
@@ -86,20 +104,19 @@ export function toProblems(rows: ProblemRow[], fallback?: Domain): { problems: P
       ...texts,
       ...Object.fromEntries(Object.entries(details).filter(([, text]) => text)),
     };
-    if (withTraces && (cells.reasoning || cells.student_answer || cells.model)) problem.trace = traceOf(row);
+    if (withTraces && (cells.reasoning || cells.student_answer || cells.model)) problem.trace = traceOf(row, attempts);
     problems.push({ problem, place, sharesId: debugging || withTraces });
   }
   return { problems, skipped };
 }
 
-/** Beside a `reference`, or with no question, `answer` is the student's. */
-function answerIsStudents({ cells }: ProblemRow): boolean {
-  return cells.student_answer === "" && (cells.question === "" || (cells.reference !== "" && cells.reasoning !== ""));
+/** Where a table of traces has the student's answers. */
+export function studentsColumn(rows: ProblemRow[]): StudentsColumn {
+  return rows.some(({ cells }) => cells.student_answer !== "") ? "student_answer" : "answer";
 }
 
-export function traceOf(row: ProblemRow): NonNullable<Problem["trace"]> {
-  const { reasoning, student_answer, answer, model } = row.cells;
-  return { reasoning, answer: answerIsStudents(row) ? answer : student_answer, ...(model && { model }) };
+export function traceOf({ cells }: ProblemRow, attempts: StudentsColumn): NonNullable<Problem["trace"]> {
+  return { reasoning: cells.reasoning, answer: cells[attempts], ...(cells.model && { model: cells.model }) };
 }
 
 function isFromMath({ cells }: ProblemRow): boolean {
@@ -108,9 +125,9 @@ function isFromMath({ cells }: ProblemRow): boolean {
 
 type Texts = Pick<Problem, "question" | "answer" | "solution">;
 
-function plainTexts(row: ProblemRow, domain: Domain): Texts {
+function plainTexts(row: ProblemRow, domain: Domain, attempts: StudentsColumn): Texts {
   const { answer, reference, solution } = row.cells;
-  const stated = answerIsStudents(row) ? reference : answer || reference;
+  const stated = attempts === "answer" ? reference : answer || reference;
   const boxed = domain === "math" ? boxedIn(solution).at(-1) : undefined;
   return { question: row.filled("question"), answer: stated || boxed || null, solution: solution || null };
 }

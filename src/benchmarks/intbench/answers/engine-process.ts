@@ -2,7 +2,7 @@
 import { Worker } from "node:worker_threads";
 
 /** Processor time, not time on the clock, so that a busy machine gives the same verdicts. */
-const MAX_SECONDS = 5;
+const MAX_SECONDS = 3;
 const MAX_MEBIBYTES = 512;
 const WATCH_MILLISECONDS = 25;
 
@@ -28,5 +28,7 @@ worker.on("error", (error: NodeJS.ErrnoException) => {
   reply("undecided");
 });
 process.on("message", (question) => worker.postMessage(question));
+// Ctrl-C reaches this process too, while the run may still be finishing its episodes.
+process.on("SIGINT", () => {});
 // process.exit would wait for the calculation.
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));

@@ -17,7 +17,7 @@ export async function equivalentAnswers(reference: string, answer: string): Prom
 }
 
 /**
- * As `equivalentAnswers`, but "undecided" when the symbolic library passes its limit of 5 s of processor time or
+ * As `equivalentAnswers`, but "undecided" when the symbolic library passes its limit of 3 s of processor time or
  * 512 MiB. An empty answer is "different". Rejects only if the library's process cannot be run.
  */
 export async function compareAnswers(reference: string, answer: string): Promise<AnswerVerdict> {

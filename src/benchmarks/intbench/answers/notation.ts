@@ -45,17 +45,30 @@ const REWRITES: [RegExp, string | ((match: string) => string)][] = [
   [/\\rangle/g, ")"],
   [/\\%/g, "%"],
   [/\^ ?(\\circ|\{ ?\\circ ?\})|\\(text)?degree/g, "°"],
+  [/(?<=[\d}] ?)\\(text|mbox|mathrm) ?\{ ?[mgshL]\}/g, " units"],
   [/\\(?:text(?:bf|it|rm|normal)?|mbox|math(?:rm|bf|it)|operatorname) ?\{((?:[^{}]|\{[^{}]*\})*)\}/g, " $1 "],
   [/\s+/g, " "],
   [/^ ?\*\*(?!\*)(.+?)\*\*(?=[ .]*$)/, "$1"],
   [/^[ *]*((so|thus|therefore),? )?(the )?(final |correct )?answers?( is| are|\**:)[:* ]*/i, ""],
   [/(?<!\.)\.[ *]*$/, ""],
+  [/(?<![\d.] ?)[1-9]\d{0,2}( \d{3})+(?! ?[\d/])/g, (grouped) => grouped.replaceAll(" ", "")],
 ];
 
 const ABBREVIATED_UNIT = /^([kcmd]m|[km]g|ml|ft|in|yd|mi|lbs?|oz|hrs?|mph|kph|sq|cu|deg)$/i;
-/** Words after a number that change its meaning, so that they are no unit. */
-const NOT_A_UNIT =
-  /^(or|not|no|than|more|less|fewer|least|most|plus|minus|over|squared|cubed|factorial|root|negative|dozen|(hundred|thousand|[mb]illion|trillion)(th)?s?|half|halves|thirds?|quarters?|(four|fif|six|seven|eigh|nin|ten)ths?|(north|south)?(east|west)?|wrong|incorrect|maybe)$/i;
+const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
+/** Words around a number that change its meaning, so that they cannot be dropped. */
+const MEANINGFUL = new RegExp(
+  `^(${[
+    "or|not?|never|cannot|\\w+n't|except|wrong|incorrect|maybe|than|more|less|fewer|least|most",
+    "plus|minus|over|squared|cubed|factorial|root|negative|dozen|half|halves|thirds?|quarters?",
+    "(hundred|thousand|[mb]illion|trillion)(th)?s?|(four|fif|six|seven|eigh|nin|ten)ths?",
+    "(north|south)?(east|west)?",
+    ...NUMBER_WORDS,
+  ].join("|")})$`,
+  "i",
+);
+/** The start of a sentence that states a value: "The area of the square is". */
+const LEADING_WORDS = /^(?:[a-z'-]+,? )+(?:is|are|was|were|has|have|be|equals|gets?|costs|takes|needs):? (?=\S)/i;
 const TRAILING_WORDS =
   /(?<=[\d})\]°%]|pi )( ?[a-z]+(?:\.|\^ ?\{?[23]\}?| \^\{?[23]\}?)?(?:(?: ?\/ ?|[ -])[a-z]+(?:\.| ?\^\{?[23]\}?)?)*) ?(?=$|[,;])/gi;
 const LETTER_UNIT = /(?<=[\d})]) ([mgshL]|k?m ?\/ ?[sh])( ?\^\{?[23]\}?)?$|(?<=°) ?[CF]$/;
@@ -105,7 +118,9 @@ export function choiceIn(text: string): { letter: string; alone: boolean } | und
 export function readings(text: string, { other, letterUnits }: { other: string; letterUnits?: boolean }): string[] {
   if (text.length > MAX_CHARACTERS) return [];
   const bare = withoutUnits(
-    text.replace(/ ?\bper ?cent\b/gi, "%").replace(/(?<=\d) \(?(?:in )?base (\d+)\)?/i, "_{$1}"),
+    withoutLeadingWords(text)
+      .replace(/ ?\bper ?cent\b/gi, "%")
+      .replace(/(?<=\d) \(?(?:in )?base (\d+)\)?/i, "_{$1}"),
   );
   const joined = bare.replace(THOUSANDS, (number, _, index) => {
     const isPair = /[([] ?-?$/.test(bare.slice(0, index)) && /^ ?[)\]]/.test(bare.slice(index + number.length));
@@ -120,10 +135,18 @@ export function readings(text: string, { other, letterUnits }: { other: string; 
   return [...new Set([...forms.map((form) => form.replaceAll("%", "")), ...asFraction])];
 }
 
+function withoutLeadingWords(text: string): string {
+  const rest = text.replace(LEADING_WORDS, (lead) =>
+    lead.split(/[ ,]+(?=.)/).some((word) => MEANINGFUL.test(word)) ? lead : "",
+  );
+  const value = NUMBER_WORDS.indexOf(rest.toLowerCase());
+  return value < 0 ? rest : String(value);
+}
+
 function withoutUnits(text: string): string {
   return text.replace(TRAILING_WORDS, (tail) => {
     const words: string[] = tail.match(/[a-z]+/gi) ?? [];
-    if (words.some((word) => NOT_A_UNIT.test(word))) return tail;
+    if (words.some((word) => MEANINGFUL.test(word))) return tail;
     // In "12 pi inches" the unit starts at the second word.
     const start = [...tail.matchAll(/[a-z]+/gi)].find(([word]) => isWord(word) || ABBREVIATED_UNIT.test(word));
     return start && start[0] !== "and" ? tail.slice(0, start.index) : tail;

@@ -9,6 +9,7 @@ const SIZES = [0.5, 3, 40, -1, -20];
 
 export function sameExpression(left: Expression, right: Expression): AnswerVerdict | Promise<AnswerVerdict> {
   if (spelling(left) === spelling(right)) return "equivalent";
+  if ([left, right].some((side) => /^(Negate\()?"PositiveInfinity"\)?$/.test(spelling(side)))) return "different";
   const variables = [...new Set([left, right].flatMap(variablesIn))].sort();
   const open: [Expression, Expression][] = [];
   for (const [point, size] of (variables.length > 0 ? SIZES : [0]).entries()) {

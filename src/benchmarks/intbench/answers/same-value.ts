@@ -4,14 +4,12 @@ import type { Value } from "./value.js";
 import { type AnswerVerdict, allOf, verdictOf } from "./verdict.js";
 
 export async function sameValue(left: Value, right: Value): Promise<AnswerVerdict> {
-  if (left.kind === "named" && right.kind === "named" && left.name === right.name)
+  if (left.kind === "named" && right.kind === "named" && sameName(left.name, right.name)) {
     return sameValue(left.value, right.value);
+  }
   const [leftZero, rightZero] = [equationOf(left), equationOf(right)];
   if (leftZero && rightZero) return sameEquation(leftZero, rightZero);
-  if (left.kind === "named")
-    return right.kind === "named" && left.name.length + right.name.length === 2
-      ? "different"
-      : sameValue(left.value, right);
+  if (left.kind === "named") return right.kind === "named" ? "different" : sameValue(left.value, right);
   if (right.kind === "named") return sameValue(left, right.value);
   if (left.kind === "scalar" && right.kind === "scalar") return sameExpression(left.expression, right.expression);
   if (left.kind === "text" && right.kind === "text") return verdictOf(left.text === right.text);
@@ -24,6 +22,11 @@ export async function sameValue(left: Value, right: Value): Promise<AnswerVerdic
   if ("brackets" in left && "brackets" in right && left.brackets && right.brackets && left.brackets !== right.brackets)
     return "different";
   return allOf(leftItems, (item, index) => sameValue(item, rightItems[index] as Value));
+}
+
+/** f(x) may stand for y, and x_1 for x. */
+function sameName(left: string, right: string): boolean {
+  return left === right || (left + right).includes("(") || left.startsWith(`${right}_`) || right.startsWith(`${left}_`);
 }
 
 function equationOf(value: Value): Expression | undefined {

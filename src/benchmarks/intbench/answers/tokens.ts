@@ -70,8 +70,9 @@ const TOKEN =
 export function isWord(letters: string): boolean {
   if (/^(no|or)$/i.test(letters)) return true;
   if (letters.length < 3 || NAMED.test(letters)) return false;
-  const inOrder = [...letters].sort().join("") === letters && /^(ab|[w-z])/.test(letters);
-  return !inOrder && (letters.length > 3 || /[aeiou]/i.test(letters));
+  const sorted = [...letters].sort().join("");
+  const isProduct = "abcde vwxyz".includes(sorted) || (sorted === letters && letters.startsWith("ab"));
+  return !isProduct && (letters.length > 3 || /[aeiou]/i.test(letters));
 }
 
 /** Numbers, single letters, words, signs and commands. Plain names such as "sqrt" become LaTeX commands. */

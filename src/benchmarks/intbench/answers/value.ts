@@ -1,14 +1,14 @@
-import { approximate } from "./approximate.js";
 import { type Expression, parseExpression, variablesIn } from "./expression.js";
+import { intersection, parseInequality, REAL_LINE, union, without } from "./ranges.js";
 import { depthChange, splitAt, tokenize } from "./tokens.js";
 
 const MAX_DEPTH = 30;
 const MAX_ITEMS = 64;
 const RELATIONS = ["=", "\\in", "\\ne", "<", "<=", ">", ">="];
 
-type Scalar = { kind: "scalar"; expression: Expression };
+export type Scalar = { kind: "scalar"; expression: Expression };
 /** A tuple or an interval, which look alike. A matrix or vector has no `brackets`, and matches any. */
-type Sequence = { kind: "sequence"; brackets?: string; items: Value[] };
+export type Sequence = { kind: "sequence"; brackets?: string; items: Value[] };
 
 export type Value =
   | Scalar
@@ -19,10 +19,6 @@ export type Value =
   | { kind: "equation"; zero: Expression }
   | { kind: "numeral"; digits: string; base: string }
   | { kind: "text"; text: string };
-
-const INFINITY: Scalar = { kind: "scalar", expression: "PositiveInfinity" };
-const MINUS_INFINITY: Scalar = { kind: "scalar", expression: ["Negate", "PositiveInfinity"] };
-const REAL_LINE = interval("()", MINUS_INFINITY, INFINITY);
 
 /** The structure of an answer. A part that is not mathematics is kept as text; undefined if it is too large. */
 export function parseValue(text: string): Value | undefined {
@@ -45,9 +41,13 @@ function parseList(tokens: string[]): Value {
     .flatMap(withEachSign)
     .map(parseRelation);
   if (items.length === 1) return items[0] as Value;
-  const ranges = items.map((item) => (item.kind === "named" ? item.value : item));
-  const isUnion = marks.includes("or") && tokens.some((token) => /^[<>]|^\\in/.test(token));
-  return isUnion ? union(ranges) : { kind: "list", items };
+  if (marks.length > 0 && tokens.some((token) => /^[<>]|^\\in/.test(token))) {
+    const ranges = items.map((item) => (item.kind === "named" ? item.value : item));
+    const aboutOneVariable = new Set(items.flatMap((item) => (item.kind === "named" ? item.name : []))).size < 2;
+    if (aboutOneVariable)
+      return marks.includes("or") ? union(ranges) : (intersection(ranges) ?? { kind: "list", items });
+  }
+  return { kind: "list", items };
 }
 
 /** Each ± is chosen freely, unless a ∓ ties them together. */
@@ -87,26 +87,6 @@ function isName(tokens: string[]): boolean {
   );
 }
 
-/** An inequality in one variable, as the range that it describes. */
-function parseInequality(sides: Value[], marks: string[]): Value | undefined {
-  const descending = marks.every((mark) => mark.startsWith(">"));
-  const ordered = descending ? sides.toReversed() : sides;
-  const signs = descending ? marks.toReversed().map((mark) => mark.replace(">", "<")) : marks;
-  const at = ordered.findIndex((side) => side.kind === "scalar" && variablesIn(side.expression)[0] === side.expression);
-  const variable = ordered[at];
-  if (variable?.kind !== "scalar" || at > 1 || ordered.length - at > 2) return undefined;
-  const name = String(variable.expression).slice(2);
-  if (signs.join() === "\\ne")
-    return { kind: "named", name, value: without(REAL_LINE, [ordered[1 - at] as Value]) as Value };
-  if (!signs.every((sign) => sign.startsWith("<"))) return undefined;
-  const brackets = (signs[at - 1] === "<=" ? "[" : "(") + (signs[at] === "<=" ? "]" : ")");
-  return {
-    kind: "named",
-    name,
-    value: interval(brackets, ordered[at - 1] ?? MINUS_INFINITY, ordered[at + 1] ?? INFINITY),
-  };
-}
-
 function parseRanges(tokens: string[]): Value {
   const pieces = splitAt(tokens, ["\\cup"]).parts;
   if (pieces.length > 1) return union(pieces.map(parseRanges));
@@ -127,7 +107,8 @@ function parseSingle(tokens: string[]): Value {
   if (depthChange(open) > 0 && depthChange(close) < 0 && isBalanced(inner)) {
     if (/^\\begin ?\{([pb]?matrix|array)/.test(open))
       return parseMatrix(open.includes("array") ? inner.slice(inner.indexOf("}") + 1) : inner);
-    if (open.endsWith("{")) return parseList(inner);
+    const isSetBuilder = open === "\\{" && /^[a-z][|:]$/.test(inner.slice(0, 2).join(""));
+    if (open.endsWith("{")) return parseList(isSetBuilder ? inner.slice(2) : inner);
     const { parts } = splitAt(inner, [","]);
     if (parts.length > 1)
       return {
@@ -158,28 +139,4 @@ function isBalanced(tokens: string[]): boolean {
 
 function asText(tokens: string[]): Value {
   return { kind: "text", text: tokens.filter((token) => token !== "{" && token !== "}").join(" ") };
-}
-
-function interval(brackets: string, low: Value, high: Value): Sequence {
-  return { kind: "sequence", brackets, items: [low, high] };
-}
-
-function union(pieces: Value[]): Value {
-  return { kind: "union", items: pieces.flatMap((piece) => (piece.kind === "union" ? piece.items : [piece])) };
-}
-
-/** An interval less some points inside it, as a union of intervals. */
-function without(range: Value, points: Value[]): Value | undefined {
-  if (range.kind !== "sequence" || !range.brackets) return undefined;
-  const size = (value?: Value): number => (value?.kind === "scalar" ? approximate(value.expression) : Number.NaN);
-  const [low, high] = range.items as [Value, Value];
-  if (range !== REAL_LINE && !points.every((point) => size(low) < size(point) && size(point) < size(high)))
-    return undefined;
-  const starts = [low, ...points.toSorted((left, right) => size(left) - size(right))];
-  const [open = "", close = ""] = range.brackets;
-  return union(
-    starts.map((start, index) =>
-      interval((index === 0 ? open : "(") + (index === points.length ? close : ")"), start, starts[index + 1] ?? high),
-    ),
-  );
 }

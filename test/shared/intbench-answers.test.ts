@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { compareAnswers } from "../../src/benchmarks/intbench/answers/index.js";
+import { modelPairs, rewrittenPairs } from "./answer-pairs.mjs";
+
+const traces = readFileSync("../shared/data/intbench/traces.jsonl", "utf8").trim().split("\n");
+const tracePairs = traces.map((line) => JSON.parse(line)).map((trace) => ({ ...trace, equivalent: trace.correct }));
+
+test.each([
+  ["models' answers", modelPairs(), 300],
+  ["the answers of saved traces", tracePairs, 380],
+  ["rewrites of the even MATH-500 answers", rewrittenPairs(0), 2000],
+  ["rewrites of the odd MATH-500 answers", rewrittenPairs(1), 1800],
+])("at least 99%% of %s are graded as labelled", async (_, pairs, least) => {
+  const wrong = [];
+  for (const { reference, answer, equivalent } of pairs) {
+    const verdict = await compareAnswers(reference, answer);
+    if (verdict !== (equivalent ? "equivalent" : "different")) wrong.push(`${reference} | ${answer}: ${verdict}`);
+  }
+  expect(pairs.length).toBeGreaterThanOrEqual(least);
+  expect(wrong.length / pairs.length, wrong.join("\n")).toBeLessThanOrEqual(0.01);
+});
