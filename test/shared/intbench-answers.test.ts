@@ -11,7 +11,7 @@ test.each([
   ["the answers of saved traces", tracePairs, 380],
   ["rewrites of the even MATH-500 answers", rewrittenPairs(0), 2000],
   ["rewrites of the odd MATH-500 answers", rewrittenPairs(1), 1800],
-])("at least 99%% of %s are graded as labelled", async (_, pairs, least) => {
+])("%s agree with at least 99 labels in 100", async (_, pairs, least) => {
   const wrong = [];
   for (const { reference, answer, equivalent } of pairs) {
     const verdict = await compareAnswers(reference, answer);

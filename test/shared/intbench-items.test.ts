@@ -10,7 +10,9 @@ test.each([
   ["traces.jsonl", "math", 380],
 ])("%s is recognised as %s", async (name, domain, count) => {
   const problems = await readProblems(`${FOLDER}/${name}`);
-  expect(problems.filter((problem) => problem.domain === domain && problem.question && problem.answer)).toHaveLength(count);
+  expect(problems.filter((problem) => problem.domain === domain && problem.question && problem.answer)).toHaveLength(
+    count,
+  );
   expect(new Set(problems.map(({ id }) => id)).size).toBe(count);
 });
 
