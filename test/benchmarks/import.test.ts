@@ -66,7 +66,7 @@ describe("the release", () => {
     ["judge_debris", { overscaffold_decomposed: ["found", "False"] }],
     ["judge_debris", { overscaffold_decomposed: ["result", "No over-scaffolding is described."] }],
     ["judge_debris", { overscaffold_decomposed: ["{'found': False}"] }],
-    ["judge_debris", { overscaffold_decomposed: [" "] }],
+    ["judge_debris", { overscaffold_decomposed: [" ", ","] }],
     ["judge_debris", { action_decomposed: ["error", "Nothing to split."] }],
     ["judge_unreadable", { overscaffold_decomposed: { found: false } }],
     ["judge_unreadable", { overscaffold_decomposed: undefined }],

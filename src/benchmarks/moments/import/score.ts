@@ -31,7 +31,7 @@ const KEY = /^[a-z][a-z_-]{2,}$/;
 function isDebris(list: readonly string[]): boolean {
   if (list.length === 0) return false;
   const hasKeys = list.length % 2 === 0 && list.every((text, index) => index % 2 === 1 || KEY.test(text));
-  return hasKeys || list.some((text) => PYTHON_VALUE.test(text.trim())) || list.every((text) => text.trim() === "");
+  return hasKeys || list.some((text) => PYTHON_VALUE.test(text.trim())) || !/[\p{L}\p{N}]/u.test(list.join(""));
 }
 
 /** The failure that a list of actions shows, if any. */
