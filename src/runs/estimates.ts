@@ -34,7 +34,7 @@ export function toEstimate(
 }
 
 export function rangeOf({ range = [0, 1] }: Metric): [number, number] | undefined {
-  return range ?? undefined;
+  return range ? [range[0], range[1] ?? Infinity] : undefined;
 }
 
 /** A metric's estimate in a cell, with its interval clustered by the independent unit. */
@@ -51,6 +51,9 @@ export function estimateMean(
   const ifMissingWere = (value: number): number => ((estimate ?? 0) * n + value * missing) / (n + missing);
   return {
     ...toEstimate(cell, metric, interval),
-    ...(missing > 0 && range && !per && { bounds: { low: ifMissingWere(range[0]), high: ifMissingWere(range[1]) } }),
+    ...(missing > 0 &&
+      range &&
+      range[1] < Infinity &&
+      !per && { bounds: { low: ifMissingWere(range[0]), high: ifMissingWere(range[1]) } }),
   };
 }

@@ -39,8 +39,8 @@ export type Metric = {
   onlyIfAny?: string;
   /** Report it only for a tutor with no row that is true in this column. */
   unlessAny?: string;
-  /** The least and greatest possible mean. Default [0, 1]; null for none. */
-  range?: [number, number] | null;
+  /** The least and greatest possible mean. Default [0, 1]; null for none, and [0, null] for a count. */
+  range?: [number, number | null] | null;
   /** Added to the `group` of its estimates. */
   group?: Record<string, string>;
   /** Use only rows that this scorer was asked to score. */
