@@ -61,7 +61,8 @@ async function toTask(id: string, taskRows: TaskRow[], readTag: ReadTag): Promis
   }
   const text = (column: TaskColumn): string => {
     const cell = rowWith(column, taskRows).row.cells[column];
-    return cell.trim() === "" ? "" : cell.replaceAll("\r\n", "\n");
+    // Text of several lines may be code, whose first line keeps its indentation.
+    return cell.trim().includes("\n") ? cell.replaceAll("\r\n", "\n") : cell.trim();
   };
   const useCase =
     rowWith("use case", taskRows).row.choice("use case", USE_CASES) ??
@@ -103,11 +104,8 @@ function rowWith(column: TaskColumn, taskRows: TaskRow[]): TaskRow {
   throw new InputError(fault, other.row.place);
 }
 
-/** Spacing and typography do not make another problem. The image is part of the problem, since a prompt may only point at it. */
+/** Line breaks and curly quotes do not make another problem. The image is part of the problem, since a prompt may only point at it. */
 function problemOf(prompt: string, image: Image | null): string {
-  const wording = prompt
-    .normalize("NFKC")
-    .replace(/[\s'"‘’“”]/g, "")
-    .replace(/\p{Dash}/gu, "-");
+  const wording = prompt.normalize().trim().replace(/\s+/g, " ").replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
   return hashOf([wording, image]).slice(0, 12);
 }
