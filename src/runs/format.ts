@@ -88,6 +88,8 @@ export type Manifest = {
   plans: Plan[];
   /** For results that another tool made: which, and whether its authors published them. */
   imported?: { from: string; source: "measured" | "published"; citation?: string };
+  /** For a copy without item text: a hash of its rows, which have no replies to be recomputed from. */
+  withoutText?: { rowsHash: string };
 };
 
 /** A line of items.jsonl. `facts` become columns of the item's rows. */
@@ -114,6 +116,12 @@ export type StoredCall = {
   /** How many of its images were scaled down to the model's limit. */
   scaledImages?: number;
   seconds: number;
+  /** Its place in the journal, from 1. Like the next two, it is absent from the oldest runs. */
+  number?: number;
+  /** On a model's first reply in each sitting: hashes of the seed, settings, prompts and that model, by name. */
+  fingerprints?: Record<string, string>;
+  /** A hash of the rest of the line. */
+  checksum?: string;
 };
 
 export type EpisodeId = { item: string; tutor: string; judge: string | null; condition: Condition; repeat: number };

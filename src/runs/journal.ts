@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { AppendLog, type Span } from "./append-log.js";
+import { checksumOf, fingerprintsOf } from "./checksum.js";
 import { type Role, RUN_FILES, type StoredCall } from "./format.js";
 
 /** Every call of a run. Only positions stay in memory; replies are read from the file when they are wanted. */
@@ -8,9 +10,13 @@ export class Journal {
   private readonly answers = new Map<string, Span>();
   private readonly spoiled = new Map<string, number>();
   private readonly answered = new Set<string>();
+  private readonly fingerprinted = new Set<string>();
+  private lines = 0;
+
+  private constructor(private readonly folder: string) {}
 
   static async open(folder: string): Promise<Journal> {
-    const journal = new Journal();
+    const journal = new Journal(folder);
     journal.log = await AppendLog.open<StoredCall>(join(folder, RUN_FILES.calls), "key", (call, span) =>
       journal.index(call, span),
     );
@@ -33,14 +39,24 @@ export class Journal {
   }
 
   record(call: StoredCall): void {
-    this.index(call, this.log.append(call));
+    const numbered = { ...call, number: this.lines + 1, fingerprints: this.fingerprintsFor(call) };
+    this.index(numbered, this.log.append({ ...numbered, checksum: checksumOf(numbered) }));
   }
 
   close(): void {
     this.log.close();
   }
 
+  /** A usable reply binds the run to its settings and to that model, so they can be checked from then on. */
+  private fingerprintsFor({ role, model, failure }: StoredCall): StoredCall["fingerprints"] {
+    if (failure || this.fingerprinted.has(`${role} ${model}`)) return undefined;
+    this.fingerprinted.add(`${role} ${model}`);
+    return fingerprintsOf(JSON.parse(readFileSync(join(this.folder, RUN_FILES.manifest), "utf8")), role, model);
+  }
+
   private index(call: StoredCall, span: Span): void {
+    // A line lost earlier must stay visible after the run is resumed, and be reported once.
+    this.lines = Math.max(this.lines + 1, call.number ?? 0);
     if (call.failure) {
       if (call.text !== undefined) this.spoiled.set(call.key, this.attempts(call.key) + 1);
       return;
