@@ -41,6 +41,8 @@ export { type DifficultyOptions, difficultyFilter, type ItemDifficulty } from ".
 export { readRubricTasks } from "./benchmarks/tutorbench/items.js";
 export { type RubricRule, type ScoreRubricOptions, scoreRubric } from "./benchmarks/tutorbench/score.js";
 export type { Criterion, RubricTask, Verdict } from "./benchmarks/tutorbench/task.js";
+export { type Verification, type VerifyOptions, verify } from "./benchmarks/verify.js";
+export { exportWithoutText, type WithoutTextOptions } from "./benchmarks/without-text.js";
 export * from "./figures/index.js";
 export type { VerdictDeclaration } from "./judging/cases.js";
 export { type Category, classify } from "./judging/classify.js";

@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { collect, collectPair, toNumber, withIntervalOptions, withJudgingOptions } from "./arguments.js";
 import { addJudgeCommands } from "./judge-commands.js";
+import { addShareCommands } from "./share-commands.js";
 
 const MODEL_HELP = `
 A model is provider:name, with optional settings after commas:
@@ -106,6 +107,8 @@ program
   .action(async (path, options) => (await import("./import.js")).importCommand(path, options));
 
 addJudgeCommands(program);
+
+addShareCommands(program);
 
 const data = program.command("data").description("download public data sets, or build your own");
 data

@@ -1,0 +1,141 @@
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { type Benchmark, defineBenchmark, type Policy, type SummaryOptions } from "../runs/benchmark.js";
+import { type Manifest, RUN_FILES } from "../runs/format.js";
+import { canonicalJson } from "../runs/hash.js";
+import { loadRun, type Run } from "../runs/load-run.js";
+import { readManifest } from "../runs/manifest.js";
+import { listOf, type OneOrMore } from "../runs/options.js";
+import { readTutor, type TutorSpec } from "../runs/tutor-policies.js";
+import { checkLogs } from "../runs/verify/files.js";
+import { asStored, type Fault, Findings, firstDifference } from "../runs/verify/findings.js";
+import { verifyRun } from "../runs/verify/verify-run.js";
+import type { Estimate } from "../stats/estimate.js";
+import { toSettings } from "../stats/interval.js";
+import { InputError } from "../tables/input-error.js";
+import { readJsonLines } from "../tables/json-lines.js";
+import { compare } from "./compare.js";
+import { builtInBenchmark } from "./index.js";
+import type { BenchmarkSource } from "./run.js";
+import { summarize } from "./summarize.js";
+
+/** Options of {@link verify}. The interval options are those of `summarize`. */
+export type VerifyOptions = SummaryOptions & {
+  /** Your own benchmark, or its file. A run never names code to execute. */
+  benchmark?: BenchmarkSource;
+  /** Tutors that are your own policy functions, as they were given to `run`. No model is called. */
+  tutor?: OneOrMore<TutorSpec>;
+  /** Estimates or comparisons said to come from this run, or the JSON Lines file that `export` wrote them to. */
+  estimates?: string | readonly Estimate[];
+};
+
+export type Verification = {
+  /** "incomplete" means that no fault was found, but that part of the run could not be recomputed. */
+  verdict: "verified" | "incomplete" | "failed";
+  rows: number;
+  /** Rows that their raw replies give again in full. */
+  recomputed: number;
+  calls: number;
+  /** Computed afresh; none if the run cannot be opened. */
+  estimates: Estimate[];
+  /** What was edited or lost, causes before their effects. */
+  faults: Fault[];
+  /** What could not be checked, and why. */
+  unchecked: string[];
+};
+
+/**
+ * Replays a run against its own journal, recomputes its rows and estimates, and names whatever was edited or lost. It
+ * needs no key or network and writes nothing. Throws an `InputError` if the folder has no readable manifest, or if an
+ * option does not fit the run.
+ *
+ * @example const { verdict, faults, unchecked } = await verify("runs/pilot");
+ */
+export async function verify(source: Run | string, options: VerifyOptions = {}): Promise<Verification> {
+  const { benchmark: own, tutor, estimates: claims, ...intervals } = options;
+  toSettings(intervals);
+  const folder = typeof source === "string" ? source : source.folder;
+  const manifest = await readManifest(folder);
+  const builtIn = builtInBenchmark(manifest.benchmark);
+  const benchmark = builtIn ?? (await ownBenchmark(own, manifest));
+  const policies = await ownPolicies(listOf(tutor) ?? [], manifest, benchmark);
+  const claimed = typeof claims === "string" ? await readEstimates(claims) : (claims ?? []);
+  const findings = new Findings();
+  const counts = { rows: 0, recomputed: 0, calls: 0, estimates: [] as Estimate[] };
+
+  // The estimates of your own benchmark follow the manifest's metrics.
+  const metrics = !builtIn && benchmark && firstDifference(manifest.metrics, asStored(benchmark.metrics), ["metrics"]);
+  if (metrics) findings.fault("manifest", `${RUN_FILES.manifest}: ${metrics}`);
+  try {
+    if (await checkLogs(folder, findings)) {
+      const run = await loadRun(folder);
+      const { rows, ...done } = await verifyRun(run, { benchmark, policies }, findings);
+      const estimates = await summarize({ ...run, rows }, intervals);
+      Object.assign(counts, done, { rows: rows.length, estimates });
+      const isEdited = rows.some((row, index) => row !== run.rows[index]);
+      if (isEdited) compareEstimates(await summarize(run, intervals), estimates, findings);
+      const hasContrasts = claimed.some(({ versus, metric }) => versus !== undefined || metric.endsWith("_rank"));
+      const contrasts = hasContrasts ? await compare({ ...run, rows }, { ...intervals, detail: true }) : [];
+      compareEstimates(claimed, [...estimates, ...contrasts], findings);
+    }
+  } catch (error) {
+    // Damage can take any shape, and none of it may pass as verified.
+    findings.fault("file", `the run cannot be read to its end: ${(error as Error).message}`);
+  }
+  const { faults, gaps, caveats } = findings;
+  const verdict = faults.length > 0 ? "failed" : gaps.length > 0 ? "incomplete" : "verified";
+  return { verdict, ...counts, faults, unchecked: [...gaps, ...caveats] };
+}
+
+function compareEstimates(given: readonly Estimate[], recomputed: readonly Estimate[], findings: Findings): void {
+  const keyOf = ({ metric, tutor, group, versus }: Estimate): string => canonicalJson([metric, tutor, group, versus]);
+  // Holm's correction depends on which contrasts were asked for, and words may change between releases.
+  const figuresOf = ({ estimate, lower, upper, n, missing, p, source }: Estimate): object =>
+    asStored({ estimate, lower, upper, n, missing, p, source });
+  const known = new Map(recomputed.map((row) => [keyOf(row), row]));
+  for (const row of given) {
+    const expected = known.get(keyOf(row));
+    const difference = expected ? firstDifference(figuresOf(row), figuresOf(expected)) : "the run has no such estimate";
+    if (!difference) continue;
+    const about = [row.tutor, ...Object.values(row.group), ...(row.versus ? [`versus ${row.versus}`] : [])].join(", ");
+    const methods = expected && expected.method !== row.method ? ` (${row.method}, against ${expected.method})` : "";
+    findings.fault("estimate", `${row.metric} (${about}): ${difference}${methods}`);
+  }
+}
+
+async function readEstimates(path: string): Promise<Estimate[]> {
+  const estimates: Estimate[] = [];
+  for await (const { value, line } of readJsonLines(path)) {
+    const row = value as Estimate | null;
+    if (typeof row?.metric !== "string" || !row.group) throw new InputError("not an estimate", { path, line });
+    estimates.push(row);
+  }
+  if (estimates.length === 0) throw new InputError("there is no estimate in this file", { path });
+  return estimates;
+}
+
+async function ownBenchmark(source: BenchmarkSource | undefined, manifest: Manifest): Promise<Benchmark | undefined> {
+  if (source === undefined) return undefined;
+  if (typeof source === "string" && !existsSync(source)) throw new InputError("no such file", { path: source });
+  const own = defineBenchmark(typeof source === "string" ? (await import(pathToFileURL(source).href)).default : source);
+  if (own.name !== manifest.benchmark) throw new InputError(`this is a run of ${manifest.benchmark}, not ${own.name}`);
+  return own;
+}
+
+async function ownPolicies(
+  specs: TutorSpec[],
+  { models }: Manifest,
+  benchmark?: Benchmark,
+): Promise<Map<string, Policy>> {
+  const policies = new Map<string, Policy>();
+  for (const spec of specs) {
+    const { policy } = benchmark ? await readTutor(spec, benchmark) : {};
+    if (!policy) continue;
+    const recorded = models.tutor[policy.label]?.policy;
+    if (!recorded) throw new InputError(`no tutor of this run is a policy labelled "${policy.label}"`);
+    if (recorded !== policy.recorded.policy)
+      throw new InputError(`the policy of ${policy.label} is not the one it ran`);
+    policies.set(policy.label, policy.play);
+  }
+  return policies;
+}

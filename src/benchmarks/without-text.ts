@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, rename, rm, rmdir } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { hashOf } from "../runs/hash.js";
+import { loadRun, type Run } from "../runs/load-run.js";
+import { writeManifest } from "../runs/manifest.js";
+import { firstDifference } from "../runs/verify/findings.js";
+import { copyWithoutText } from "../runs/without-text.js";
+import { explainFileError, InputError } from "../tables/input-error.js";
+import { builtInBenchmark } from "./index.js";
+import { metricsOf, summarize } from "./summarize.js";
+
+/** Options of {@link exportWithoutText}. */
+export type WithoutTextOptions = {
+  /** A new or empty folder. */
+  out: string;
+  /** Keep the ids of items, lessons and participants, and the names of data files. By default they are numbered. */
+  keepIds?: boolean;
+};
+
+/**
+ * Copies a run without its items' text, for data that may not be passed on. Numbers, truth values and the labels that
+ * its estimates name stay; every other text becomes "[removed]". Returns the copy and those labels. Throws an
+ * `InputError`, and leaves nothing, if `out` is in use or if the copy would not give the same estimates.
+ *
+ * @example await exportWithoutText("runs/pilot", { out: "runs/pilot-public" });
+ */
+export async function exportWithoutText(
+  source: Run | string,
+  { out, keepIds = false }: WithoutTextOptions,
+): Promise<{ run: Run; labels: string[] }> {
+  const run = await loadRun(typeof source === "string" ? source : source.folder);
+  const estimates = await summarize(run);
+  const metrics = metricsOf(run);
+  const labels = new Set([
+    ...estimates.flatMap(({ group }) => Object.values(group)),
+    ...metrics.flatMap(({ equals, where, only }) => [
+      equals,
+      ...Object.values({ ...where }),
+      ...Object.values({ ...only }),
+    ]),
+  ]);
+  let draft: string | undefined;
+  try {
+    if (existsSync(out) && (await readdir(out)).length > 0)
+      throw new InputError("the folder is not empty", { path: out });
+    await mkdir(dirname(resolve(out)), { recursive: true });
+    const parent = await mkdtemp(`${resolve(out)}.part-`);
+    draft = parent;
+    const folder = join(parent, "run");
+    const benchmark = builtInBenchmark(run.manifest.benchmark);
+    const kept = await copyWithoutText(run, { folder, labels, metrics, benchmark, keepIds });
+    const copy = await loadRun(folder);
+    const difference = firstDifference(await summarize(copy), estimates);
+    if (difference)
+      throw new InputError(`the estimates rest on text, so a copy without it would differ: ${difference}`);
+    const manifest = { ...copy.manifest, withoutText: { rowsHash: hashOf(copy.rows) } };
+    writeManifest(folder, manifest);
+    if (existsSync(out)) await rmdir(out);
+    await rename(folder, out);
+    return { run: { ...copy, folder: out, manifest }, labels: kept };
+  } catch (error) {
+    throw explainFileError(error, out);
+  } finally {
+    if (draft) await rm(draft, { recursive: true });
+  }
+}

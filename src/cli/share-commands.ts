@@ -1,0 +1,45 @@
+import { type Command, Option } from "commander";
+import { collect, withIntervalOptions } from "./arguments.js";
+
+const VERIFY_HELP = `
+It needs no key and writes nothing. It exits 0 if the run is verified, 1 if anything was edited or lost, and 2 if no
+fault was found but some rows could not be recomputed.`;
+
+/** Adds verify, export, report and init. */
+export function addShareCommands(program: Command): void {
+  const onRun = (name: string, description: string): Command =>
+    program.command(name).description(description).argument("<dir>", "the run folder");
+
+  withIntervalOptions(
+    onRun("verify", "recompute a run from its raw replies, and name whatever was edited or lost")
+      .option("--benchmark <file>", "the file that defines your own benchmark")
+      .option("--tutor <policy>", "a tutor that is your own policy, as it was given to run; repeatable", collect)
+      .option("--estimates <file>", "also check the estimates in this exported .jsonl file")
+      .option("--json", "print JSON"),
+  )
+    .addHelpText("after", VERIFY_HELP)
+    .action(async (folder, options) => (await import("./verify.js")).verifyCommand(folder, options));
+
+  const tableOptions = ["table", "all", "method", "level", "resamples", "seed"];
+  withIntervalOptions(
+    onRun("export", "write a run's estimates or rows as a table, or copy the run without its text")
+      .requiredOption("--out <path>", "a .csv, .jsonl, .parquet, .md or .tex file; with --without-text, a new folder")
+      .option("--table <name>", "estimates (default), comparisons or rows")
+      .option("--all", "include breakdowns in .md and .tex, and in comparisons")
+      .addOption(new Option("--without-text", "copy the run without items, replies or reasons").conflicts(tableOptions))
+      .option("--keep-ids", "in that copy, keep the ids of items, lessons and participants"),
+  ).action(async (folder, options) => (await import("./share.js")).exportCommand(folder, options));
+
+  withIntervalOptions(
+    onRun("report", "write one HTML file with a run's methods, figures and tables").option(
+      "--out <file>",
+      "the .html file (default: beside the run folder)",
+    ),
+  ).action(async (folder, options) => (await import("./share.js")).reportCommand(folder, options));
+
+  program
+    .command("init")
+    .description("start a study folder with the notebooks; never overwrites")
+    .argument("<dir>", "the study folder")
+    .action(async (folder) => (await import("./share.js")).initCommand(folder));
+}

@@ -1,0 +1,32 @@
+import { exportWithoutText } from "../benchmarks/without-text.js";
+import { oneLine } from "../figures/text.js";
+import { type ExportOptions, exportRun } from "../notebook/export.js";
+import { initStudy } from "../notebook/init.js";
+import { type ReportOptions, report } from "../notebook/report.js";
+import { InputError } from "../tables/input-error.js";
+
+type Flags = { all?: boolean; withoutText?: boolean; keepIds?: boolean };
+
+export async function exportCommand(folder: string, flags: ExportOptions & Flags): Promise<void> {
+  const { all, withoutText, keepIds, ...options } = flags;
+  const { out, table = "estimates" } = options;
+  if (withoutText) {
+    const { run, labels } = await exportWithoutText(folder, { out, keepIds });
+    console.log(`Wrote ${run.rows.length} rows without item text to ${out}. They give the same estimates.`);
+    console.log(oneLine(`Labels kept in the rows: ${labels.join(", ") || "none"}.`));
+    return;
+  }
+  if (keepIds) throw new InputError("--keep-ids goes with --without-text");
+  console.log(`Wrote ${await exportRun(folder, { ...options, detail: all })} ${table} to ${out}.`);
+}
+
+export async function reportCommand(folder: string, options: ReportOptions): Promise<void> {
+  console.log(await report(folder, options));
+}
+
+export async function initCommand(folder: string): Promise<void> {
+  const { created, kept } = await initStudy(folder);
+  for (const name of kept) console.log(`Kept ${name}, which was already there.`);
+  console.log(`Added ${created.length} files to ${folder}. In that folder, try:`);
+  console.log("  npx tutorlab notebook run notebooks/moments.ipynb --in-place");
+}

@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, realpath, symlink, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { explainFileError, InputError } from "../tables/input-error.js";
+import { packageFile } from "../tables/package-file.js";
+
+/** The notebooks, and the recorded runs that they open by default. */
+const COPIED = ["notebooks", "data/runs"];
+
+const README = `# A tutorlab study
+
+\`\`\`sh
+npx tutorlab notebook run notebooks/moments.ipynb --in-place   # writes figures/; no key needed
+npx tutorlab run moments --tutor openai:gpt-5.5 --out runs/pilot
+npx tutorlab notebook run notebooks/moments.ipynb --param run=runs/pilot --in-place
+npx tutorlab report runs/pilot
+npx tutorlab notebook install                                  # then open a notebook in JupyterLab or VS Code
+\`\`\`
+
+A run holds its items' text. Check the data's terms before you commit or publish one.
+`;
+
+/**
+ * Starts a study folder with the notebooks and the recorded runs that they open. Unless the folder already lies in a
+ * project with tutorlab, it is linked to this installation, with no download. Files that are there are never
+ * overwritten; both kinds are returned, relative to the folder. Throws an `InputError` for a folder inside tutorlab's.
+ *
+ * @example await initStudy("../my-study");
+ */
+export async function initStudy(folder: string): Promise<{ created: string[]; kept: string[] }> {
+  const home = await realpath(packageFile(""));
+  const study = await realPlace(resolve(folder));
+  const fromHome = relative(home, study);
+  if (fromHome.split(sep)[0] !== ".." && !isAbsolute(fromHome)) {
+    throw new InputError("this is inside tutorlab's own folder; choose one outside it", { path: folder });
+  }
+  const [created, kept]: [string[], string[]] = [[], []];
+  const add = async (name: string, make: (path: string) => Promise<void>): Promise<void> => {
+    const path = join(study, name);
+    await mkdir(dirname(path), { recursive: true }).catch((error) =>
+      Promise.reject(explainFileError(error, dirname(path))),
+    );
+    try {
+      await make(path);
+      created.push(name);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw explainFileError(error, path);
+      kept.push(name);
+    }
+  };
+  const addFile = (name: string, contents: string | Uint8Array): Promise<void> =>
+    add(name, (path) => writeFile(path, contents, { flag: "wx" }));
+
+  for (const part of COPIED) {
+    for (const name of await filesIn(home, part)) await addFile(name, await readFile(join(home, name)));
+  }
+  await addFile("README.md", README);
+  await addFile(".gitignore", "node_modules/\n");
+  const searched = createRequire(join(study, "package.json")).resolve.paths("tutorlab") ?? [];
+  // Node also searches global folders, which Deno does not.
+  const local = searched.filter((modules) => !relative(dirname(modules), study).startsWith(".."));
+  if (!local.some((modules) => existsSync(join(modules, "tutorlab")))) {
+    const dependencies = { tutorlab: `file:${relative(study, home).replaceAll(sep, "/")}` };
+    await addFile("package.json", `${JSON.stringify({ private: true, type: "module", dependencies }, null, 2)}\n`);
+    await add("node_modules/tutorlab", (path) => symlink(home, path, "junction"));
+    // Without this, npx would look for the command in the registry. Windows gets it from `npm install`.
+    if (process.platform !== "win32") {
+      await add("node_modules/.bin/tutorlab", (path) => writeFile(path, LAUNCHER, { flag: "wx", mode: 0o755 }));
+    }
+  }
+  return { created, kept };
+}
+
+const LAUNCHER = '#!/bin/sh\nexec node "$(dirname "$0")/../tutorlab/dist/cli/main.js" "$@"\n';
+
+/** The real path of a place that need not exist yet. */
+async function realPlace(path: string): Promise<string> {
+  return existsSync(path) ? realpath(path) : join(await realPlace(dirname(path)), relative(dirname(path), path));
+}
+
+async function filesIn(home: string, part: string): Promise<string[]> {
+  if (!existsSync(join(home, part))) return [];
+  const entries = await readdir(join(home, part), { recursive: true, withFileTypes: true });
+  return entries
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => relative(home, join(parentPath, name)).replaceAll(sep, "/"))
+    .filter((name) => !name.includes("/."))
+    .sort();
+}

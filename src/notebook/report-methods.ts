@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import { builtInBenchmark } from "../benchmarks/index.js";
+import { intervalName } from "../figures/provenance.js";
+import { distinct } from "../figures/text.js";
+import { readLog } from "../runs/append-log.js";
+import { type Manifest, type RecordedModel, ROLES, type Role, RUN_FILES, type StoredCall } from "../runs/format.js";
+import type { Run } from "../runs/load-run.js";
+import { NO_MODEL } from "../runs/tutor-policies.js";
+import { departures } from "../runs/verify/verify-run.js";
+import { COPY_WITHOUT_TEXT } from "../runs/without-text.js";
+import type { Estimate } from "../stats/estimate.js";
+import { groupBy } from "../tables/group-by.js";
+
+const list = (parts: readonly string[]): string => new Intl.ListFormat("en-GB").format(parts);
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const pairs = (values: object): string[] =>
+  Object.entries(values).map(([name, value]) => `${name} ${JSON.stringify(value)}`);
+
+/** A methods paragraph that says only what the manifest, the journal and the estimates themselves record. */
+export async function methodsParagraph(run: Run, estimates: Estimate[], contrasts: Estimate[]): Promise<string> {
+  const missing = run.rows.filter((row) => row.missing !== null).length;
+  return [
+    ...describeDesign(run),
+    ...(await describeModels(run)),
+    ...describeSettings(run.manifest),
+    ...describeStatistics(estimates, contrasts),
+    missing === 0
+      ? `None of the ${counted(run.rows.length, "row")} is missing.`
+      : `Of ${counted(run.rows.length, "row")}, ${missing} lacked some or all of their outcome; an absent value was counted and never scored.`,
+  ].join(" ");
+}
+
+function describeDesign({ manifest, items }: Run): string[] {
+  const { benchmark, data, dataHash, unit, plans, imported, skipped = [], withoutText } = manifest;
+  const starter = builtInBenchmark(benchmark) ? "tutorlab's model-written starter items" : "the benchmark's own items";
+  const origin = list(data.map((name) => (name === "starter" ? starter : name)));
+  const units = distinct(items.map(({ cluster }) => cluster)).length;
+  const conditions = distinct(
+    plans.flatMap((plan) => plan.conditions.map((condition) => Object.values(condition).join("/"))),
+  );
+  const scorers = distinct(plans.flatMap((plan) => plan.scorers));
+  const repeats = distinct(plans.map((plan) => plan.repeats)).sort((a, b) => a - b);
+  return [
+    imported && imported.from !== COPY_WITHOUT_TEXT && `The episodes were imported from ${imported.from}.`,
+    `The ${benchmark} benchmark was run on ${counted(items.length, "item")}${unit === "item" && units === items.length ? "" : ` in ${counted(units, unit)}`}${origin && `, from ${origin}`} (data hash ${dataHash}).`,
+    skipped.length > 0 && `Items left out as unreadable: ${skipped.length}.`,
+    conditions.some(Boolean) && `Conditions: ${list(conditions.filter(Boolean))}.`,
+    scorers.length > 0 && `Scorers: ${list(scorers)}.`,
+    `Samples of each episode: ${repeats.join(" or ")}.`,
+    plans.length > 1 && "The run was built in several parts, so not every combination need have been run.",
+    withoutText && "This copy of it holds no item text.",
+  ].filter((part) => typeof part === "string");
+}
+
+async function describeModels({ folder, manifest }: Run): Promise<string[]> {
+  const served = new Map<string, Set<string>>();
+  for await (const { value } of readLog<StoredCall>(join(folder, RUN_FILES.calls), "key")) {
+    const names = served.get(`${value.role} ${value.model}`) ?? new Set();
+    served.set(`${value.role} ${value.model}`, value.servedBy ? names.add(value.servedBy) : names);
+  }
+  const describe = (role: Role, label: string, recorded: RecordedModel): string => {
+    const { model, policy, weights, simulated, ownEndpoint, unit, ...sampling } = recorded;
+    const names = served.get(`${role} ${label}`);
+    const facts = [
+      model === "function" ? "a function" : model !== label && model !== NO_MODEL && model,
+      policy && `policy ${policy}`,
+      names?.size && `served as ${[...names].sort().join(" and ")}`,
+      ownEndpoint && "at its own endpoint",
+      weights && `weights ${weights}`,
+      ...pairs(sampling),
+      simulated && "simulated",
+      !names && !manifest.imported && "no model call",
+    ].filter(Boolean);
+    return facts.length > 0 ? `${label} (${facts.join(", ")})` : label;
+  };
+  const sentences = ROLES.flatMap((role) => {
+    const models = Object.entries(manifest.models[role]).map(([label, model]) => describe(role, label, model));
+    return models.length === 0 ? [] : `The ${role}${models.length > 1 ? "s were" : " was"} ${list(models)}.`;
+  });
+  const defaults = "Sampling settings not stated here were the protocol's, or else the provider's defaults.";
+  return served.size > 0 ? [...sentences, defaults] : sentences;
+}
+
+function describeSettings(manifest: Manifest): string[] {
+  const { settings, seed, imported } = manifest;
+  const isForeign = imported && imported.from !== COPY_WITHOUT_TEXT;
+  const stated = [...pairs(settings), ...(isForeign ? [] : [`seed ${seed}`])];
+  const sentences = stated.length > 0 ? [`Settings: ${list(stated)}.`] : [];
+  const benchmark = builtInBenchmark(manifest.benchmark);
+  if (!benchmark || isForeign) return sentences;
+  const replaced = departures({ ...manifest, settings: {} }, benchmark);
+  const except = replaced.length > 0 ? `, except for ${list(replaced)}` : "";
+  return [...sentences, `The prompts were tutorlab's own${except}, so the scores are not leaderboard entries.`];
+}
+
+function describeStatistics(estimates: Estimate[], contrasts: Estimate[]): string[] {
+  const made = (rows: Estimate[]): Estimate[] => rows.filter(({ estimate }) => estimate !== null);
+  const nameOf = (row: Estimate): string => [intervalName(row), row.method].filter(Boolean).join(", ");
+  const [main, ...others] = [...groupBy(made(estimates), nameOf)].sort(([, a], [, b]) => b.length - a.length);
+  const tests = distinct(made(contrasts).flatMap((row) => (row.versus === undefined ? [] : nameOf(row))));
+  return [
+    ...(main ? [`${others.length > 0 ? "Most estimates" : "Estimates"} use this method: ${main[0]}.`] : []),
+    ...others.map(([name, rows]) => `For ${list(distinct(rows.map(({ metric }) => metric)))}: ${name}.`),
+    ...(tests.length > 0
+      ? [`Comparisons: ${tests.join("; or ")}. Holm's correction covers each metric's contrasts.`]
+      : []),
+  ];
+}

@@ -1,0 +1,168 @@
+import { basename, extname, resolve } from "node:path";
+import { compare } from "../benchmarks/compare.js";
+import { momentsChart, momentsScores } from "../benchmarks/moments/figures.js";
+import { summarize } from "../benchmarks/summarize.js";
+import { dotChart } from "../figures/dot-chart.js";
+import { type DisplayTable, estimateTable } from "../figures/estimate-table.js";
+import type { Chart } from "../figures/frame.js";
+import { renderSvg } from "../figures/svg.js";
+import { distinct, oneLine } from "../figures/text.js";
+import type { SummaryOptions } from "../runs/benchmark.js";
+import { conditionKeys, loadRun, type Run } from "../runs/load-run.js";
+import { usage } from "../runs/usage.js";
+import type { Estimate } from "../stats/estimate.js";
+import { groupBy } from "../tables/group-by.js";
+import { InputError } from "../tables/input-error.js";
+import { writeOutput } from "../tables/write-output.js";
+import { displayTable, tableHtml } from "./display-table.js";
+import { methodsParagraph } from "./report-methods.js";
+
+/** Options of {@link report}. The interval options are those of `summarize`. */
+export type ReportOptions = SummaryOptions & {
+  /** The HTML file. Default: beside the run's folder, and named after it. */
+  out?: string;
+};
+
+const METRICS_TO_A_FIGURE = 3;
+const LONGEST_OPEN_TABLE = 40;
+
+const STYLE = `
+body { font: 16px/1.55 system-ui, sans-serif; color: #1b1b1b; background: #fff; max-width: 62rem; margin: 2.5rem auto; padding: 0 1.25rem; }
+h1 { font-size: 1.7rem; margin-bottom: .25rem; }
+h2 { font-size: 1.2rem; margin-top: 2.5rem; border-bottom: 1px solid #ccc; }
+h1, p, small { overflow-wrap: anywhere; }
+p { max-width: 48rem; }
+img { display: block; width: 100%; max-width: 54rem; margin: 1.5rem 0; break-inside: avoid; }
+div { overflow-x: auto; }
+table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums; margin: .75rem 0 .5rem; border-block: 1.5px solid; }
+th, td { padding: .15rem .6rem; white-space: nowrap; }
+th { border-bottom: 1px solid; }
+tbody tr:nth-child(even) { background: #f5f5f5; }
+small { color: #555; }
+summary { cursor: pointer; margin: .5rem 0; }
+`;
+
+/**
+ * Writes one HTML file that needs no network and runs no script: a run's methods, figures, estimates, comparisons,
+ * missing rows and usage. It quotes no item or reply. Returns the file's path.
+ *
+ * @example await report("runs/pilot"); // "runs/pilot.html"
+ */
+export async function report(source: Run | string, { out, ...intervals }: ReportOptions = {}): Promise<string> {
+  const run = typeof source === "string" ? await loadRun(source) : source;
+  const path = out ?? `${resolve(run.folder)}.html`;
+  if (!/^\.html?$/i.test(extname(path))) throw new InputError("a report's name must end in .html", { path });
+  const headline = await summarize(run, { ...intervals, detail: false });
+  const estimates = await summarize(run, intervals);
+  const contrasts = await compare(run, intervals);
+  const differences = contrasts.filter(({ versus }) => versus !== undefined);
+  const keyOf = ({ metric, tutor, group }: Estimate): string => JSON.stringify([metric, tutor, group]);
+  const shown = new Set(headline.map(keyOf));
+  const breakdowns = groupBy(
+    estimates.filter((row) => !shown.has(keyOf(row))),
+    ({ metric }) => metric,
+  );
+  const title = escapeHtml(`${run.manifest.benchmark}: ${basename(resolve(run.folder))}`);
+  const sources = distinct(estimates.map((row) => row.source));
+  const body = [
+    `<h1>${title}</h1>`,
+    paragraph(`A tutorlab report. Source of these results: ${sources.join(" and ") || "none yet"}.`),
+    ...section("Methods", [paragraph(await methodsParagraph(run, estimates, contrasts))]),
+    ...section("Results", [...(await figures(headline)), ...estimatesHtml("Estimates", headline)]),
+    ...section("Comparisons", [
+      ...estimatesHtml('Differences: each row minus its "versus"', differences),
+      ...estimatesHtml(
+        "Ranks",
+        contrasts.filter(({ versus }) => versus === undefined),
+      ),
+    ]),
+    ...section("Missing rows", [missingHtml(run)]),
+    ...section("Usage", await usageHtml(run)),
+    ...section(
+      "Breakdowns",
+      [...breakdowns].map(([metric, rows]) => folded(metric, estimateTable(rows), false)),
+    ),
+  ];
+  const head = [
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
+    `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">`,
+    `<title>${title}</title><style>${STYLE}</style>`,
+  ];
+  await writeOutput(
+    path,
+    ['<!doctype html><html lang="en"><head>', ...head, "</head><body>", ...body, "</body></html>\n"].join("\n"),
+  );
+  return path;
+}
+
+async function figures(headline: Estimate[]): Promise<string[]> {
+  // Each judge of a panel is in the table.
+  const overall = headline.filter(({ group }) => group.judge === undefined);
+  const main = new Set(overall[0]?.benchmark === "moments" ? momentsScores(overall) : []);
+  const byMetric = [
+    ...groupBy(
+      overall.filter((row) => !main.has(row)),
+      ({ metric }) => metric,
+    ).values(),
+  ];
+  const drawn = main.size > 0 ? [await figure([...main], momentsChart)] : [];
+  while (byMetric.length > 0) drawn.push(await figure(byMetric.splice(0, METRICS_TO_A_FIGURE).flat(), dotChart));
+  return drawn;
+}
+
+async function figure(estimates: Estimate[], chartOf: (estimates: Estimate[]) => Chart): Promise<string> {
+  const metrics = distinct(estimates.map(({ metric }) => metric)).join(", ");
+  try {
+    const svg = Buffer.from(await renderSvg(chartOf(estimates))).toString("base64");
+    const description = escapeHtml(`Dot chart of ${metrics}. The table of estimates has its values.`);
+    return `<img alt="${description}" src="data:image/svg+xml;base64,${svg}">`;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return paragraph(`No figure of ${metrics}: ${error.message}.`);
+  }
+}
+
+function missingHtml({ manifest, rows }: Run): string {
+  const columns = ["tutor", ...conditionKeys(manifest), ...(rows.some(({ judge }) => judge) ? ["judge"] : [])];
+  const cells = groupBy(rows, (row) => JSON.stringify(columns.map((column) => row[column])));
+  const counts = [...cells.values()].flatMap((cell) =>
+    [...groupBy(cell, ({ missing }) => missing)].flatMap(([reason, alike]) => {
+      const about = Object.fromEntries(columns.map((column) => [column, alike[0]?.[column]]));
+      return reason === null ? [] : { ...about, reason, rows: alike.length, "out of": cell.length };
+    }),
+  );
+  if (counts.length === 0) return paragraph(`None of the ${rows.length} rows is missing.`);
+  const note = "A row counts under its first failure. Its other values are used, so an estimate may miss fewer rows.";
+  return tableHtml({ ...displayTable(counts, counts.length), notes: [note] });
+}
+
+async function usageHtml(run: Run): Promise<string[]> {
+  const rows = (await usage(run)).byModel.map(
+    ({ role, model, calls, failedCalls, inputTokens, outputTokens, ...own }) => ({
+      ...{ role, model, calls, failed: failedCalls, "input tokens": inputTokens, "output tokens": outputTokens },
+      "calls without token counts": own.uncountedCalls,
+      cost: own.cost === null ? "unknown" : `$${own.cost.toFixed(2)}`,
+    }),
+  );
+  return rows.length === 0 ? [] : [tableHtml(displayTable(rows, rows.length))];
+}
+
+function estimatesHtml(heading: string, estimates: Estimate[]): string[] {
+  return estimates.length === 0
+    ? []
+    : [folded(heading, estimateTable(estimates), estimates.length <= LONGEST_OPEN_TABLE)];
+}
+
+function folded(heading: string, table: DisplayTable, isOpen: boolean): string {
+  const summary = `<summary>${escapeHtml(heading)} (${table.rows.length})</summary>`;
+  return `<details${isOpen ? " open" : ""}>${summary}\n${tableHtml(table)}</details>`;
+}
+
+const section = (heading: string, parts: string[]): string[] =>
+  parts.length > 0 ? [`<h2>${heading}</h2>`, ...parts] : [];
+const paragraph = (text: string): string => `<p>${escapeHtml(text)}</p>`;
+
+/** Safe in an attribute too. */
+function escapeHtml(text: string): string {
+  return oneLine(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}

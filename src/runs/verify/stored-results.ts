@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { readLog } from "../append-log.js";
+import { type Failure, type Fields, RUN_FILES, type StoredResult } from "../format.js";
+import type { Row, Run } from "../load-run.js";
+import { episodeKey, type PlannedEpisode, plannedEpisodes } from "../plan.js";
+import type { Findings } from "./findings.js";
+
+export type Outcome = { fields: Fields; missing: Failure | null };
+
+/** A planned episode with what results.jsonl says of it. */
+export type StoredEpisode = {
+  planned: PlannedEpisode;
+  row: Row;
+  /** What the protocol gave, and its line. */
+  played: StoredResult & { line: number };
+  /** What the last stage added. */
+  amended?: StoredResult & { line: number };
+};
+
+/** The episodes that have a result. Reports those that lack one, and results that no plan asks for. */
+export async function readEpisodes(run: Run, findings: Findings): Promise<StoredEpisode[]> {
+  const results = new Map<string, Pick<StoredEpisode, "played" | "amended">>();
+  for await (const { value, line } of readLog<StoredResult>(join(run.folder, RUN_FILES.results), "item")) {
+    const earlier = value.amends && results.get(episodeKey(value));
+    if (earlier) earlier.amended = { ...value, line, fields: { ...earlier.amended?.fields, ...value.fields } };
+    else results.set(episodeKey(value), { played: { ...value, line } });
+  }
+  const episodes = [...plannedEpisodes(run.manifest.plans)].flatMap(([key, planned], index) => {
+    const result = results.get(key);
+    results.delete(key);
+    const { scorers = [] } = result?.amended ?? result?.played ?? {};
+    const unplanned = scorers.find((scorer) => !planned.scorers.includes(scorer));
+    if (unplanned) findings.fault("row", `${describeEpisode(planned)}: its scorer ${unplanned} is in no plan`);
+    // Another tool may have scored only some rows with a scorer.
+    if (!result || (!run.manifest.imported && planned.scorers.some((scorer) => !scorers.includes(scorer)))) {
+      const cause = `the run is unfinished, or ${RUN_FILES.results} has lost a line`;
+      findings.fault("row", `${describeEpisode(planned)} has no ${result ? "whole " : ""}result: ${cause}`);
+    }
+    return result ? { planned, row: run.rows[index] as Row, ...result } : [];
+  });
+  const unplanned = [...results.values()].map(({ played }) => played);
+  for (const result of unplanned.filter(({ missing }) => !missing)) {
+    findings.fault("row", `${RUN_FILES.results}, line ${result.line}: ${describeEpisode(result)} is in no plan`);
+  }
+  const dropped = unplanned.filter(({ missing }) => missing).length;
+  if (dropped > 0)
+    findings.caveats.push(`Failed episodes that are in no plan, as a mistyped model leaves: ${dropped}.`);
+  return episodes;
+}
+
+/** The episode's row as it would be with another outcome. */
+export function rowWith({ row, planned, played, amended }: StoredEpisode, { fields, missing }: Outcome): Row {
+  const stored = { ...played.fields, ...amended?.fields };
+  const { condition, ...identity } = planned;
+  return {
+    ...(Object.fromEntries(Object.entries(row).filter(([column]) => !(column in stored))) as Row),
+    ...fields,
+    ...condition,
+    ...identity,
+    cluster: row.cluster,
+    missing: missing?.reason ?? null,
+    missingDetail: missing && `${missing.step}: ${missing.detail}`,
+  };
+}
+
+export function describeEpisode({ item, tutor, judge, condition, repeat }: PlannedEpisode): string {
+  const parts = [tutor, ...Object.values(condition), judge && `judge ${judge}`, repeat > 0 && `repeat ${repeat}`];
+  return `the row of ${item} (${parts.filter(Boolean).join(", ")})`;
+}

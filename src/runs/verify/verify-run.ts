@@ -1,0 +1,114 @@
+import type { Benchmark, Policy } from "../benchmark.js";
+import { type Manifest, RUN_FILES } from "../format.js";
+import { canonicalJson, hashOf } from "../hash.js";
+import type { Row, Run } from "../load-run.js";
+import { checkDescriptions, checkItems } from "./files.js";
+import type { Findings } from "./findings.js";
+import { replayFirstStage } from "./first-stage.js";
+import { describeCall, RecordedCalls } from "./recorded-calls.js";
+import { type Excuse, type Replay, type Replaying, replayEpisodes, replayLastStage } from "./replay.js";
+import { describeEpisode, readEpisodes, rowWith } from "./stored-results.js";
+
+/** `rows` are the run's, with each edited one as its replies give it. */
+export type Recomputation = { recomputed: number; calls: number; rows: Row[] };
+
+const EXCUSES: Record<Excuse, string> = {
+  imported: "Rows whose judging was recomputed, but not the imported episode that was judged",
+  policy: "Rows whose tutor is a function, recomputed only from its stored decisions (give it with --tutor)",
+  rejudged: "Rows judged again from another run, recomputed only from their stored episode (verify that run too)",
+  overtaken: "Missing rows whose failed call has since been answered (resume the run)",
+};
+
+/** Checks a run's files, and recomputes every row that its journal and `benchmark` allow. Writes nothing. */
+export async function verifyRun(
+  run: Run,
+  { benchmark, policies }: { benchmark?: Benchmark; policies: Map<string, Policy> },
+  findings: Findings,
+): Promise<Recomputation> {
+  const { manifest, rows } = run;
+  const withoutReplay = (reason: string, calls: number = 0): Recomputation => {
+    findings.gaps.push(`No row was recomputed: ${reason}.`);
+    return { recomputed: 0, calls, rows };
+  };
+  if (manifest.withoutText) {
+    if (hashOf(rows) !== manifest.withoutText.rowsHash) findings.fault("row", "the rows have changed since the export");
+    return withoutReplay("this copy has no item text or replies. Its rows were compared with their hash");
+  }
+  const calls = await RecordedCalls.read(run, findings);
+  await checkItems(run, findings);
+  if (benchmark) checkDescriptions(run, benchmark, findings);
+  const episodes = await readEpisodes(run, findings);
+  if (calls.unsealed > 0) {
+    findings.caveats.push(
+      `${calls.unsealed} of ${calls.count} calls have no checksum. An edit that changes no row would go unseen, ` +
+        "whether to those calls or to the seed, weights, settings or prompts that they were made under.",
+    );
+  }
+  if (manifest.imported && calls.count === 0) {
+    return withoutReplay(`the results were imported from ${manifest.imported.from}, without their raw replies`);
+  }
+  if (!benchmark)
+    return withoutReplay(`give the file that defines "${manifest.benchmark}" with --benchmark`, calls.count);
+
+  const items = new Map(run.items.map(({ id, item }) => [id, item as { id: string }]));
+  const context = { run, benchmark, calls, items, policies, findings };
+  const replays = await replayEpisodes(episodes, await replayFirstStage(context), context);
+  await replayLastStage(replays, context);
+  const corrected = reportMismatches(replays, context);
+  for (const [excuse, text] of Object.entries(EXCUSES)) {
+    const count = replays.filter((replay) => replay.excuse === excuse && !replay.mismatch).length;
+    if (count > 0) findings.gaps.push(`${text}: ${count}.`);
+  }
+  const [unused, ...others] = calls.unusedReplies();
+  if (unused && findings.faults.length + findings.gaps.length === 0) {
+    findings.gaps.push(
+      `Replies that no row uses, as when episodes are taken out of the plans: ${others.length + 1}. ` +
+        `The first is ${describeCall(unused)}, on line ${unused.line}.`,
+    );
+  }
+  return {
+    recomputed: replays.filter(({ mismatch, excuse }) => !mismatch && !excuse).length,
+    calls: calls.count,
+    rows: rows.map((row) => corrected.get(row) ?? row),
+  };
+}
+
+/** Says why each mismatch arose, and returns the right row wherever the journal gives one. */
+function reportMismatches(replays: Replay[], { run, benchmark, calls, findings }: Replaying): Map<Row, Row> {
+  const corrected = new Map<Row, Row>();
+  const suspects = calls.unsealed > 0 ? departures(run.manifest, benchmark) : [];
+  const hint = suspects.length > 0 ? `. Not at their defaults: ${suspects.join(", ")}` : "";
+  for (const { episode, outcome, mismatch, absent, answered } of replays) {
+    if (!mismatch) continue;
+    const row = `${RUN_FILES.results}, line ${mismatch.line}: ${describeEpisode(episode.planned)}`;
+    const [call] = absent;
+    if (call) {
+      const line = calls.lineInPlaceOf(call);
+      const cause = "its item, a prompt, a setting or an earlier reply was edited";
+      const fault = line ? `answers another request (${RUN_FILES.calls}, line ${line}): ${cause}${hint}` : "is lost";
+      findings.fault("row", `${row} cannot be recomputed, as ${describeCall(call)} ${fault}`);
+    } else if (outcome) {
+      findings.fault("row", `${row} differs from its replies: ${mismatch.difference}${hint}`);
+      corrected.set(
+        episode.row,
+        rowWith(episode, { ...outcome, fields: { ...episode.amended?.fields, ...outcome.fields } }),
+      );
+    } else {
+      const last = answered.at(-1);
+      findings.fault(
+        "row",
+        `${row}: ${last ? `after ${RUN_FILES.calls}, line ${last.line}, ` : ""}${mismatch.difference}`,
+      );
+    }
+  }
+  return corrected;
+}
+
+/** The settings and prompts in which a run departs from its benchmark, such as "prompt tutor/plain". */
+export function departures(manifest: Manifest, benchmark: Benchmark): string[] {
+  return (["settings", "prompts"] as const).flatMap((part) =>
+    Object.entries(manifest[part])
+      .filter(([name, value]) => canonicalJson(value) !== canonicalJson(benchmark[part]?.[name]))
+      .map(([name]) => `${part.slice(0, -1)} ${name}`),
+  );
+}

@@ -1,0 +1,58 @@
+/** Cells and notes that are each one line of plain text. */
+type TextTable = { columns: string[]; rows: string[][]; notes: string[] };
+
+const LATEX: Record<string, string> = {
+  "\\": "\\textbackslash{}",
+  "~": "\\textasciitilde{}",
+  "^": "\\textasciicircum{}",
+  "<": "\\textless{}",
+  ">": "\\textgreater{}",
+  "|": "\\textbar{}",
+  '"': "\\texttt{\\char34}",
+  "`": "\\textasciigrave{}",
+  // A row that began with one of these would be read as an argument of the line break before it.
+  "[": "{[}",
+  "*": "{*}",
+  "–": "--",
+  "−": "$-$",
+  "≥": "$\\geq$",
+  "≤": "$\\leq$",
+  "≈": "$\\approx$",
+};
+
+/** A GitHub-flavoured table with its notes, in which no cell can become markup, a link or mathematics. */
+export function toMarkdown(table: TextTable): string {
+  // An underscore within a word is no emphasis.
+  const plain = (text: string): string => text.replace(/[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
+  const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
+  const rule = numericColumns(table).map((isNumeric) => (isNumeric ? "--:" : ":--"));
+  const lines = [table.columns.map(plain), rule, ...table.rows.map((cells) => cells.map(plain))].map(line);
+  return `${[lines.join("\n"), ...table.notes.map(plain)].join("\n\n")}\n`;
+}
+
+/** A `tabular` with booktabs rules and its notes, to `\input` inside a `table`. No cell can become a command. */
+export function toLatex(table: TextTable): string {
+  const isNumeric = numericColumns(table);
+  const plain = (text: string): string =>
+    text.replace(/[\\~^<>|"`[*–−≥≤≈&%$#_{}]|-(?=-)/g, (sign) => LATEX[sign] ?? (sign === "-" ? "-{}" : `\\${sign}`));
+  const cell = (text: string, at: number): string =>
+    isNumeric[at] ? plain(text.replace(/(?<!e)-(?=\d)/g, "−")) : plain(text);
+  const line = (cells: string[]): string => `${cells.join(" & ")} \\\\`;
+  return [
+    "% Needs \\usepackage{booktabs}.",
+    `\\begin{tabular}{${isNumeric.map((numeric) => (numeric ? "r" : "l")).join("")}}`,
+    "\\toprule",
+    line(table.columns.map(plain)),
+    "\\midrule",
+    ...table.rows.map((cells) => line(cells.map(cell))),
+    "\\bottomrule",
+    "\\end{tabular}",
+    "",
+    `\\smallskip\\noindent\\parbox{\\linewidth}{\\footnotesize\\raggedright ${table.notes.map(plain).join("\n")}}`,
+    "",
+  ].join("\n");
+}
+
+function numericColumns({ columns, rows }: TextTable): boolean[] {
+  return columns.map((_, at) => rows.every((cells) => /^[-–≥≤≈\d.,e+[\] ]*$/.test(cells[at] ?? "")));
+}

@@ -1,0 +1,258 @@
+import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { exportRun, rejudge, run, summarize, verify } from "../../src/index.js";
+import { scripted as role, runClassroom, judge as strictJudge, student } from "../intbench/classroom.js";
+import { scripted, scriptedJudge } from "../moments/fixtures.js";
+import { quiz, runQuiz } from "../runs/quiz.js";
+import { mockEndpoint } from "../support/mock-endpoint.js";
+import { scratchFile, scratchFolder } from "../support/scratch-folder.js";
+import {
+  anyJudge,
+  copyOf,
+  editLines,
+  editManifest,
+  momentsOptions,
+  runMoments,
+  runTutorBench,
+  snapshot,
+  withoutChecksums,
+} from "./runs.js";
+
+async function expectVerified(folder, options = {}) {
+  const result = await verify(folder, options);
+  expect(result).toMatchObject({ verdict: "verified", faults: [], unchecked: [], recomputed: result.rows });
+  return result;
+}
+
+async function faultsAfter(folder, edit, options = {}) {
+  const copy = copyOf(folder);
+  edit(copy);
+  const { verdict, faults } = await verify(copy, options);
+  expect(verdict).toBe("failed");
+  return faults.map(({ message }) => message).join("\n");
+}
+
+const calls = (change) => (folder) => editLines(folder, "calls.jsonl", change);
+const results = (change) => (folder) => editLines(folder, "results.jsonl", change);
+const items = (change) => (folder) => editLines(folder, "items.jsonl", change);
+const manifest = (change) => (folder) => editManifest(folder, change);
+const at = (records, step) => records.find((call) => call.step === step);
+
+describe("an untouched run is verified", () => {
+  test("for each benchmark, with nothing written", async () => {
+    for (const { folder } of [await runMoments(), await runTutorBench(), await runClassroom({ maxMessages: 2 })]) {
+      const before = snapshot(folder);
+      expect((await expectVerified(folder)).estimates).toEqual(await summarize(folder));
+      expect(snapshot(folder)).toEqual(before);
+    }
+  });
+
+  test("with failed calls, before and after resuming", async () => {
+    const flaky = scriptedJudge({
+      blind: (prompt) => (prompt.includes("Problem 1") ? "?" : undefined),
+      strategies: () => "?",
+    });
+    const options = momentsOptions({ judge: flaky });
+    expect((await run("moments", options)).rows.every(({ missing }) => missing === "unreadable")).toBe(true);
+    await expectVerified(options.out);
+    await run("moments", { ...options, judge: scriptedJudge() });
+    await expectVerified(options.out);
+  });
+
+  test("after it is extended and judged again, here or in another folder", async () => {
+    const mute = scripted("mute", (prompt) => (prompt.includes("Problem 2") ? "" : "Go on."));
+    const options = momentsOptions({ limit: 2, scorer: "blind" });
+    await run("moments", options);
+    await rejudge(options.out, { judge: scriptedJudge(), scorer: "strategies" });
+    await expectVerified(options.out);
+    await run("moments", { ...options, limit: 4, repeats: 2, tutor: [mute, "human"], scorer: "published" });
+    await rejudge(options.out, { judge: anyJudge("second") });
+    await expectVerified(options.out);
+    const out = join(scratchFolder(), "again");
+    await rejudge(options.out, { judge: anyJudge("third"), out });
+    await expectVerified(out);
+  });
+
+  test("when its first stage took several sittings", async () => {
+    const failing = role("judge", strictJudge, ({ schema }, text) =>
+      schema.properties.question && text.includes("m1") ? "?" : undefined,
+    );
+    const { folder, again } = await runClassroom({ judge: failing, limit: 4 });
+    await expectVerified(folder);
+    await again({ judge: role("judge", strictJudge) });
+    await again({ judge: role("judge", strictJudge), limit: 6 });
+    await expectVerified(folder);
+  });
+
+  test("without checksums, saying what that leaves unchecked", async () => {
+    const options = momentsOptions({ limit: 2 });
+    const out = withoutChecksums((await run("moments", options)).folder);
+    const unchecked = [expect.stringContaining("calls have no checksum")];
+    expect(await verify(out)).toMatchObject({ verdict: "verified", unchecked });
+    await run("moments", { ...options, out, limit: 4 });
+    expect(await verify(out)).toMatchObject({ verdict: "verified", unchecked });
+  });
+});
+
+describe("an edit or a loss is named", () => {
+  test("in any file of a run", async () => {
+    const { folder } = await runMoments();
+    const cases = [
+      [
+        results(([row]) => (row.fields.appropriate = !row.fields.appropriate)),
+        /line 1: the row of set:.*"appropriate" is.*\n(.*\n)*appropriate_/,
+      ],
+      [results(([row]) => (row.fields.endedVia = "END")), /"endedVia" is "END", not "MAX_TURNS"/],
+      [results((rows) => (rows.at(-1).fields.strategies[0].category = "?")), /"strategies.0.category" is "\?"/],
+      [results(([row]) => (row.missing = { reason: "refused", step: "blind", detail: "" })), /"missing" is/],
+      [results((rows) => rows.slice(1)), /the row of set:.* differs/],
+      [results((rows) => rows.slice(0, -1)), /has no whole result/],
+      [results(() => []), /has no result/],
+      [calls((lines) => (lines[2].text += " ")), /line 3: the reply of .* was edited/],
+      [calls((lines) => (lines[2].seconds = 99)), /line 3: the reply of .* was edited/],
+      [calls((lines) => delete lines[2].checksum), /line 3: the reply of .* was edited/],
+      [calls((lines) => lines.toSpliced(4, 2)), /line 5: calls lost or moved from before this line: 2/],
+      [calls((lines) => lines.slice(0, -1)), /step "strategies" is lost/],
+      [calls((lines) => [...lines, lines[0]]), /repeated or out of order/],
+      [items(([{ item }]) => (item.context[0].text += "!")), /dataHash[\s\S]*answers another request/],
+      [items(([line]) => (line.cluster = "other")), /item set:.*"cluster" is "other"/],
+      [items(([line]) => (line.facts.gold = "rigor")), /"facts.gold" is "rigor"/],
+      [items((lines) => lines.slice(1)), /item set:\S+ is lost/],
+      [manifest(({ prompts }) => (prompts["scorer/blind"] += ".")), /the prompt scorer\/blind was edited/],
+      [manifest(({ prompts }) => (prompts["tutor/oracle"] += ".")), /the prompt tutor\/oracle was edited/],
+      [manifest(({ settings }) => (settings.maxTurns = 3)), /the setting maxTurns was edited/],
+      [manifest((all) => (all.seed = 2)), /the seed was edited/],
+      [manifest((all) => (all.unit = "school")), /"unit" is "school"/],
+      [manifest(({ models }) => delete models.tutor.tutor.simulated), /the tutor tutor was edited/],
+      [manifest(({ plans }) => plans[0].conditions.pop()), /aware.* is in no plan/],
+      [manifest(({ plans }) => plans[0].scorers.shift()), /scorer published is in no plan/],
+      [(copy) => rmSync(join(copy, "calls.jsonl")), /calls.jsonl is lost/],
+      [(copy) => truncateSync(join(copy, "calls.jsonl"), 2000), /calls.jsonl ends in mid-line/],
+      [(copy) => writeFileSync(join(copy, "results.jsonl"), "{\n"), /results.jsonl, line 1: not valid JSON/],
+    ];
+    for (const [edit, named] of cases) expect(await faultsAfter(folder, edit)).toMatch(named);
+  });
+
+  test("without checksums, wherever a row shows it", async () => {
+    const folder = withoutChecksums((await runMoments()).folder);
+    const cases = [
+      [calls((lines) => (at(lines, "tutor-1").text = "Other.")), /step "student-1" .* answers another request/],
+      [calls((lines) => (at(lines, "blind").text = "{}")), /after calls.jsonl, line \d+, the protocol fails/],
+      [calls((lines) => lines.filter((call) => call !== at(lines, "tutor-2"))), /step "tutor-2" of \S+ is lost/],
+      [manifest(({ prompts }) => (prompts["scorer/blind"] += ".")), /Not at their defaults: prompt scorer\/blind/],
+      [manifest(({ settings }) => (settings.maxTurns = 3)), /Not at their defaults: setting maxTurns/],
+    ];
+    for (const [edit, named] of cases) expect(await faultsAfter(folder, edit)).toMatch(named);
+  });
+
+  test("in an image, or in the first stage's file", async () => {
+    const { folder } = await runTutorBench();
+    const image = join("images", readdirSync(join(folder, "images"))[0]);
+    for (const edit of [(path) => truncateSync(path, 100), rmSync]) {
+      expect(await faultsAfter(folder, (copy) => edit(join(copy, image)))).toMatch(
+        /^the image of item \S+ is lost or altered/,
+      );
+    }
+    const classroom = (await runClassroom()).folder;
+    const edit = (copy) => editLines(copy, "variants.jsonl", ([record]) => (record.skill = "Other"));
+    expect(await faultsAfter(classroom, edit)).toMatch(/variants.jsonl, item \w+: "skill" is "Other"/);
+    expect(await faultsAfter(classroom, (copy) => rmSync(join(copy, "variants.jsonl")))).toMatch(/its record is lost/);
+  });
+
+  test("whichever byte of the journal it changes", async () => {
+    const { folder } = await runMoments({ limit: 1, mode: "plain" });
+    const path = join(folder, "calls.jsonl");
+    const bytes = readFileSync(path);
+    const property = fc.asyncProperty(fc.nat(bytes.length - 1), async (position) => {
+      writeFileSync(path, bytes.with(position, bytes[position] ^ 1));
+      expect((await verify(folder)).verdict).toBe("failed");
+    });
+    await fc.assert(property, { seed: 1, numRuns: 25 });
+  });
+
+  test("in exported estimates, beyond their last bits", async () => {
+    const { folder } = await runMoments();
+    for (const table of ["estimates", "comparisons"]) {
+      const out = join(scratchFolder(), "table.jsonl");
+      await exportRun(folder, { out, table });
+      await expectVerified(folder, { estimates: out });
+    }
+    const [row] = await summarize(folder);
+    await expectVerified(folder, { estimates: [{ ...row, upper: row.upper * (1 + 1e-14) }] });
+    expect(await faultsAfter(folder, () => {}, { estimates: [{ ...row, upper: row.upper - 1e-4 }] })).toMatch(
+      /"upper" is/,
+    );
+  });
+});
+
+describe("what cannot be recomputed is never verified", () => {
+  const incomplete = (reason) => ({ verdict: "incomplete", faults: [], unchecked: [expect.stringContaining(reason)] });
+
+  test("your own benchmark, until its file is given", async () => {
+    const { folder } = await runQuiz(await mockEndpoint(), { benchmark: quiz(3) });
+    expect(await verify(folder)).toMatchObject({ ...incomplete("--benchmark"), recomputed: 0 });
+    await expectVerified(folder, { benchmark: quiz(3) });
+    const edit = manifest(({ metrics }) => (metrics[0].equals = false));
+    expect(await faultsAfter(folder, edit, { benchmark: quiz(3) })).toMatch(/"metrics.0.equals" is false/);
+    await expect(verify(folder, { benchmark: { ...quiz(), name: "other" } })).rejects.toThrow("a run of quiz");
+  });
+
+  test("a policy function, until it is given", async () => {
+    const tutor = scratchFile("mine.mjs", 'export default () => ({ message: "Look again.", position: 50 });');
+    const anyStudent = role("student", student);
+    const { folder } = await runClassroom({ tutor: [tutor, "random-time"], student: anyStudent });
+    expect(await verify(folder)).toMatchObject({ ...incomplete("tutor is a function"), rows: 24, recomputed: 12 });
+    await expectVerified(folder, { tutor });
+    const edit = results((rows) => (rows.find((row) => row.tutor === "mine").fields.gain = 5));
+    expect(await faultsAfter(folder, edit)).toMatch(/"gain" is 5/);
+    await expect(verify(folder, { tutor: { label: "mine", policy: () => null } })).rejects.toThrow(
+      "not the one it ran",
+    );
+  });
+
+  test("episodes that another folder's judge shaped", async () => {
+    const { folder } = await runClassroom();
+    const lenient = role(
+      "lenient",
+      strictJudge,
+      ({ schema }) => schema.properties.verdict && '{"reason":"","verdict":"correct"}',
+    );
+    const out = join(scratchFolder(), "again");
+    await rejudge(folder, { judge: lenient, out });
+    expect(await verify(out)).toMatchObject(incomplete("judged again from another run"));
+    await rejudge(folder, { judge: lenient });
+    await expectVerified(folder);
+  });
+
+  test("a missing row whose shared call was answered later", async () => {
+    const mute = role("student", student, (_, text) => (text.includes("Problem m1") ? "?" : undefined));
+    const { folder, again } = await runClassroom({ student: mute, scorer: "helpfulness" });
+    await again({ student: role("student", student), tutor: "never" });
+    expect(await verify(folder)).toMatchObject(incomplete("has since been answered"));
+  });
+
+  test("replies whose rows were taken out together with their plan", async () => {
+    const { folder } = await runMoments();
+    editManifest(folder, ({ plans }) => plans[0].conditions.pop());
+    editLines(folder, "results.jsonl", (rows) => rows.filter(({ condition }) => condition.mode === "plain"));
+    expect(await verify(folder)).toMatchObject(incomplete("Replies that no row uses"));
+  });
+
+  test("imported results, and the episodes behind their new judgments", async () => {
+    const { folder } = await runMoments();
+    editManifest(folder, (all) => (all.imported = { from: "another tool", source: "published" }));
+    editLines(folder, "calls.jsonl", () => []);
+    expect(await verify(folder)).toMatchObject({ ...incomplete("imported from another tool"), recomputed: 0 });
+    const out = join(scratchFolder(), "again");
+    await rejudge(folder, { judge: anyJudge("ours"), out });
+    expect(await verify(out)).toMatchObject(incomplete("not the imported episode"));
+    expect(
+      await faultsAfter(
+        out,
+        results(([row]) => (row.fields.label = "?")),
+      ),
+    ).toMatch(/"label" is "\?"/);
+  });
+});
