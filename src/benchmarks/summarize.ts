@@ -14,7 +14,7 @@ export type SummarizeOptions = SummaryOptions & {
 /** A run's metrics. Those of a user's own benchmark come from its manifest. */
 export function metricsOf({ manifest, rows }: Run): Metric[] {
   const declared = builtInBenchmark(manifest.benchmark)?.metrics ?? manifest.metrics;
-  return declared.flatMap((metric) => breakDown(metric, rows));
+  return breakDown(declared, rows);
 }
 
 /**

@@ -63,7 +63,8 @@ export function conditionKeys({ plans }: Manifest): string[] {
 
 /** An amendment carries the whole of the row's scorers and failure as they stand after it. */
 function amend(earlier: StoredResult, amendment: StoredResult): StoredResult {
-  return { ...amendment, fields: { ...earlier.fields, ...amendment.fields } };
+  amendment.fields = Object.assign(earlier.fields, amendment.fields);
+  return amendment;
 }
 
 function toRow(episode: PlannedEpisode, stored: StoredItem, result: StoredResult | undefined, unit?: string): Row {
@@ -71,14 +72,11 @@ function toRow(episode: PlannedEpisode, stored: StoredItem, result: StoredResult
   const { item, tutor, judge, condition, repeat, scorers } = episode;
   const unfinished = !result || scorers.some((scorer) => !result.scorers.includes(scorer));
   const failure = result?.missing;
-  const identity = { item, cluster, tutor, judge, ...condition, repeat, scorers };
-  // The identity comes first for the column order, and last so that nothing overwrites it.
-  return {
-    ...identity,
-    ...stored.facts,
-    ...result?.fields,
-    ...identity,
+  const identity = Object.assign({ item, cluster, tutor, judge }, condition, { repeat, scorers });
+  // The identity comes first for the column order, and last so that nothing overwrites it. Spreading would give each
+  // row a hidden class of its own, which makes every later read of a column several times slower.
+  return Object.assign({}, identity, stored.facts, result?.fields, identity, {
     missing: failure?.reason ?? (unfinished ? "not_run" : null),
     missingDetail: failure ? `${failure.step}: ${failure.detail}` : null,
-  };
+  });
 }

@@ -1,8 +1,9 @@
 import type { Estimate } from "../stats/estimate.js";
 import { groupBy } from "../tables/group-by.js";
 import type { Benchmark } from "./benchmark.js";
-import type { Condition, Fields, Manifest, Metric } from "./format.js";
+import type { Condition, Manifest, Metric } from "./format.js";
 import { conditionKeys, conditionOf, type Row, type Run } from "./load-run.js";
+import { isInScope, isScored, memo, recordsOf, Selector } from "./selection.js";
 
 /** One tutor in one condition, as seen by one judge or by the whole panel. */
 export type Cell = {
@@ -48,72 +49,59 @@ export function cellsOf({ manifest, rows }: Run, benchmark?: Benchmark): Cell[] 
 
 /** The cell's episodes that a scorer was asked to score. */
 export function scoredBy({ episodes }: Cell, scorer: string | undefined): Row[][] {
-  return scorer === undefined ? episodes : episodes.filter((rows) => rows.some((row) => row.scorers.includes(scorer)));
+  return episodes.filter((rows) => isScored(rows, scorer));
 }
+
+const selectors = new WeakMap<Row[][], Selector>();
 
 /**
  * The observations behind a metric, or undefined if the metric has no bearing on the cell. A panel's value is the mean
  * of its judges', and is missing unless all of them gave one.
  */
-export function observe(cell: Cell, metric: Metric): Observation[] | undefined {
-  const filters = Object.entries(metric.where ?? {});
-  const anyRow = (column: string): boolean => cell.episodes.some((rows) => rows.some((row) => row[column]));
-  if (metric.unlessAny && anyRow(metric.unlessAny)) return undefined;
-  if (metric.onlyIfAny && !anyRow(metric.onlyIfAny)) return undefined;
-  const episodes = scoredBy(cell, metric.scorer).filter(([row]) => isInScope(row as Row, metric));
-  const bears = (row: Row): boolean => filters.every(([column]) => row[column] !== null);
-  if (!episodes.some((rows) => rows.some(bears))) return undefined;
-  const observations: Observation[] = [];
-  for (const rows of episodes) {
-    let [value, per, applicable] = [0, 0, 0];
-    let known = rows.length === cell.judges;
-    for (const row of metric.over ? rows.flatMap((whole) => recordsOf(whole, metric)) : rows) {
-      if (filters.some(([column, wanted]) => row[column] !== undefined && !holds(row[column], wanted))) continue;
-      applicable++;
-      const own = numberIn(row, metric.value, metric.equals);
-      const weight = metric.per === undefined ? 1 : numberIn(row, metric.per);
-      known &&= !Number.isNaN(own + weight) && filters.every(([column]) => row[column] !== undefined);
-      value += own / cell.judges;
-      per += weight / cell.judges;
+export function observe({ episodes, judges }: Cell, metric: Metric): Observation[] | undefined {
+  const selector = selectors.get(episodes) ?? new Selector(episodes, judges);
+  selectors.set(episodes, selector);
+  const selection = selector.select(metric);
+  if (!selection) return undefined;
+  const { table, positions } = selection;
+  const values = table.column(metric.value);
+  const weights = metric.per === undefined ? undefined : table.column(metric.per);
+  let next = 0;
+  return selection.episodes.map(({ item, repeat, cluster, end, isPlaced }) => {
+    let value = 0;
+    let per = 0;
+    for (; next < end; next++) {
+      const position = positions[next] as number;
+      value += toNumber(values[position], metric.value, item, metric.equals) / judges;
+      per += (weights ? toNumber(weights[position], metric.per as string, item) : 1) / judges;
     }
-    if (applicable === 0) continue;
-    const { item, repeat, cluster } = rows[0] as Row;
-    observations.push({ item, repeat, cluster, value: known ? value : null, per: known ? per : null });
-  }
-  return observations;
+    const known = isPlaced && !Number.isNaN(value + per);
+    return { item, repeat, cluster, value: known ? value : null, per: known ? per : null };
+  });
 }
 
-/** A metric with `by` as one metric for each value that the rows have, in alphabetical order. */
-export function breakDown({ by, ...metric }: Metric, rows: readonly Row[]): Metric[] {
-  if (by === undefined) return [metric];
-  const records = rows.filter((row) => isInScope(row, metric)).flatMap((row) => recordsOf(row, metric));
-  const values = [...new Set(records.flatMap((record) => record[by]))].filter((value) => typeof value === "string");
-  return values.sort().map((value) => ({
-    ...metric,
-    where: { ...metric.where, [by]: value },
-    group: { ...metric.group, [by]: value },
-  }));
+/** Each metric with `by` as one metric for each value that the rows have, in alphabetical order. */
+export function breakDown(metrics: readonly Metric[], rows: readonly Row[]): Metric[] {
+  const valuesFor = memo<string[]>();
+  return metrics.flatMap(({ by, ...metric }) => {
+    if (by === undefined) return metric;
+    const values = valuesFor(JSON.stringify([by, metric.only, metric.over]), () => {
+      const records = rows.filter((row) => isInScope(row, metric)).flatMap((row) => recordsOf(row, metric));
+      return [...new Set(records.flatMap((record) => record[by]))].filter((value) => typeof value === "string").sort();
+    });
+    return values.map((value) => ({
+      ...metric,
+      where: { ...metric.where, [by]: value },
+      group: { ...metric.group, [by]: value },
+    }));
+  });
 }
 
-function isInScope(row: Row, { only }: Metric): boolean {
-  return !only || Object.entries(only).every(([column, wanted]) => row[column] === wanted);
-}
-
-/** What a metric averages in a row. An absent list stands as one empty record, which is missing. */
-function recordsOf(row: Row, { over }: Metric): Fields[] {
-  return over === undefined ? [row] : ((row[over] as Fields[] | undefined) ?? [{}]);
-}
-
-function holds(cell: unknown, wanted: unknown): boolean {
-  return Array.isArray(cell) ? cell.includes(wanted) : cell === wanted;
-}
-
-function numberIn(row: Fields, column: string, equals?: Metric["equals"]): number {
-  const cell = row[column];
+function toNumber(cell: unknown, column: string, item: string, equals?: Metric["equals"]): number {
   if (cell === undefined || cell === null) return Number.NaN;
   if (equals !== undefined) return Number(cell === equals);
   if (typeof cell === "number" || typeof cell === "boolean") return Number(cell);
-  throw new TypeError(`column "${column}" of item ${row.item} holds ${JSON.stringify(cell)}, which is not a number`);
+  throw new TypeError(`column "${column}" of item ${item} holds ${JSON.stringify(cell)}, which is not a number`);
 }
 
 function describe(
