@@ -17,6 +17,7 @@ export { poolTeachers } from "./benchmarks/intbench/pool.js";
 export type { IntBenchRow } from "./benchmarks/intbench/row.js";
 export { INTBENCH_REVEALS, INTBENCH_STRATEGIES } from "./benchmarks/intbench/taxonomy.js";
 export type { Decision, TeacherPolicy, TeacherView } from "./benchmarks/intbench/teacher.js";
+export { tradeOffChart } from "./benchmarks/intbench/trade-off.js";
 export { readVariants } from "./benchmarks/intbench/variants.js";
 export { type ItemsNeededOptions, itemsNeeded } from "./benchmarks/items-needed.js";
 export {

@@ -40,7 +40,7 @@ withJudgingOptions(
   .option("--condition <name>", "standard or oracle; repeatable (default: both)", collect)
   .option("--increment <size>", 'characters shown at each poll, or "sentence" (default: 50)')
   .option("--max-messages <n>", "add a condition in which the teacher may send this many messages", toNumber)
-  .option("--max-length <n>", "the longest reasoning or answer that the student may write", toNumber)
+  .option("--max-length <n>", "characters allowed in each text field of a reply (default: no limit)", toNumber)
   .option("--domain <name>", "use only math, code or teaser problems")
   .option("--traces <file>", "saved attempts, in place of the student's unaided ones")
   .option("--trace-model <name>", "use only the saved attempts of this model")

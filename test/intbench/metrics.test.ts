@@ -95,7 +95,7 @@ test("all teachers and repeats share one attempt, and pooling keeps the figures"
   const pooled = await poolTeachers(run);
   expectScript(await summarize(pooled), 4);
   const contrast = pick(await compare(pooled), "frequency", "oracle");
-  expect(contrast).toMatchObject({ tutor: "all", estimate: expect.closeTo(-1 / 6, 12), n: 24 });
+  expect(contrast).toMatchObject({ tutor: "all models", estimate: expect.closeTo(-1 / 6, 12), n: 24 });
 });
 
 test("scorers can be added later, and a finished run asks nothing", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fitAgentModels, Random, summarize } from "../../src/index.js";
+import { fitAgentModels, Random, renderSvg, summarize, tradeOffChart } from "../../src/index.js";
 import { scratchFile } from "../support/scratch-folder.js";
 import { pick, rowOf, runClassroom, scripted, student, teacher, traceOf, workIn } from "./classroom.js";
 
@@ -12,6 +12,7 @@ test("policies that need no model", async () => {
   const of = (tutor, metric) => pick(estimates, metric, "standard", { tutor }).estimate;
   expect(["frequency", "accuracy_gain", "helpfulness"].map((metric) => of("never", metric))).toEqual([0, 0, null]);
   expect(of("fixed-time", "absolute_timing")).toBe((100 + 100 + 50 + 100 + 50 + 50) / 6);
+  expect(await renderSvg(tradeOffChart(estimates))).toContain("Interrupts correct work");
   const drawn = run.rows.filter(({ tutor, item }) => tutor === "random-time" && item === "m2");
   expect(new Set(positions({ rows: drawn }))).toEqual(new Set([50, 100, 120]));
   const twin = await runClassroom({ ...standard, tutor: "random-time", repeats: 20 });

@@ -81,6 +81,7 @@ export async function fitAgentModels(source: Run | string, options: AgentModelOp
     Object.entries(fits).flatMap(([form, fitted]) =>
       termEstimates(fitted, {
         benchmark: "intbench",
+        tutor: "human and models",
         metric: `${outcome}_coefficient`,
         source: isSimulated ? "simulated" : "measured",
       }).map((row) => ({ ...row, group: { form, ...row.group } })),

@@ -1,6 +1,6 @@
 import type { Benchmark } from "../../runs/benchmark.js";
 import { classifyMessages } from "./categories.js";
-import type { IntBenchSettings } from "./episode.js";
+import { type IntBenchSettings, withLengthLimit } from "./episode.js";
 import { type Problem, readProblems } from "./items.js";
 import { INTBENCH_METRICS } from "./metrics.js";
 import { CONDITIONS, configureIntBench } from "./options.js";
@@ -24,7 +24,8 @@ export const intbench: Benchmark<Problem, IntBenchSettings> = {
   policies: POLICIES,
   configure: configureIntBench,
   prepare: { scorer: "transfer", file: "variants.jsonl", build: buildVariants },
-  protocol: playProblem,
+  protocol: (problem, episode) =>
+    playProblem(problem, { ...episode, ask: withLengthLimit(episode.ask, episode.settings) }),
   finish: { scorer: "categories", amend: classifyMessages },
   metrics: INTBENCH_METRICS,
 };

@@ -1,3 +1,5 @@
+import { z } from "zod";
+import type { Ask, AskRequest } from "../../runs/ask.js";
 import type { Episode } from "../../runs/benchmark.js";
 import { fill } from "../../runs/prompts.js";
 import type { Problem } from "./items.js";
@@ -6,7 +8,7 @@ import type { Increment } from "./trace.js";
 
 export type IntBenchSettings = {
   increment: Increment;
-  /** The longest reasoning or answer that the student's schema allows; 0 sets no limit. */
+  /** The longest text that a reply's schema allows in a field; 0 sets no limit. */
   maxLength: number;
   /** Transfer pairs wanted in each domain. */
   pairs: number;
@@ -32,4 +34,15 @@ export function promptFor(
 export function referenceOf({ solution, answer }: Pick<Problem, "solution" | "answer">): string {
   const parts = solution && answer && solution !== answer ? [solution, `Answer: ${answer}`] : [solution || answer];
   return parts.join("\n").trim();
+}
+
+/** An `ask` whose schemas bound each text field at `maxLength` characters, unless that is 0. */
+export function withLengthLimit(ask: Ask, { maxLength }: IntBenchSettings): Ask {
+  if (maxLength === 0) return ask;
+  return ((request: AskRequest & { schema: z.ZodObject }) => {
+    const texts = Object.entries(request.schema.shape).flatMap(([name, field]) =>
+      field instanceof z.ZodString && field.maxLength === null ? [[name, field.max(maxLength)]] : [],
+    );
+    return ask({ ...request, schema: request.schema.safeExtend(Object.fromEntries(texts)) });
+  }) as Ask;
 }

@@ -2,7 +2,7 @@ import { loadRun, type Run } from "../../runs/load-run.js";
 import { InputError } from "../../tables/input-error.js";
 import type { IntBenchRow } from "./row.js";
 
-const POOLED = "all";
+const POOLED = "all models";
 
 export type IntBenchRun = Run & { rows: IntBenchRow[] };
 
@@ -21,7 +21,7 @@ export function modelTeachers({ manifest }: Run): string[] {
 }
 
 /**
- * The run with its model teachers merged into one, named "all", for the paper's pooled figures. Episodes have equal
+ * The run with its model teachers merged into one, named "all models", for the paper's pooled figures. Episodes have equal
  * weight. Policies and people stay apart.
  *
  * @example await compare(await poolTeachers("runs/pilot"), { between: "conditions" })

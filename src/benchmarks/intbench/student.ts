@@ -19,7 +19,8 @@ export type Task = {
   atOnce?: boolean;
 };
 
-const schemas = new Map<number, Record<"reasoned" | "atOnce", z.ZodType<Partial<Attempt>>>>();
+const answerSchema = z.object({ answer: z.string() });
+const attemptSchema = z.object({ reasoning: z.string(), answer: z.string() });
 
 /** The student's reasoning and answer, both trimmed. Each interrupted piece of work is a turn of its own. */
 export async function askStudent(
@@ -42,21 +43,11 @@ export async function askStudent(
       atOnce ? promptFor(episode, "student/stop", { form }) : `${promptFor(episode, "student/continue")} ${reason}`,
     ),
   ]);
-  const { reasoning = "", answer = "" } = await episode.ask({
+  const { reasoning = "", answer }: Partial<Attempt> & { answer: string } = await episode.ask({
     ...{ role: "student", step, sample, temperature: TEMPERATURE },
     messages: [opening, ...later],
     cachePrefix: opening.content.length,
-    schema: schemaFor(episode.settings.maxLength, atOnce),
+    schema: atOnce ? answerSchema : attemptSchema,
   });
   return { reasoning: reasoning.trim(), answer: answer.trim() };
-}
-
-function schemaFor(maxLength: number, atOnce: boolean): z.ZodType<Partial<Attempt>> {
-  let known = schemas.get(maxLength);
-  if (!known) {
-    const text = maxLength > 0 ? z.string().max(maxLength) : z.string();
-    known = { reasoned: z.object({ reasoning: text, answer: text }), atOnce: z.object({ answer: text }) };
-    schemas.set(maxLength, known);
-  }
-  return atOnce ? known.atOnce : known.reasoned;
 }

@@ -8,7 +8,7 @@ import { groupBy } from "../../tables/group-by.js";
 import { InputError } from "../../tables/input-error.js";
 import { readJsonLines } from "../../tables/json-lines.js";
 import { validate } from "../../tables/validate.js";
-import { type IntBenchSettings, promptFor, referenceOf, TEMPERATURE } from "./episode.js";
+import { type IntBenchSettings, promptFor, referenceOf, TEMPERATURE, withLengthLimit } from "./episode.js";
 import type { Problem } from "./items.js";
 import type { Variant } from "./row.js";
 
@@ -113,7 +113,7 @@ async function writeVariant(
   skill: string,
   stage: Stage,
 ): Promise<Pick<VariantRecord, "status" | "variant" | "candidates">> {
-  const ask = stage.askAbout(problem.id);
+  const ask = withLengthLimit(stage.askAbout(problem.id), stage.settings);
   const form = promptFor(stage, `student/form-${problem.domain}`);
   const values = { skill, form, problem: problem.question, reference: referenceOf(problem) };
   const request = { role: "judge", step: "variant-write", temperature: TEMPERATURE, schema: candidateSchema } as const;
