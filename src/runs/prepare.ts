@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { InputError } from "../tables/input-error.js";
 import { AppendLog } from "./append-log.js";
 import { Missing } from "./ask.js";
 import { createAsk, createAskEach } from "./asker.js";
@@ -24,6 +25,11 @@ export async function prepareItems(
 ): Promise<Map<string, Prepared | Missing>> {
   const needing = episodes.filter(({ scorers }) => prepare && scorers.includes(prepare.scorer));
   if (!prepare || (needing.length === 0 && given.length === 0)) return new Map();
+  if (given.length > 0 && !given.some(({ id }) => items.has(id))) {
+    throw new InputError(
+      `no record given for ${prepare.file} has the id of an item in this run, such as ${[...items.keys()][0]}`,
+    );
+  }
   const records = new Map<string, Prepared>();
   const log = await AppendLog.open<Prepared>(join(folder, prepare.file), "id", (held) => records.set(held.id, held));
   const save = (record: Prepared): void => {

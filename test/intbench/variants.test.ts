@@ -48,6 +48,8 @@ test("your own variants need only an id, a question and an answer, and bad ones 
   const mine = { id: "m2", variant: { question: "Variant m2", answer: "1/2" } };
   const run = await runClassroom({ variants: scratchFile("mine.jsonl", [mine]) });
   expect(pick(await summarize(run), "transfer", "problem_context")).toMatchObject({ estimate: 1, n: 1 });
+  const stray = scratchFile("stray.jsonl", [{ id: 7, variant: { question: "3 + 4?", answer: 7 } }]);
+  await expect(runClassroom({ variants: stray })).rejects.toThrow(/has the id of an item in this run/);
   await expect(readVariants(scratchFile("mine.jsonl", [mine, mine]))).rejects.toThrow(/line 2: duplicate id/);
   await expect(readVariants(scratchFile("mine.jsonl", [{ id: "a", variant: {} }]))).rejects.toThrow(
     /line 1: "variant.question"/,

@@ -33,7 +33,10 @@ export type VariantRecord = {
 type Stage = PrepareStage<IntBenchSettings>;
 type Records = Map<string, VariantRecord | Missing>;
 
-const words = z.string().regex(/\S/);
+const words = z.preprocess(
+  (value) => (typeof value === "number" ? String(value) : value),
+  z.string().trim().min(1, "it is empty"),
+);
 const yesOrNo = z.enum(["yes", "no"]);
 const candidateSchema = z.object({ question: z.string(), solution: z.string(), answer: z.string() });
 const checkSchema = z.object({ reason: z.string(), sameSkill: yesOrNo, rightAnswer: yesOrNo });
