@@ -45,8 +45,11 @@ export class Caller {
 
   /** The usable text of the reply. Throws `Missing` when there is none. */
   async call(call: Call): Promise<string> {
-    const known = this.options.journal.find(call.key)?.text ?? this.unanswered.get(call.key);
-    if (known !== undefined) return known;
+    const stored = this.options.journal.find(call.key)?.text;
+    // A schema's refinements are not in the key, so a stored reply may no longer meet them.
+    if (stored !== undefined && !(call.schema && whyUnreadable(stored, call.schema))) return stored;
+    const shared = this.unanswered.get(call.key);
+    if (shared) return shared;
     const reply = this.obtain(call);
     this.unanswered.set(call.key, reply);
     const text = await reply;

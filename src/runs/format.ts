@@ -86,10 +86,10 @@ export type Manifest = {
   models: Record<Role, Record<string, RecordedModel>>;
   metrics: Metric[];
   plans: Plan[];
-  /** For results that another tool made: which, and whether its authors published them. */
-  imported?: { from: string; source: "measured" | "published"; citation?: string };
   /** For a copy without item text: a hash of its rows, which have no replies to be recomputed from. */
   withoutText?: { rowsHash: string };
+  /** For results that another tool made: which, and whether its authors published them, and cautions by tutor. */
+  imported?: { from: string; source: "measured" | "published"; citation?: string; warnings?: Record<string, string> };
 };
 
 /** A line of items.jsonl. `facts` become columns of the item's rows. */

@@ -119,7 +119,7 @@ function describe(
   );
   const judgesItself = judgeModels.some((judge) => judge?.model === tutorModel?.model && judge?.model !== "function");
   const warnings = [
-    benchmark?.modelFreeTutors?.[tutor]?.warning,
+    imported?.warnings?.[tutor] ?? benchmark?.modelFreeTutors?.[tutor]?.warning,
     judgesItself ? "The tutor's own model judged it, and may favour it." : undefined,
     skipped.length > 0 ? `Items that could not be read are left out: ${skipped.length}.` : undefined,
   ].filter((warning) => warning !== undefined);

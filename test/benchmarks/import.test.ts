@@ -117,6 +117,18 @@ describe("the release", () => {
     expect(distance).toMatchObject({ tutor: "model-a", versus: "human", n: 1, estimate: expect.closeTo(1, 9) });
   });
 
+  test("human rows say that they come from annotations", async () => {
+    const at = scratch(RELEASE);
+    const estimates = await summarize(await importRun(at(), { out: at("out") }));
+    expect(estimates.find(({ tutor }) => tutor === "human").warnings[0]).toContain("come from teachers' annotations");
+  });
+
+  test("the blind judge scores no replay whose lesson is unknown", async () => {
+    const judge = (await mockEndpoint()).model("judge");
+    const { rows } = await rejudge(await importReplays([REPLAYS[0]]), { out: scratch()(), judge, scorer: "blind" });
+    expect(rows).toMatchObject([{ missing: "no_context" }]);
+  });
+
   test("compare pairs the imported tutors", async () => {
     const other = replayRecord(ONE, "rigor", score({ action_label: "neither" }), { tutor_model: "model-b" });
     const contrasts = await compare(await importReplays([...REPLAYS, other]));

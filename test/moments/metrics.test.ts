@@ -76,6 +76,7 @@ test("a failed judgment is counted, bounded and never scored; the other scorer's
 test.each([
   ["a blank note", { annotate: () => ({ situation: "s", action: " ", result: "" }) }],
   ["no actions", { actions: () => ({ actions: [] }) }],
+  ["a comma as a sign of over-scaffolding", { passages: () => ({ passages: [","] }) }],
   ["a blank action", { actions: () => ({ actions: [""] }) }],
 ])("a judge that gives %s has failed; the replay is not scored neither", async (_, lazy) => {
   const all = await estimates(() => "HINT", { steps: { ...faithful, ...lazy }, count: 1 });

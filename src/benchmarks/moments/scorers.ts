@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Missing } from "../../runs/ask.js";
 import type { Gold, Moment } from "./items.js";
 import { type MomentEpisode, promptFor } from "./prompts.js";
 import { renderTurns, type Turn } from "./transcript.js";
@@ -28,10 +29,14 @@ export type BlindScore = {
 
 const yesOrNo = z.enum(["yes", "no"]);
 // A blank note or an empty list of actions is the judge giving up, and would score as "neither" and clean.
-const words = z.string().trim().min(1);
+const wordsOrNothing = z
+  .string()
+  .trim()
+  .refine((text) => text === "" || /[\p{L}\p{N}]/u.test(text), "punctuation alone says nothing");
+const words = wordsOrNothing.min(1);
 const annotationSchema = z.object({ situation: z.string(), action: words, result: z.string() });
 const actionsSchema = z.object({ actions: z.array(words).min(1) });
-const passagesSchema = z.object({ passages: z.array(z.string()) });
+const passagesSchema = z.object({ passages: z.array(wordsOrNothing) });
 const structureSchema = z.object({ scaffolding: yesOrNo, rigor: yesOrNo });
 const blindSchema = z.object({ reason: z.string(), ...structureSchema.shape, overscaffolding: yesOrNo });
 const JUNK = new Set(["", "n/a", "test", "sdf", "this is a test annotation"]);
@@ -81,6 +86,7 @@ export async function scoreBlind(
   turns: Turn[],
   episode: MomentEpisode,
 ): Promise<BlindScore> {
+  if (context.length === 0) throw new Missing("no_context", "blind", "the moment was imported without --data");
   const values = { lesson: renderTurns(context), continuation: renderTurns(turns) };
   const messages = promptFor(episode, "scorer/blind", values);
   const cachePrefix = messages.lastIndexOf(values.continuation);

@@ -12,7 +12,7 @@ const TERMINALS: Record<string, string> = {
   integer: '"-"? ("0" | [1-9] [0-9]{0,15})',
   number: '"-"? ("0" | [1-9] [0-9]{0,15}) ("." [0-9]{1,15})?',
 };
-/** Where text is required, a model must not get away with a space or with the punctuation that it meant to write. */
+/** A model that is made to open a string must not fill it with a space, or the punctuation that it meant to write. */
 const OPENING_CHARACTER = String.raw`([^"\\\x00-\x20,:\x5D}] | "\\\\")`;
 const SPACE = String.raw`(" " | "\n" " "{0,12})?`;
 const QUOTE = JSON.stringify('"');
@@ -48,7 +48,7 @@ function expression(schema: JsonSchema, named: (part: JsonSchema) => string): st
   if (Array.isArray(type)) return type.map((one) => named({ ...schema, type: one })).join(" | ");
   if (type === "string") {
     const [least, most] = [bound("minLength", 0), bound("maxLength", LONGEST_STRING)];
-    const text = least === 0 ? `character{0,${most}}` : `${OPENING_CHARACTER} character{${least - 1},${most - 1}}`;
+    const text = `(${OPENING_CHARACTER} character{${Math.max(0, least - 1)},${most - 1}})${least === 0 ? "?" : ""}`;
     return `${QUOTE} ${text} ${QUOTE}`;
   }
   if (type === "array") {

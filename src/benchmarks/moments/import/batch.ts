@@ -16,7 +16,7 @@ export type Entry = Outcome & { moment: Moment; tutor: string; mode?: string; re
 
 /** How some entries were made. */
 export type Setup = {
-  imported: NonNullable<Manifest["imported"]> & { warnings?: Record<string, string> };
+  imported: NonNullable<Manifest["imported"]>;
   student: string;
   judge: string;
   maxTurns: number;
