@@ -40,7 +40,7 @@ def timed(batch):
 
 
 units = len(values) if clusters is None else clusters.max() + 1
-batches = [batch for batch in (3, 10, 30, 100, 300, 1000, 10000) if 1e4 <= batch * units <= 1e7]
+batches = [batch for batch in (3, 10, 30, 100, 300, 1000, 3000) if 1e4 <= batch * units <= 1e6]
 best = min(batches, key=lambda batch: min(timed(batch)["cpu"] for _ in range(2)))
 peer = f"SciPy {scipy.__version__}" if clusters is None else f"NumPy {np.__version__}"
 json.dump({"peer": f"{peer}, batch {best}", "runs": [timed(best) for _ in range(case["runs"])]}, sys.stdout)

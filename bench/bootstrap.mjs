@@ -48,7 +48,7 @@ function timePeer(input) {
 
 console.log(`${cpus()[0].model}, Node ${process.versions.node}; ${RESAMPLES} resamples, median of ${RUNS} runs\n`);
 console.log(
-  "| Work | Ours, ms | First call | Peer, ms | Peer | Speed-up | By CPU time |\n|---|---|---|---|---|---|---|",
+  "| Work | Ours, CPU ms | First call | Peer, CPU ms | Peer | Speed-up | By wall clock |\n|---|---|---|---|---|---|---|",
 );
 for (const { outcome, n, clusters: count, isBalanced, method = "percentile" } of CASES) {
   const shape = count ? ` in ${count}${isBalanced ? " equal" : ""} clusters` : "";
@@ -67,7 +67,7 @@ for (const { outcome, n, clusters: count, isBalanced, method = "percentile" } of
   if (!(gap < 0.1 * (first.upper - first.lower))) throw new Error(`${name}: the two intervals differ by ${gap}.`);
 
   const typical = (times, clock) => median(times.map((time) => time[clock]));
-  const times = [typical(ours, "wall"), first.wall, typical(runs, "wall")].map((seconds) => (1e3 * seconds).toFixed(1));
-  const ratios = ["wall", "cpu"].map((clock) => `${(typical(runs, clock) / typical(ours, clock)).toFixed(1)}x`);
+  const times = [typical(ours, "cpu"), first.cpu, typical(runs, "cpu")].map((seconds) => (1e3 * seconds).toFixed(1));
+  const ratios = ["cpu", "wall"].map((clock) => `${(typical(runs, clock) / typical(ours, clock)).toFixed(1)}x`);
   console.log(`| ${[name, ...times, peer, ...ratios].join(" | ")} |`);
 }

@@ -1,5 +1,6 @@
 import { total } from "./sample.js";
 
+type Weights = "linear" | "quadratic" | null;
 type Units = readonly (readonly number[])[];
 
 /** A coefficient of coded units that each have two or more ratings, given how often each is counted; NaN if undefined. */
@@ -13,7 +14,7 @@ export function categoryTotals(units: Units, counts: ArrayLike<number>, category
 }
 
 /** Cohen's kappa: chance disagreement comes from each rater's own use of the categories. */
-export function cohen(categoryCount: number, weights: "linear" | "quadratic" | null): Coefficient {
+export function cohen(categoryCount: number, weights: Weights): Coefficient {
   const distance = (a: number, b: number): number =>
     weights === "quadratic" ? (a - b) ** 2 : weights === "linear" ? Math.abs(a - b) : Number(a !== b);
   return (units, counts) => {
@@ -25,12 +26,27 @@ export function cohen(categoryCount: number, weights: "linear" | "quadratic" | n
       second[pair[1]!]! += counts[unit]!;
       observed += counts[unit]! * distance(pair[0]!, pair[1]!);
     }
-    let expected = 0;
-    for (let a = 0; a < categoryCount; a++) {
-      for (let b = 0; b < categoryCount; b++) expected += first[a]! * second[b]! * distance(a, b);
-    }
-    return 1 - (observed * total(first)) / expected;
+    return 1 - (observed * total(first)) / chanceDisagreement(first, second, weights);
   };
+}
+
+/** The distance summed over every pair of one rating from each rater, in one pass over the categories. */
+function chanceDisagreement(first: Float64Array, second: Float64Array, weights: Weights): number {
+  let sum = 0;
+  for (const [own, other] of [
+    [first, second],
+    [second, first],
+  ] as const) {
+    // The other rater's ratings below this category, and the sums of their distances and squared distances from it.
+    let [below, steps, squares] = [0, 0, 0];
+    for (let code = 0; code < own.length; code++) {
+      sum += own[code]! * (weights === "quadratic" ? squares : weights === "linear" ? steps : below);
+      below += other[code]!;
+      squares += 2 * steps + below;
+      steps += below;
+    }
+  }
+  return sum;
 }
 
 /**

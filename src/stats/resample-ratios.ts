@@ -4,7 +4,7 @@ import type { Totals } from "./sample.js";
 /** Three indices into a block of this size fit in one random word, and its values fit in the processor's first cache. */
 const LARGEST_BLOCK = 1024;
 /** From this many equal units on, counting their draws is quicker than making them. */
-const SHORTEST_RUN = 32;
+const SHORTEST_RUN = 128;
 
 /** Units that are all equal, or whose number is a power of two. */
 type Block = { units: number[]; isConstant: boolean };

@@ -16,7 +16,7 @@ describe("resampling in blocks", () => {
   test.each([
     ["3 values", [0, 1, 10]],
     ["an uneven count", build(2047, (index) => index ** 2)],
-    ["0/1 values", build(3000, (index) => Number(index < 30))],
+    ["0/1 values", build(3000, (index) => Number(index < 130))],
     ["ties among distinct values", build(700, (index) => Math.max(index, 400))],
   ])("has the exact mean and variance of the bootstrap: %s", (_, values) => {
     const center = mean(values);
