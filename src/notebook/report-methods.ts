@@ -42,7 +42,7 @@ function describeDesign({ manifest, items }: Run): string[] {
   const repeats = distinct(plans.map((plan) => plan.repeats)).sort((a, b) => a - b);
   return [
     imported && imported.from !== COPY_WITHOUT_TEXT && `The episodes were imported from ${imported.from}.`,
-    `The ${benchmark} benchmark was run on ${counted(items.length, "item")}${unit === "item" && units === items.length ? "" : ` in ${counted(units, unit)}`}${origin && `, from ${origin}`} (data hash ${dataHash}).`,
+    `The ${benchmark} benchmark was run on ${counted(items.length, "item")}${units === items.length ? "" : ` in ${counted(units, unit)}`}${origin && `, from ${origin}`} (data hash ${dataHash}).`,
     skipped.length > 0 && `Items left out as unreadable: ${skipped.length}.`,
     conditions.some(Boolean) && `Conditions: ${list(conditions.filter(Boolean))}.`,
     scorers.length > 0 && `Scorers: ${list(scorers)}.`,
@@ -94,15 +94,23 @@ function describeSettings(manifest: Manifest): string[] {
 }
 
 function describeStatistics(estimates: Estimate[], contrasts: Estimate[]): string[] {
-  const made = (rows: Estimate[]): Estimate[] => rows.filter(({ estimate }) => estimate !== null);
-  const nameOf = (row: Estimate): string => [intervalName(row), row.method].filter(Boolean).join(", ");
-  const [main, ...others] = [...groupBy(made(estimates), nameOf)].sort(([, a], [, b]) => b.length - a.length);
-  const tests = distinct(made(contrasts).flatMap((row) => (row.versus === undefined ? [] : nameOf(row))));
+  const byMethod = groupBy(
+    estimates.filter(({ estimate }) => estimate !== null),
+    ({ method }) => method,
+  );
+  const [main, ...others] = [...byMethod.values()].sort((a, b) => b.length - a.length);
+  const methodOf = (rows: Estimate[]): string => {
+    const kinds = distinct(rows.flatMap((row) => (row.interval && intervalName(row)) || []));
+    return `${rows[0]?.method}${kinds.length > 0 ? ` (${list(kinds)})` : ""}`;
+  };
+  // A contrast's method is its interval, then its test.
+  const steps = contrasts.filter(({ p }) => p !== undefined).map(({ method }) => method.split("; "));
+  const [intervals, tests] = [0, 1].map((step) => distinct(steps.map((parts) => parts[step])).join(" or "));
   return [
-    ...(main ? [`${others.length > 0 ? "Most estimates" : "Estimates"} use this method: ${main[0]}.`] : []),
-    ...others.map(([name, rows]) => `For ${list(distinct(rows.map(({ metric }) => metric)))}: ${name}.`),
-    ...(tests.length > 0
-      ? [`Comparisons: ${tests.join("; or ")}. Holm's correction covers each metric's contrasts.`]
+    ...(main ? [`Method for ${others.length > 0 ? "most" : "all"} estimates: ${methodOf(main)}.`] : []),
+    ...others.map((rows) => `For ${list(distinct(rows.map(({ metric }) => metric)))}: ${methodOf(rows)}.`),
+    ...(steps.length > 0
+      ? [`For comparisons: ${intervals}; p-values by ${tests}, with Holm's correction within each metric.`]
       : []),
   ];
 }

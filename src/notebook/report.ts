@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { basename, extname, resolve } from "node:path";
 import { compare } from "../benchmarks/compare.js";
 import { momentsChart, momentsScores } from "../benchmarks/moments/figures.js";
@@ -27,12 +29,13 @@ const METRICS_TO_A_FIGURE = 3;
 const LONGEST_OPEN_TABLE = 40;
 
 const STYLE = `
-body { font: 16px/1.55 system-ui, sans-serif; color: #1b1b1b; background: #fff; max-width: 62rem; margin: 2.5rem auto; padding: 0 1.25rem; }
+body { font: 16px/1.55 Arimo, sans-serif; color: #1b1b1b; background: #fff; max-width: 62rem; margin: 2.5rem auto; padding: 0 1.25rem; }
 h1 { font-size: 1.7rem; margin-bottom: .25rem; }
 h2 { font-size: 1.2rem; margin-top: 2.5rem; border-bottom: 1px solid #ccc; }
 h1, p, small { overflow-wrap: anywhere; }
 p { max-width: 48rem; }
-img { display: block; width: 100%; max-width: 54rem; margin: 1.5rem 0; break-inside: avoid; }
+figure { max-width: 54rem; margin: 1.5rem 0; break-inside: avoid; }
+figure > svg { width: 100%; height: auto; }
 div { overflow-x: auto; }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums; margin: .75rem 0 .5rem; border-block: 1.5px solid; }
 th, td { padding: .15rem .6rem; white-space: nowrap; }
@@ -68,7 +71,8 @@ export async function report(source: Run | string, { out, ...intervals }: Report
     `<h1>${title}</h1>`,
     paragraph(`A tutorlab report. Source of these results: ${sources.join(" and ") || "none yet"}.`),
     ...section("Methods", [paragraph(await methodsParagraph(run, estimates, contrasts))]),
-    ...section("Results", [...(await figures(headline)), ...estimatesHtml("Estimates", headline)]),
+    ...section("Results", [...(await figures(headline)), folded("Estimates", estimateTable(headline), true)]),
+    ...section("Missing rows", [missingHtml(run)]),
     ...section("Comparisons", [
       ...estimatesHtml('Differences: each row minus its "versus"', differences),
       ...estimatesHtml(
@@ -76,7 +80,6 @@ export async function report(source: Run | string, { out, ...intervals }: Report
         contrasts.filter(({ versus }) => versus === undefined),
       ),
     ]),
-    ...section("Missing rows", [missingHtml(run)]),
     ...section("Usage", await usageHtml(run)),
     ...section(
       "Breakdowns",
@@ -85,14 +88,24 @@ export async function report(source: Run | string, { out, ...intervals }: Report
   ];
   const head = [
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
-    `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">`,
-    `<title>${title}</title><style>${STYLE}</style>`,
+    `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; font-src data:; style-src 'unsafe-inline'">`,
+    `<title>${title}</title><style>${await fontFaces()}${STYLE}</style>`,
   ];
   await writeOutput(
     path,
     ['<!doctype html><html lang="en"><head>', ...head, "</head><body>", ...body, "</body></html>\n"].join("\n"),
   );
   return path;
+}
+
+/** Figures are laid out for these widths, and a wider stand-in would clip their labels. */
+async function fontFaces(): Promise<string> {
+  const { resolve: locate } = createRequire(import.meta.url);
+  const faces = ["400Regular", "700Bold"].map(async (face) => {
+    const font = await readFile(locate(`@expo-google-fonts/arimo/${face}/Arimo_${face}.ttf`), "base64");
+    return `@font-face { font-family: Arimo; font-weight: ${face.slice(0, 3)}; src: url(data:font/ttf;base64,${font}); }`;
+  });
+  return (await Promise.all(faces)).join("\n");
 }
 
 async function figures(headline: Estimate[]): Promise<string[]> {
@@ -113,9 +126,9 @@ async function figures(headline: Estimate[]): Promise<string[]> {
 async function figure(estimates: Estimate[], chartOf: (estimates: Estimate[]) => Chart): Promise<string> {
   const metrics = distinct(estimates.map(({ metric }) => metric)).join(", ");
   try {
-    const svg = Buffer.from(await renderSvg(chartOf(estimates))).toString("base64");
+    const svg = await renderSvg(chartOf(estimates));
     const description = escapeHtml(`Dot chart of ${metrics}. The table of estimates has its values.`);
-    return `<img alt="${description}" src="data:image/svg+xml;base64,${svg}">`;
+    return `<figure role="img" aria-label="${description}">${svg}</figure>`;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return paragraph(`No figure of ${metrics}: ${error.message}.`);

@@ -25,8 +25,11 @@ export function toMarkdown(table: TextTable): string {
   // An underscore within a word is no emphasis.
   const plain = (text: string): string => text.replace(/[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
-  const rule = numericColumns(table).map((isNumeric) => (isNumeric ? "--:" : ":--"));
-  const lines = [table.columns.map(plain), rule, ...table.rows.map((cells) => cells.map(plain))].map(line);
+  const isNumeric = numericColumns(table);
+  const rule = isNumeric.map((numeric) => (numeric ? "--:" : ":--"));
+  // Some renderers take an interval with escaped brackets for mathematics.
+  const cell = (text: string, at: number): string => (isNumeric[at] ? text : plain(text));
+  const lines = [table.columns.map(plain), rule, ...table.rows.map((cells) => cells.map(cell))].map(line);
   return `${[lines.join("\n"), ...table.notes.map(plain)].join("\n\n")}\n`;
 }
 

@@ -24,20 +24,20 @@ test("the methods state what was really used, and missing rows are counted by re
     "openai:big (served as mock, at its own endpoint, temperature 0.3)",
     "maxTurns 3 and seed 1",
     "except for prompt tutor/order",
-    "90% CI, percentile bootstrap, 99 resamples, clustered by lesson",
+    "percentile bootstrap, 99 resamples, clustered by lesson (90% CI)",
     "Source of these results: simulated",
   ]) {
     expect(html).toContain(fact);
   }
   expect(html.replace(/<\/?t[dr][^>]*>/g, "|")).toMatch(/\|plain\|+judge\|+blank\|+4\|+4\|/);
-  expect(html).not.toMatch(/<script|https?:|What is 6|corrected interval/i);
+  expect(html).not.toMatch(/<script|href=|src=|url\((?!data:)|What is 6|corrected interval/i);
 });
 
 test("every benchmark gets its figures, and the same run gives the same bytes", async () => {
   const own = await runQuiz(await mockEndpoint(), { benchmark: quiz(3), out: scratchFile("x", "").concat("-run") });
   for (const run of [await runTutorBench(), await runClassroom(), own]) {
     const html = await page(run);
-    expect(html).toContain('src="data:image/svg+xml');
+    expect(html).toContain("<svg");
     expect(html).not.toContain("No figure");
     expect(await page(run)).toBe(html);
   }

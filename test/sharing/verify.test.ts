@@ -2,11 +2,12 @@ import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { exportRun, rejudge, run, summarize, verify } from "../../src/index.js";
+import { exportRun, importResults, rejudge, run, summarize, verify } from "../../src/index.js";
 import { scripted as role, runClassroom, judge as strictJudge, student } from "../intbench/classroom.js";
-import { scripted, scriptedJudge } from "../moments/fixtures.js";
+import { momentsFile, scripted, scriptedJudge } from "../moments/fixtures.js";
 import { quiz, runQuiz } from "../runs/quiz.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
+import { replayRecord } from "../support/release-records.js";
 import { scratchFile, scratchFolder } from "../support/scratch-folder.js";
 import {
   anyJudge,
@@ -108,8 +109,8 @@ describe("an edit or a loss is named", () => {
       [results((rows) => (rows.at(-1).fields.strategies[0].category = "?")), /"strategies.0.category" is "\?"/],
       [results(([row]) => (row.missing = { reason: "refused", step: "blind", detail: "" })), /"missing" is/],
       [results((rows) => rows.slice(1)), /the row of set:.* differs/],
-      [results((rows) => rows.slice(0, -1)), /has no whole result/],
-      [results(() => []), /has no result/],
+      [results((rows) => rows.slice(0, -1)), /without a whole result: 1 of 8, starting with the row of set:/],
+      [results(() => []), /without a whole result: 8 of 8/],
       [calls((lines) => (lines[2].text += " ")), /line 3: the reply of .* was edited/],
       [calls((lines) => (lines[2].seconds = 99)), /line 3: the reply of .* was edited/],
       [calls((lines) => delete lines[2].checksum), /line 3: the reply of .* was edited/],
@@ -241,10 +242,10 @@ describe("what cannot be recomputed is never verified", () => {
   });
 
   test("imported results, and the episodes behind their new judgments", async () => {
-    const { folder } = await runMoments();
-    editManifest(folder, (all) => (all.imported = { from: "another tool", source: "published" }));
-    editLines(folder, "calls.jsonl", () => []);
-    expect(await verify(folder)).toMatchObject({ ...incomplete("imported from another tool"), recomputed: 0 });
+    const replays = [0, 1].map((number) => replayRecord(`lesson0__hum_${number}_9`, number ? "rigor" : "scaffolding"));
+    const source = scratchFile("replays.jsonl", replays);
+    const { folder } = await importResults(source, { out: scratchFolder(), data: momentsFile(2) });
+    expect(await verify(folder)).toMatchObject({ ...incomplete("imported from"), recomputed: 0 });
     const out = join(scratchFolder(), "again");
     await rejudge(folder, { judge: anyJudge("ours"), out });
     expect(await verify(out)).toMatchObject(incomplete("not the imported episode"));

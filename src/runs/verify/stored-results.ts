@@ -5,6 +5,8 @@ import type { Row, Run } from "../load-run.js";
 import { episodeKey, type PlannedEpisode, plannedEpisodes } from "../plan.js";
 import type { Findings } from "./findings.js";
 
+const ROWS_NAMED = 3;
+
 export type Outcome = { fields: Fields; missing: Failure | null };
 
 /** A planned episode with what results.jsonl says of it. */
@@ -25,6 +27,7 @@ export async function readEpisodes(run: Run, findings: Findings): Promise<Stored
     if (earlier) earlier.amended = { ...value, line, fields: { ...earlier.amended?.fields, ...value.fields } };
     else results.set(episodeKey(value), { played: { ...value, line } });
   }
+  const unfinished: PlannedEpisode[] = [];
   const episodes = [...plannedEpisodes(run.manifest.plans)].flatMap(([key, planned], index) => {
     const result = results.get(key);
     results.delete(key);
@@ -33,11 +36,16 @@ export async function readEpisodes(run: Run, findings: Findings): Promise<Stored
     if (unplanned) findings.fault("row", `${describeEpisode(planned)}: its scorer ${unplanned} is in no plan`);
     // Another tool may have scored only some rows with a scorer.
     if (!result || (!run.manifest.imported && planned.scorers.some((scorer) => !scorers.includes(scorer)))) {
-      const cause = `the run is unfinished, or ${RUN_FILES.results} has lost a line`;
-      findings.fault("row", `${describeEpisode(planned)} has no ${result ? "whole " : ""}result: ${cause}`);
+      unfinished.push(planned);
     }
     return result ? { planned, row: run.rows[index] as Row, ...result } : [];
   });
+  if (unfinished.length > 0) {
+    const named = unfinished.slice(0, ROWS_NAMED).map(describeEpisode).join("; ");
+    const cause = `The run is unfinished, or ${RUN_FILES.results} has lost lines`;
+    const count = `${unfinished.length} of ${run.rows.length}`;
+    findings.fault("row", `rows without a whole result: ${count}, starting with ${named}. ${cause}`);
+  }
   const unplanned = [...results.values()].map(({ played }) => played);
   for (const result of unplanned.filter(({ missing }) => !missing)) {
     findings.fault("row", `${RUN_FILES.results}, line ${result.line}: ${describeEpisode(result)} is in no plan`);
