@@ -32,6 +32,6 @@ export function progressDisplay(): Required<Pick<Controls, "onProgress" | "onDow
 }
 
 /** Before anything has finished, the bar's estimate is a placeholder and not a time. */
-function formatTime(seconds: number, options: Options, roundTo: number): string {
-  return typeof seconds === "number" ? cliProgress.Format.TimeFormat(seconds, options, roundTo) : "?";
+function formatTime(seconds: number, options: Options): string {
+  return typeof seconds === "number" ? cliProgress.Format.TimeFormat(seconds, options, 1) : "?";
 }

@@ -15,6 +15,8 @@ export type JsonSchema = Record<string, unknown>;
 
 export type ModelRequest = {
   messages: Message<ImageBytes>[];
+  /** The part that the model is playing. */
+  role?: "tutor" | "student" | "judge";
   /** The shape that the reply must have. */
   schema?: JsonSchema;
   /** How many leading characters of the messages other calls share. */

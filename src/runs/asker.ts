@@ -89,5 +89,14 @@ function toCall(request: FullRequest, { item, labels, ...scope }: Scope, models:
   // Where a model is served does not change what it is.
   const { weights, ownEndpoint, ...identity } = recorded;
   const key = hashOf([item, role, step, sample, label, identity, content]);
-  return { key, item, role, step, sample, model: label, request: { ...content, cachePrefix, discardAfter }, schema };
+  return {
+    key,
+    item,
+    role,
+    step,
+    sample,
+    model: label,
+    request: { ...content, role, cachePrefix, discardAfter },
+    schema,
+  };
 }

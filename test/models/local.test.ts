@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { grammarFor, JUDGE_BOUNDS } from "../../src/models/local/grammar.js";
 import { quantize } from "../../src/models/local/quantize.js";
 import { chooseFiles } from "../../src/models/local/weights.js";
 
@@ -20,4 +21,11 @@ test("packs weights as llama.cpp lays them out", () => {
   weights.set([4, -1]);
   weights[16] = 0.5;
   expect([...quantize(weights, 4).slice(0, 5)]).toEqual([0x00, 0xb8, 0x70, 0x8a, 0x88]);
+});
+
+test("a grammar bounds text only as the schema or the judge's limits say", () => {
+  expect(grammarFor({ type: "string" })).toContain("character{0,})?");
+  expect(grammarFor({ type: "string", maxLength: 5000 })).toContain("character{0,})?");
+  expect(grammarFor({ type: "string" }, JUDGE_BOUNDS)).toContain("character{0,999})?");
+  expect(grammarFor({ type: "string", minLength: 2, maxLength: 40 }, JUDGE_BOUNDS)).toContain("character{1,39}) ");
 });

@@ -3,7 +3,7 @@ import { CallError } from "../errors.js";
 import type { Message, ModelRequest, Reply } from "../model.js";
 import { type Sampling, temperatureFor } from "../spec.js";
 import { ContextPool } from "./context-pool.js";
-import { grammarFor } from "./grammar.js";
+import { grammarFor, JUDGE_BOUNDS } from "./grammar.js";
 
 export type Runtime = typeof import("node-llama-cpp");
 
@@ -38,6 +38,8 @@ export class Engine {
     const overflow = `the prompt has ${prompt.length} tokens and the context holds ${this.model.trainContextSize}`;
     if (room <= 0) throw new CallError("context_overflow", overflow);
     const maxTokens = Math.min(room, sampling.maxTokens ?? MAX_TOKENS);
+    // What a tutor or student writes is the thing measured, so it ends by itself or counts as truncated.
+    const bounds = request.role === "judge" ? JUDGE_BOUNDS : {};
     const kind = request.messages[0]?.content.slice(0, 100) ?? "";
     const sequence = await this.contexts.take(kind, prompt.length + maxTokens + CONTEXT_MARGIN);
     const cachedInputTokens = sequence.compareContextTokens(prompt).firstDifferentIndex;
@@ -50,7 +52,7 @@ export class Engine {
         seed: request.seed,
         temperature: temperatureFor(sampling, request) ?? (request.schema ? VERDICT_TEMPERATURE : TEXT_TEMPERATURE),
         topP: sampling.topP,
-        grammar: request.schema && (await this.llama.createGrammar({ grammar: grammarFor(request.schema) })),
+        grammar: request.schema && (await this.llama.createGrammar({ grammar: grammarFor(request.schema, bounds) })),
         // In a verdict the penalty would count against giving the same answer twice.
         repeatPenalty: request.schema ? false : { penalty: REPEAT_PENALTY },
         customStopTriggers: request.discardAfter,

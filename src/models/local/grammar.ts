@@ -1,9 +1,10 @@
 import type { JsonSchema } from "../model.js";
 
-/** Bounds for a schema that sets none, so that a small model cannot ramble forever. */
-const LONGEST_STRING = 1000;
-const LONGEST_LIST = 10;
-/** llama.cpp refuses longer repetitions. */
+type Bounds = { maxLength?: number; maxItems?: number };
+
+/** For a judge, where the schema sets none, so that a small one reaches its verdict however it rambles. */
+export const JUDGE_BOUNDS: Bounds = { maxLength: 1000, maxItems: 10 };
+/** llama.cpp refuses longer repetitions. A higher bound is left to the schema's validation. */
 const LONGEST_REPETITION = 1999;
 
 const TERMINALS: Record<string, string> = {
@@ -22,10 +23,10 @@ const CHARACTER = String.raw`[^"\\\x00-\x1F] | "\\" (["\\/nt] | "u" [0-9a-fA-F]{
  * A llama.cpp grammar for JSON that meets the schema, laid out as the model likes. The runtime's own converter imposes
  * one indentation, and a model that wants another then tends to close its lists empty, which reads as a clean verdict.
  */
-export function grammarFor(schema: JsonSchema): string {
+export function grammarFor(schema: JsonSchema, bounds: Bounds = {}): string {
   const rules = new Map<string, string>();
   const named = (part: JsonSchema): string => {
-    const body = expression(part, named);
+    const body = expression({ ...bounds, ...part }, named);
     if (!rules.has(body)) rules.set(body, `rule-${rules.size}`);
     return rules.get(body) as string;
   };
@@ -40,22 +41,16 @@ export function grammarFor(schema: JsonSchema): string {
 
 function expression(schema: JsonSchema, named: (part: JsonSchema) => string): string {
   const { type, anyOf, oneOf = anyOf } = schema;
-  const bound = (name: string, fallback: number): number =>
-    Math.min(Number(schema[name] ?? fallback), LONGEST_REPETITION);
   const choices = choicesOf(schema);
   if (choices) return choices.map((choice) => literal(JSON.stringify(choice))).join(" | ");
   if (Array.isArray(oneOf)) return oneOf.map(named).join(" | ");
   if (Array.isArray(type)) return type.map((one) => named({ ...schema, type: one })).join(" | ");
   if (type === "string") {
-    const [least, most] = [bound("minLength", 0), bound("maxLength", LONGEST_STRING)];
-    const text = `(${OPENING_CHARACTER} character{${Math.max(0, least - 1)},${most - 1}})${least === 0 ? "?" : ""}`;
-    return `${QUOTE} ${text} ${QUOTE}`;
+    return `${QUOTE} ${repeated(OPENING_CHARACTER, "character", schema.minLength, schema.maxLength)} ${QUOTE}`;
   }
   if (type === "array") {
     const item = named(schema.items as JsonSchema);
-    const least = bound("minItems", 0);
-    const list = `${item} ("," space ${item}){${Math.max(0, least - 1)},${bound("maxItems", Math.max(least, LONGEST_LIST)) - 1}}`;
-    return `"[" (space ${list} space)${least === 0 ? "?" : ""} "]"`;
+    return `"[" ${repeated(`space ${item}`, `("," space ${item})`, schema.minItems, schema.maxItems)} space "]"`;
   }
   if (type === "object") {
     const fields = Object.entries((schema.properties ?? {}) as Record<string, JsonSchema>);
@@ -64,6 +59,12 @@ function expression(schema: JsonSchema, named: (part: JsonSchema) => string): st
   const terminal = TERMINALS[String(type)];
   if (!terminal) throw new TypeError(`a local model cannot follow the schema ${JSON.stringify(schema)}`);
   return terminal;
+}
+
+function repeated(first: string, next: string, minimum: unknown, maximum: unknown): string {
+  const least = Number(minimum ?? 0);
+  const most = Math.max(least, Number(maximum ?? Number.POSITIVE_INFINITY));
+  return `(${first} ${next}{${Math.max(0, least - 1)},${most > LONGEST_REPETITION ? "" : most - 1}})${least === 0 ? "?" : ""}`;
 }
 
 function choicesOf(schema: JsonSchema): unknown[] | undefined {
