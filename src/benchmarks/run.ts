@@ -43,7 +43,7 @@ export async function rejudge(
   return rejudgeRun(benchmark, stored, options);
 }
 
-async function findBenchmark(source: BenchmarkSource): Promise<Benchmark> {
+export async function findBenchmark(source: BenchmarkSource): Promise<Benchmark> {
   const builtIn = typeof source === "string" && builtInBenchmark(source.toLowerCase());
   if (builtIn) return builtIn;
   const own = defineBenchmark(typeof source === "string" ? await importBenchmark(source) : source);

@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import { type Benchmark, defineBenchmark, type Policy, type SummaryOptions } from "../runs/benchmark.js";
+import type { Benchmark, Policy, SummaryOptions } from "../runs/benchmark.js";
 import { type Manifest, RUN_FILES } from "../runs/format.js";
 import { canonicalJson } from "../runs/hash.js";
 import { loadRun, type Run } from "../runs/load-run.js";
@@ -16,7 +14,7 @@ import { InputError } from "../tables/input-error.js";
 import { readJsonLines } from "../tables/json-lines.js";
 import { compare } from "./compare.js";
 import { builtInBenchmark } from "./index.js";
-import type { BenchmarkSource } from "./run.js";
+import { type BenchmarkSource, findBenchmark } from "./run.js";
 import { summarize } from "./summarize.js";
 
 /** Options of {@link verify}. The interval options are those of `summarize`. */
@@ -116,8 +114,7 @@ async function readEstimates(path: string): Promise<Estimate[]> {
 
 async function ownBenchmark(source: BenchmarkSource | undefined, manifest: Manifest): Promise<Benchmark | undefined> {
   if (source === undefined) return undefined;
-  if (typeof source === "string" && !existsSync(source)) throw new InputError("no such file", { path: source });
-  const own = defineBenchmark(typeof source === "string" ? (await import(pathToFileURL(source).href)).default : source);
+  const own = await findBenchmark(source);
   if (own.name !== manifest.benchmark) throw new InputError(`this is a run of ${manifest.benchmark}, not ${own.name}`);
   return own;
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { compareText, hashOf } from "../runs/hash.js";
 import { conditionKeys } from "../runs/load-run.js";
 import { sampleItems } from "../runs/plan.js";
+import { toCsv } from "../tables/export-data.js";
 import { groupBy } from "../tables/group-by.js";
 import { InputError } from "../tables/input-error.js";
 import { writeOutput } from "../tables/write-output.js";
@@ -54,7 +55,6 @@ export async function writeSheet(tasks: readonly LabelTask[], path: string): Pro
     label: "",
     rater: "",
   }));
-  const { default: Papa } = await import("papaparse");
   // Without the byte-order mark, Excel garbles all but ASCII.
-  await writeOutput(path, `\uFEFF${Papa.unparse(rows, { escapeFormulae: /^[=+\-@\t\r]/ })}\r\n`);
+  await writeOutput(path, `\uFEFF${await toCsv(rows)}`);
 }

@@ -13,7 +13,7 @@ type FullRequest = AskRequest & { schema?: ZodType };
 /** Who is asking: the item, the default sample, and the label of the model in each role. */
 export type Scope = { item: string | null; sample: number; labels: Partial<Record<Role, string | null>> };
 
-export type Backing = { caller: Caller; journal: Journal; models: Manifest["models"] };
+export type Backing = { caller: Pick<Caller, "call">; journal: Pick<Journal, "find">; models: Manifest["models"] };
 
 /** The `ask` of one episode. */
 export function createAsk(scope: Scope, { caller, models }: Backing): Ask {

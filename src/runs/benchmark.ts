@@ -99,6 +99,8 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
   /** A last stage over one judge's rows, for work that is batched. Gives further columns for each row, in order. */
   finish?: {
     scorer: string;
+    /** A scorer whose columns this stage reads, and which therefore runs whenever it does. */
+    needs?: string;
     amend(rows: Row[], stage: FinishStage<Settings>): Promise<(Fields | Missing)[]>;
   };
   metrics: Metric[];

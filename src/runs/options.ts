@@ -49,11 +49,12 @@ export function listOf<Value>(value: OneOrMore<Value> | undefined): Value[] | un
 
 /** The scorers that were asked for, if any were. Throws an `InputError` for one that the benchmark lacks. */
 export function chosenScorers(
-  { name, scorers = [] }: Benchmark,
+  { name, scorers = [], finish }: Benchmark,
   chosen: JudgingOptions["scorer"],
 ): string[] | undefined {
   const list = listOf(chosen)?.map((scorer) => scorer.toLowerCase());
   const unknown = list?.find((scorer) => !scorers.includes(scorer));
   if (unknown) throw new InputError(`${name} has no scorer "${unknown}". It has ${scorers.join(", ") || "none"}`);
+  if (finish?.needs && list?.includes(finish.scorer)) list.push(finish.needs);
   return list && scorers.filter((scorer) => list.includes(scorer));
 }

@@ -27,6 +27,7 @@ export async function rejudgeRun(benchmark: Benchmark, run: Run, options: Rejudg
   const { manifest } = run;
   const out = options.out ?? run.folder;
   const inPlace = resolve(out) === resolve(run.folder);
+  if (manifest.withoutText) throw new InputError("this copy holds no text to judge", { path: run.folder });
   if (manifest.imported && inPlace) throw mixing(`${out} holds results from ${manifest.imported.from}`);
   const replacements = await readReplacements(benchmark.prompts ?? {}, options, benchmark.promptPack);
   const replayed = Object.keys(replacements).find((name) => isReplayPrompt(name));

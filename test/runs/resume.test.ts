@@ -97,6 +97,7 @@ test("adding tutors, modes, items, repeats and scorers pays only for what is new
   expect(rows.filter(({ missing }) => missing)).toEqual([]);
   expect(rows.slice(0, 4).map(({ turns }) => turns)).toEqual(first.rows.map(({ turns }) => turns));
   expect(options.tutor.prompts).toHaveLength(3 * 2 * 6 * 2);
+  expect(rows.filter(({ strategies }) => !strategies)).toEqual([]);
   const statements = options.judge.prompts.flatMap((prompt) => prompt.match(/(?<=^\d+\. )"The tutor.*/gm) ?? []);
   await run("moments", { ...whole, limit: 8 });
   const later = options.judge.prompts.flatMap((prompt) => prompt.match(/(?<=^\d+\. )"The tutor.*/gm) ?? []);

@@ -34,7 +34,7 @@ export const moments: Benchmark<Moment, MomentSettings> = {
   },
   configure: configureMoments,
   protocol,
-  finish: { scorer: "strategies", amend: classifyActions },
+  finish: { scorer: "strategies", needs: "published", amend: classifyActions },
   metrics: MOMENT_METRICS,
   estimates: (cells, { detail, ...options }) => [
     ...cells.flatMap((cell) => discrimination(cell, options)),
@@ -45,13 +45,11 @@ export const moments: Benchmark<Moment, MomentSettings> = {
 async function protocol(moment: Moment, episode: MomentEpisode): Promise<Fields> {
   const { scorers, attempt } = episode;
   const played = await continueLesson(moment, episode);
-  // Strategies are read from the actions that the published scorer lists.
-  const needsActions = scorers.includes("published") || scorers.includes("strategies");
   return {
     ...played,
     // The starter lessons are model-written, their recorded tutor included.
     ...(episode.tutor === HUMAN && moment.id.startsWith("starter:") && { simulated: true }),
-    ...(needsActions && (await attempt(() => scoreAsPublished(moment, played.turns, episode)))),
+    ...(scorers.includes("published") && (await attempt(() => scoreAsPublished(moment, played.turns, episode)))),
     ...(scorers.includes("blind") && (await attempt(() => scoreBlind(moment, played.turns, episode)))),
   };
 }

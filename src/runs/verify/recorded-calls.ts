@@ -2,10 +2,9 @@ import { join } from "node:path";
 import { readLog } from "../append-log.js";
 import { Missing } from "../ask.js";
 import type { Backing } from "../asker.js";
-import type { Call, Caller } from "../caller.js";
+import type { Call } from "../caller.js";
 import { checksumOf, fingerprintsOf } from "../checksum.js";
 import { type Failure, type Manifest, RUN_FILES, type StoredCall } from "../format.js";
-import type { Journal } from "../journal.js";
 import type { Run } from "../load-run.js";
 import type { Findings } from "./findings.js";
 
@@ -79,7 +78,7 @@ export class RecordedCalls {
       absent.push(place);
       throw new Missing(NOT_RECORDED, place.step, `the run holds no such reply from the ${place.role}`);
     };
-    const backing = { caller: { call } as Caller, journal: { find } as Journal, models: this.manifest.models };
+    const backing = { caller: { call }, journal: { find }, models: this.manifest.models };
     return { backing, answered, absent };
   }
 
