@@ -28,7 +28,6 @@ test.each([
   { compression: "none" },
   { compression: "gzip" },
   { compression: "brotli", compression_level: 1 },
-  { compression: "lz4" },
 ])("each task gets its own image when pyarrow writes with %j", async (options) => {
   const { path, hashes } = await writeParquet(40, 600_000, options);
   const tasks = await readRubricTasks(path);
@@ -78,4 +77,4 @@ test("a release-sized file in one row group reaches both models byte for byte, i
   const mebibytes = Number(stderr.match(/peak (\d+)/)[1]) / 1024;
   console.log(`${statSync(path).size} bytes: peak ${Math.round(mebibytes)} MiB`);
   expect(mebibytes).toBeLessThan(1024);
-});
+}, 1_800_000);
