@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../tables/input-error.js";
 import { readLog } from "./append-log.js";
-import { type Condition, type Manifest, RUN_FILES, type StoredItem, type StoredResult } from "./format.js";
+import { type Condition, type Fields, type Manifest, RUN_FILES, type StoredItem, type StoredResult } from "./format.js";
 import { readManifest } from "./manifest.js";
 import { episodeKey, type PlannedEpisode, plannedEpisodes } from "./plan.js";
 
@@ -35,9 +35,11 @@ export async function loadRun(folder: string): Promise<Run> {
   const items = new Map<string, StoredItem>();
   const itemsPath = join(folder, RUN_FILES.items);
   for await (const { value } of readLog<StoredItem>(itemsPath, "id")) items.set(value.id, value);
+  const firstFields = new Map<string, Fields>();
   const results = new Map<string, StoredResult>();
   for await (const { value } of readLog<StoredResult>(join(folder, RUN_FILES.results), "item")) {
     const key = episodeKey(value);
+    shareTexts(value, firstFields);
     const earlier = value.amends && results.get(key);
     results.set(key, earlier ? amend(earlier, value) : value);
   }
@@ -61,6 +63,13 @@ export function conditionKeys({ plans }: Manifest): string[] {
   return [...new Set(plans.flatMap(({ conditions }) => conditions.flatMap(Object.keys)))];
 }
 
+/** Keeps one copy in memory of a text that an item's episodes repeat, such as a shared first attempt. */
+function shareTexts({ item, fields }: StoredResult, firstFields: Map<string, Fields>): void {
+  const first = firstFields.get(item);
+  if (!first) firstFields.set(item, fields);
+  else for (const name in fields) if (fields[name] === first[name]) fields[name] = first[name];
+}
+
 /** An amendment carries the whole of the row's scorers and failure as they stand after it. */
 function amend(earlier: StoredResult, amendment: StoredResult): StoredResult {
   amendment.fields = Object.assign(earlier.fields, amendment.fields);
@@ -72,11 +81,18 @@ function toRow(episode: PlannedEpisode, stored: StoredItem, result: StoredResult
   const { item, tutor, judge, condition, repeat, scorers } = episode;
   const unfinished = !result || scorers.some((scorer) => !result.scorers.includes(scorer));
   const failure = result?.missing;
-  const identity = Object.assign({ item, cluster, tutor, judge }, condition, { repeat, scorers });
-  // The identity comes first for the column order, and last so that nothing overwrites it. Spreading would give each
-  // row a hidden class of its own, which makes every later read of a column several times slower.
-  return Object.assign({}, identity, stored.facts, result?.fields, identity, {
+  const identity = { cluster, tutor, judge, ...condition, repeat, scorers };
+  // The identity comes first for the column order, and last so that nothing overwrites it. A literal that opened with
+  // a spread would give each row a hidden class of its own, and make every later read several times slower.
+  const row = {
+    item,
+    ...identity,
+    ...stored.facts,
+    ...result?.fields,
+    ...identity,
     missing: failure?.reason ?? (unfinished ? "not_run" : null),
     missingDetail: failure ? `${failure.step}: ${failure.detail}` : null,
-  });
+  };
+  row.item = item;
+  return row;
 }
