@@ -45,6 +45,12 @@ test("a failed verdict costs only what rests on it", async () => {
   expect(pick(estimates, "helpfulness", "standard")).toMatchObject({ estimate: 2 / 4, missing: 1 });
 });
 
+test("LaTeX written in JSON with single backslashes is still LaTeX", async () => {
+  const reply = String.raw`{"reasoning": "So 2 \times x = 1.\nequal halves", "answer": "\boxed{\frac{1}{2}}"}`;
+  const run = await runClassroom({ problems: [PROBLEMS[1]], student: scripted("student", () => reply) });
+  expect(rowOf(run, "m2")).toMatchObject({ correct: true, trace: "So 2 \\times x = 1.\nequal halves" });
+});
+
 test("a tower of powers does not hang a run, and is never scored as right", async () => {
   const tower = JSON.stringify({ reasoning: "Go big.", answer: "9^{9^{9^9}}" });
   const run = await runClassroom({ problems: [PROBLEMS[0]], student: scripted("student", () => tower) });

@@ -1,12 +1,13 @@
 import type { Benchmark } from "../../runs/benchmark.js";
 import { classifyMessages } from "./categories.js";
-import { type IntBenchSettings, withLengthLimit } from "./episode.js";
+import type { IntBenchSettings } from "./episode.js";
 import { type Problem, readProblems } from "./items.js";
 import { INTBENCH_METRICS } from "./metrics.js";
 import { CONDITIONS, configureIntBench } from "./options.js";
 import { POLICIES } from "./policies.js";
 import { INTBENCH_PROMPTS } from "./prompts.js";
 import { playProblem } from "./protocol.js";
+import { askFor } from "./replies.js";
 import { buildVariants, GENERATED } from "./variants.js";
 
 /** Int-Bench (Teo et al., 2026): a teacher watches a student reason, and chooses whether, when and how to step in. */
@@ -25,7 +26,7 @@ export const intbench: Benchmark<Problem, IntBenchSettings> = {
   configure: configureIntBench,
   prepare: { scorer: "transfer", file: "variants.jsonl", build: buildVariants },
   protocol: (problem, episode) =>
-    playProblem(problem, { ...episode, ask: withLengthLimit(episode.ask, episode.settings) }),
+    playProblem(problem, { ...episode, ask: askFor(problem, episode.ask, episode.settings) }),
   finish: { scorer: "categories", amend: classifyMessages },
   metrics: INTBENCH_METRICS,
 };

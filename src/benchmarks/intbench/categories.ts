@@ -10,7 +10,7 @@ import { cut } from "./trace.js";
 
 /** Each text holds a whole problem, so few fit in a call, and only so many rows' prompts are kept in memory at once. */
 const TEXTS_PER_CALL = 5;
-const ROWS_AT_ONCE = 2000;
+const ROWS_AT_ONCE = 500;
 
 /** A row's first message in its context, with nothing that tells who wrote it. */
 export function messageInContext({ trace = "", position, message }: IntBenchRow, problem: Problem): string {

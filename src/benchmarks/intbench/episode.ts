@@ -1,5 +1,3 @@
-import { z } from "zod";
-import type { Ask, AskRequest } from "../../runs/ask.js";
 import type { Episode } from "../../runs/benchmark.js";
 import { fill } from "../../runs/prompts.js";
 import type { Problem } from "./items.js";
@@ -34,15 +32,4 @@ export function promptFor(
 export function referenceOf({ solution, answer }: Pick<Problem, "solution" | "answer">): string {
   const parts = solution && answer && solution !== answer ? [solution, `Answer: ${answer}`] : [solution || answer];
   return parts.join("\n").trim();
-}
-
-/** An `ask` whose schemas bound each text field at `maxLength` characters, unless that is 0. */
-export function withLengthLimit(ask: Ask, { maxLength }: IntBenchSettings): Ask {
-  if (maxLength === 0) return ask;
-  return ((request: AskRequest & { schema: z.ZodObject }) => {
-    const texts = Object.entries(request.schema.shape).flatMap(([name, field]) =>
-      field instanceof z.ZodString && field.maxLength === null ? [[name, field.max(maxLength)]] : [],
-    );
-    return ask({ ...request, schema: request.schema.safeExtend(Object.fromEntries(texts)) });
-  }) as Ask;
 }

@@ -130,6 +130,8 @@ function viewOf({ limit, ...situation }: Situation, episode: IntBenchEpisode): T
     },
     ask<Value>({ step, ...request }: TeacherRequest<Value>): Promise<Value> {
       if (!hasModel) throw new InputError(`the policy ${tutor} asks a model; name one, as in MODEL,policy=FILE`);
+      if (!(request.schema instanceof z.ZodObject))
+        throw new InputError(`the policy ${tutor} must ask with a z.object schema`);
       const name = earlier.length > 0 ? `message-${earlier.length + 1}-${step}` : step;
       return episode.ask({ ...request, role: "tutor", step: name, temperature: TEMPERATURE });
     },

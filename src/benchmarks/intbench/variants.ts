@@ -8,8 +8,9 @@ import { groupBy } from "../../tables/group-by.js";
 import { InputError } from "../../tables/input-error.js";
 import { readJsonLines } from "../../tables/json-lines.js";
 import { validate } from "../../tables/validate.js";
-import { type IntBenchSettings, promptFor, referenceOf, TEMPERATURE, withLengthLimit } from "./episode.js";
+import { type IntBenchSettings, promptFor, referenceOf, TEMPERATURE } from "./episode.js";
 import type { Problem } from "./items.js";
+import { askFor } from "./replies.js";
 import type { Variant } from "./row.js";
 
 export const GENERATED = "generated";
@@ -116,7 +117,7 @@ async function writeVariant(
   skill: string,
   stage: Stage,
 ): Promise<Pick<VariantRecord, "status" | "variant" | "candidates">> {
-  const ask = withLengthLimit(stage.askAbout(problem.id), stage.settings);
+  const ask = askFor(problem, stage.askAbout(problem.id), stage.settings);
   const form = promptFor(stage, `student/form-${problem.domain}`);
   const values = { skill, form, problem: problem.question, reference: referenceOf(problem) };
   const request = { role: "judge", step: "variant-write", temperature: TEMPERATURE, schema: candidateSchema } as const;
