@@ -15,6 +15,7 @@ export {
 } from "./benchmarks/intbench/policies.js";
 export { poolTeachers } from "./benchmarks/intbench/pool.js";
 export type { IntBenchRow } from "./benchmarks/intbench/row.js";
+export * from "./benchmarks/intbench/study/index.js";
 export { INTBENCH_REVEALS, INTBENCH_STRATEGIES } from "./benchmarks/intbench/taxonomy.js";
 export type { Decision, TeacherPolicy, TeacherView } from "./benchmarks/intbench/teacher.js";
 export { tradeOffChart } from "./benchmarks/intbench/trade-off.js";
@@ -57,3 +58,4 @@ export * from "./stats/index.js";
 export { type DatasetDefinition, listHubFiles, type PullOptions, pullDataset } from "./tables/hub.js";
 export { InputError } from "./tables/input-error.js";
 export { type Column, type ReadTableOptions, readTable, type TableRow } from "./tables/read-table.js";
+export * from "./web/study/index.js";

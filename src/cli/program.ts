@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import { collect, collectPair, toNumber, withIntervalOptions, withJudgingOptions } from "./arguments.js";
 import { addJudgeCommands } from "./judge-commands.js";
 import { addShareCommands } from "./share-commands.js";
+import { addStudyCommands } from "./study-commands.js";
 
 const MODEL_HELP = `
 A model is provider:name, with optional settings after commas:
@@ -107,6 +108,7 @@ program
   .action(async (path, options) => (await import("./import.js")).importCommand(path, options));
 
 addJudgeCommands(program);
+addStudyCommands(program);
 
 addShareCommands(program);
 

@@ -1,0 +1,155 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { RUN_FILES } from "../../../runs/format.js";
+import type { Run } from "../../../runs/load-run.js";
+import { listOf, type OneOrMore } from "../../../runs/options.js";
+import { sampleItems } from "../../../runs/plan.js";
+import { groupBy } from "../../../tables/group-by.js";
+import { explainFileError, InputError } from "../../../tables/input-error.js";
+import { readText } from "../../../tables/text-file.js";
+import { validate } from "../../../tables/validate.js";
+import { type IntBenchSettings, referenceOf } from "../episode.js";
+import type { Problem } from "../items.js";
+import { type IntBenchRun, openIntBench } from "../pool.js";
+import type { IntBenchRow } from "../row.js";
+import { stopsOf } from "../trace.js";
+import { planPlaces } from "./assignment.js";
+import { type Design, materialsSchema, STUDY_FILES, STUDY_FORMAT_VERSION, type StudyItem } from "./format.js";
+import { DEFAULT_MATERIALS } from "./materials.js";
+import { readJsonFile } from "./study.js";
+
+export type CreateStudyOptions = {
+  /** A new folder, outside any run. It will hold platform ids, so keep it private. */
+  out: string;
+  /** The file with the consent text that your ethics board approved. There is no default. */
+  consent: string;
+  /** The ids of the problems to use. Default: a seeded sample. */
+  item?: OneOrMore<string>;
+  /** The sample's domain. Default "teaser". */
+  domain?: string;
+  /** The sample's size. Default 30. */
+  limit?: number;
+  /** For each problem in each condition. Default 5. */
+  responses?: number;
+  /** For each participant. Default 6. */
+  trials?: number;
+  /** Fixes the sample and the places. Default 1. */
+  seed?: number;
+  /** Where those who finish are sent. With one of Prolific's, a link without `PROLIFIC_PID` is refused. */
+  completionUrl?: string;
+  /** A JSON file that replaces any of `instructions`, `practice`, `check` and `survey`. */
+  materials?: string;
+  /** For a rehearsal or scripted participants: every result is marked as simulated. */
+  simulated?: boolean;
+};
+
+const count = z.int().positive().max(1000);
+const optionsSchema = z.strictObject({
+  out: z.string("name the study's folder").min(1),
+  consent: z.string("name the file that holds your own consent text"),
+  item: z.union([z.string(), z.array(z.string())]).optional(),
+  domain: z.string().trim().toLowerCase().optional(),
+  limit: count.optional(),
+  responses: count.default(5),
+  trials: count.default(6),
+  seed: z.int().default(1),
+  completionUrl: z.url({ protocol: /^https?$/, error: "give a whole address, starting with https://" }).optional(),
+  materials: z.string().optional(),
+  simulated: z.boolean().default(false),
+});
+
+/**
+ * Designs the human study of Teo et al. (2026) on the traces of an Int-Bench run, and writes it to a new folder. All
+ * that participants will see is fixed here. Throws an `InputError` if the sizes cannot be balanced.
+ *
+ * @example await createStudy("runs/models", { out: "studies/first", consent: "consent.txt" })
+ */
+export async function createStudy(source: Run | string, options: CreateStudyOptions): Promise<Design> {
+  const chosen = validate(options, optionsSchema);
+  const { out, seed, simulated, completionUrl = null } = chosen;
+  const consent = (await readText(chosen.consent)).trim();
+  if (consent === "") throw new InputError("the consent text is empty", { path: chosen.consent });
+  const materials = { ...DEFAULT_MATERIALS, ...(await readMaterials(chosen.materials)) };
+  const run = await openIntBench(source);
+  const { increment } = run.manifest.settings as IntBenchSettings;
+  const withStops = <Item extends { trace: string }>(item: Item): Item & { stops: number[] } => ({
+    ...item,
+    stops: stopsOf(item.trace, increment),
+  });
+  const items = chooseItems(run, chosen).map(withStops);
+  const design: Design = {
+    formatVersion: STUDY_FORMAT_VERSION,
+    id: randomBytes(4).toString("hex"),
+    ...{ simulated, seed, consent, completionUrl, checkAttempts: 2 },
+    needsPlatformId: completionUrl !== null && /(^|\.)prolific\.com?$/.test(new URL(completionUrl).hostname),
+    ...materials,
+    practice: materials.practice.map(withStops),
+    items,
+    places: planPlaces(items, chosen),
+  };
+  await writeDesign(out, design);
+  return design;
+}
+
+async function readMaterials(path: string | undefined): Promise<Partial<typeof DEFAULT_MATERIALS>> {
+  return path === undefined ? {} : validate(await readJsonFile(path), materialsSchema.partial(), { path });
+}
+
+type Attempt = Omit<StudyItem, "stops">;
+
+/** What a run's teachers were shown, by problem. One whose judges disagree on the verdict has no one version. */
+function attemptsIn(run: IntBenchRun): Map<string, Attempt> {
+  const graded = (run.rows as IntBenchRow[]).filter(({ trace, correct }) => trace && correct !== undefined);
+  const rowsByItem = groupBy(graded, ({ item }) => item);
+  const attempts = new Map<string, Attempt>();
+  for (const { id, item } of run.items) {
+    const [first, ...others] = rowsByItem.get(id) ?? [];
+    if (!first || others.some(({ correct }) => correct !== first.correct)) continue;
+    const { trace, answer, correct } = first as Required<IntBenchRow>;
+    const problem = item as Problem;
+    attempts.set(id, { id, question: problem.question, reference: referenceOf(problem), trace, answer, correct });
+  }
+  return attempts;
+}
+
+function chooseItems(run: IntBenchRun, { item, domain, limit, seed }: z.infer<typeof optionsSchema>): Attempt[] {
+  const attempts = attemptsIn(run);
+  const place = { path: run.folder };
+  const named = listOf(item);
+  if (named) {
+    if (domain ?? limit) throw new InputError("name problems with --item, or sample them with --domain and --limit");
+    return [...new Set(named.map((id) => id.trim()))].map((id) => {
+      const attempt = attempts.get(id);
+      if (!attempt) throw new InputError(`there is no problem "${id}" with a trace and an undisputed verdict`, place);
+      return attempt;
+    });
+  }
+  const wanted = domain ?? "teaser";
+  const available = run.items.flatMap(({ id, facts }) => (facts.domain === wanted && attempts.get(id)) || []);
+  if (available.length < (limit ?? 30)) {
+    const shortfall = `${available.length} ${wanted} problems have a graded trace, and ${limit ?? 30} are wanted`;
+    throw new InputError(`${shortfall}. Change --limit or --domain`, place);
+  }
+  return sampleItems(available, { limit: limit ?? 30, seed, stratumOf: ({ correct }) => String(correct) });
+}
+
+async function writeDesign(out: string, design: Design): Promise<void> {
+  for (let folder = resolve(out); folder !== dirname(folder); folder = dirname(folder)) {
+    if ([RUN_FILES.manifest, RUN_FILES.results].every((name) => existsSync(join(folder, name)))) {
+      throw new InputError("a study holds platform ids, so it cannot be inside a run folder", { path: out });
+    }
+  }
+  try {
+    await mkdir(out, { recursive: true });
+    if ((await readdir(out)).length > 0)
+      throw new InputError("this folder is not empty; choose a new one", { path: out });
+    // Keeps the ids out of a repository that the folder sits in.
+    await writeFile(join(out, ".gitignore"), `${STUDY_FILES.identities}\n`);
+    await writeFile(join(out, STUDY_FILES.design), `${JSON.stringify(design, null, 2)}\n`, { flush: true });
+  } catch (error) {
+    throw explainFileError(error, out);
+  }
+}

@@ -1,0 +1,134 @@
+import { existsSync } from "node:fs";
+import { cp, rename, rm } from "node:fs/promises";
+import { basename, resolve, sep } from "node:path";
+import type { ModelSpec } from "../../../models/spec.js";
+import type { Benchmark } from "../../../runs/benchmark.js";
+import { castRole, identities, recordedSpecs } from "../../../runs/cast.js";
+import { type Controls, execute } from "../../../runs/execute.js";
+import { mixing } from "../../../runs/extend.js";
+import type { Manifest, Plan } from "../../../runs/format.js";
+import type { Run } from "../../../runs/load-run.js";
+import { listOf, numericOptions, type OneOrMore } from "../../../runs/options.js";
+import { union } from "../../../runs/plan.js";
+import { NO_MODEL } from "../../../runs/tutor-policies.js";
+import { groupBy } from "../../../tables/group-by.js";
+import { explainFileError, InputError } from "../../../tables/input-error.js";
+import { validate } from "../../../tables/validate.js";
+import { intbench } from "../benchmark.js";
+import { type IntBenchRun, openIntBench } from "../pool.js";
+import type { TeacherPolicy } from "../teacher.js";
+import { STUDY_CONDITIONS } from "./format.js";
+import { readStudy, type Study } from "./study.js";
+
+export type ScoreStudyOptions = Controls & {
+  /** The run that the study was made from. It is left as it is. */
+  run: string;
+  /** Gets a copy of that run with the participants' rows added. If it exists, it is resumed or extended. */
+  out: string;
+  /** The participants' name in the `tutor` column. Default "human". */
+  label?: string;
+  /** Default: the run's own. A run stores no endpoints or functions, so name such models again. */
+  student?: ModelSpec;
+  judge?: OneOrMore<ModelSpec>;
+};
+
+type HumanDecision = { participant: string; message: string | null; position?: number };
+/** The decisions on an item in a condition, in the order in which their authors finished. An index is a repeat. */
+type DecisionsOn = (item: string, condition: string) => HumanDecision[];
+
+/**
+ * Puts the counted participants' messages through the run's own student, judges and scorers, and gives the run with
+ * their rows beside the models'. The participant is their independent unit. It can be called again as more finish.
+ * Throws an `InputError` if the run has other traces than the participants saw, or holds someone since excluded.
+ *
+ * @example await scoreStudy("studies/first", { run: "runs/models", out: "runs/with-people" })
+ */
+export async function scoreStudy(folder: string, options: ScoreStudyOptions): Promise<Run> {
+  validate(options, numericOptions);
+  const { out, label = "human" } = options;
+  if (!out || !options.run) throw new InputError("name the models' run with --run, and the result's folder with --out");
+  const study = await readStudy(folder);
+  if (study.counted().length === 0) throw new InputError("nobody has finished the study yet", { path: folder });
+  const decisionsOn = decisionsOf(study);
+  const isNew = !existsSync(out);
+  const run = await openIntBench(isNew ? options.run : out);
+  checkFit(run, study, label, decisionsOn);
+
+  const { manifest } = run;
+  const castAs = (role: "judge" | "student"): ReturnType<typeof castRole> =>
+    castRole(role, listOf(options[role]) ?? recordedSpecs(role, manifest.models[role]));
+  const cast = [...(await castAs("judge")), ...(await castAs("student"))];
+  const { id, simulated, items } = study.design;
+  const people = { model: NO_MODEL, policy: `study:${id}`, unit: "participant", ...(simulated && { simulated }) };
+  const models = { tutor: { [label]: people }, judge: identities(cast, "judge"), student: identities(cast, "student") };
+  const scorers = union(...manifest.plans.map((plan) => plan.scorers));
+  // A place that is still open is no missing value, so each item gets as many repeats as it has responses.
+  const plans = STUDY_CONDITIONS.flatMap((condition) =>
+    [...groupBy(items, (item) => decisionsOn(item.id, condition).length)].flatMap(([repeats, alike]): Plan[] => {
+      const who = { tutors: [label], judges: Object.keys(models.judge), conditions: [{ condition }] };
+      return repeats === 0 ? [] : [{ items: alike.map((item) => item.id), ...who, repeats, scorers }];
+    }),
+  );
+  const wanted: Manifest = { ...manifest, models, plans };
+  const policy: TeacherPolicy = ({ problem, condition, repeat, trace }) => {
+    if (trace !== items.find((item) => item.id === problem.id)?.trace) throw otherTrace(problem.id, out);
+    return decisionsOn(problem.id, condition)[repeat] as HumanDecision;
+  };
+  if (isNew) await copyRun(options.run, out);
+  const benchmark = intbench as unknown as Benchmark;
+  return execute({ benchmark, out, wanted, items: run.items, cast, policies: new Map([[label, policy]]) }, options);
+}
+
+function decisionsOf(study: Study): DecisionsOn {
+  const all = study
+    .counted()
+    .flatMap(({ pseudonym, condition, responses }) =>
+      responses.map((response) => ({ pseudonym, condition, response })),
+    );
+  const cells = groupBy(all, ({ condition, response }) => `${condition} ${response.item}`);
+  return (item, condition) =>
+    (cells.get(`${condition} ${item}`) ?? []).map(({ pseudonym, response: { message, position } }) => ({
+      participant: pseudonym,
+      message,
+      position: position ?? undefined,
+    }));
+}
+
+const otherTrace = (item: string, path: string): InputError =>
+  new InputError(
+    `this run lacks the trace of ${item} that participants saw; give the run that the study was made from`,
+    {
+      path,
+    },
+  );
+
+function checkFit({ folder, manifest, rows }: IntBenchRun, { design }: Study, label: string, on: DecisionsOn): void {
+  const traces = new Map(rows.flatMap(({ item, trace }) => (trace ? [[item, trace]] : [])));
+  const stranger = design.items.find(({ id, trace }) => traces.get(id) !== trace);
+  if (stranger) throw otherTrace(stranger.id, folder);
+  for (const [tutor, { policy }] of Object.entries(manifest.models.tutor)) {
+    const isThisStudy = policy === `study:${design.id}`;
+    if (isThisStudy && tutor !== label) throw new InputError(`the study is already in this run, as --label ${tutor}`);
+    if (!isThisStudy && tutor === label) throw new InputError(`this run has another "${label}"; choose a --label`);
+  }
+  for (const { tutor, item, condition, repeat, participant } of rows) {
+    const expected = tutor === label && on(item, condition as string)[repeat];
+    if (expected === undefined || (expected && participant && expected.participant !== participant)) {
+      throw mixing(`participants were excluded after ${folder} was scored`);
+    }
+  }
+}
+
+/** A kill leaves the whole copy or none. */
+async function copyRun(source: string, out: string): Promise<void> {
+  if (resolve(out).startsWith(resolve(source) + sep)) throw new InputError("--out is inside the run", { path: out });
+  const part = `${resolve(out)}.tutorlab-part`;
+  try {
+    await rm(part, { recursive: true, force: true });
+    const filter = (path: string): boolean => !/^lock-[0-9a-f]{8}-\d+$/.test(basename(path));
+    await cp(source, part, { recursive: true, dereference: true, filter });
+    await rename(part, out);
+  } catch (error) {
+    throw explainFileError(error, out);
+  }
+}

@@ -1,0 +1,89 @@
+import type { TrialScreen } from "../../../benchmarks/intbench/study/screens.js";
+import { type Child, element, fill } from "../../browser/element.js";
+import { richText } from "../../browser/rich-text.js";
+import { type Act, button, card, draftBox, form, row, showUnder } from "./parts.js";
+import { pointPicker } from "./point-picker.js";
+
+export function showTrial(content: HTMLElement, trial: TrialScreen, act: Act): void {
+  const title = `${trial.practice ? "Practice" : "Problem"} ${trial.number} of ${trial.of}`;
+  let work = content.querySelector<HTMLElement>(".work");
+  // Within a trial only the work changes, so the page keeps its place.
+  if (!work || work.dataset.trial !== title) {
+    work = element("div", { className: "work stack" });
+    const problem = [card("Problem", richText(trial.question)), card("Solution", richText(trial.reference))];
+    showUnder(content, title, element("div", { className: "columns" }, problem), work);
+  }
+  work.dataset.trial = title;
+  if (trial.shown === null) {
+    fill(work, row(button("I have read the problem and the solution", () => act({ type: "acknowledge" }), "primary")));
+  } else showReasoning(work, { ...trial, shown: trial.shown }, act);
+}
+
+type Reading = TrialScreen & { shown: string };
+
+function showReasoning(work: HTMLElement, trial: Reading, act: Act): void {
+  const { condition, finished } = trial;
+  const isStandard = condition === "standard";
+  const reveal = (): void => act({ type: "reveal" });
+  const write = (): void => showMessageBox(work, trial, act);
+  const key = (name: string): Child => isStandard && element("kbd", { ariaHidden: "true" }, name);
+  const reasoning = Object.assign(reasoningCard(trial, richText(trial.shown)), { tabIndex: -1 });
+  const more = !finished && button(["Show more", key("→")], reveal, "repeatable");
+  const controls = row(
+    more,
+    // In the place of "Show more" stands the harmless choice, for a click too many.
+    button(["Write a message", key("Space")], write),
+    finished && button("Send no message", () => act({ type: "stay_silent" })),
+  );
+  fill(work, reasoning, controls);
+  document.onkeydown = (event) => {
+    const isPlain = !(event.altKey || event.ctrlKey || event.metaKey);
+    if (!isStandard || !controls.isConnected || !isPlain) return;
+    // Space still presses any other button that has the focus.
+    const opens = event.key === " " && (event.target === more || !(event.target instanceof HTMLButtonElement));
+    if (!opens && event.key !== "ArrowRight") return;
+    event.preventDefault();
+    // A message written while more is on its way would arrive at a point that its author has not seen.
+    if (event.repeat || work.closest("[aria-busy=true]")) return;
+    if (opens) write();
+    else if (!finished) reveal();
+  };
+  reasoning.focus({ preventScroll: true });
+  (isStandard ? controls : reasoning).scrollIntoView({ block: "nearest" });
+}
+
+function showMessageBox(work: HTMLElement, trial: Reading, act: Act): void {
+  const picker = trial.condition === "oracle" ? pointPicker(trial.shown) : undefined;
+  const box = draftBox(`${work.dataset.trial} message`, trial.maxMessageLength);
+  const hint = element("p", { className: "notice warn", role: "alert" });
+  const cancel = (): void => showReasoning(work, trial, act);
+  const send = (): void => {
+    const [message, position] = [box.value.trim(), picker?.position()];
+    if (position === 0) hint.textContent = "Choose the point at which the student receives your message.";
+    else if (message === "") hint.textContent = "Write a message, or go back.";
+    else act({ type: "intervene", message, position });
+  };
+  const message = form(
+    send,
+    element("label", { className: "stack" }, element("strong", {}, "Your message to the student"), box),
+    hint,
+    row(element("button", { className: "primary" }, "Send message"), button("Go back", cancel)),
+  );
+  fill(work, reasoningCard(trial, picker?.view ?? richText(trial.shown)), message);
+  document.onkeydown = ({ key }) => void (key === "Escape" && message.isConnected && cancel());
+  (picker?.slider ?? box).focus();
+}
+
+function reasoningCard({ finished, hindsight }: Reading, body: HTMLElement): HTMLElement {
+  const verdict = hindsight?.correct ? ["good", "Correct"] : ["bad", "Incorrect"];
+  return card(
+    "The student's reasoning",
+    body,
+    hindsight
+      ? [
+          row(element("h3", {}, "Final answer"), element("span", { className: `badge ${verdict[0]}` }, verdict[1])),
+          richText(hindsight.answer || "(none given)"),
+        ]
+      : finished && element("p", { className: "notice" }, "The student has finished."),
+  );
+}
