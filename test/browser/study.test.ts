@@ -56,7 +56,7 @@ test("the Standard study, from consent to the completion link, by keyboard and a
   await page.reload();
   await settled();
   expect(await page.locator(".work .text").textContent()).toMatch(/word09$/);
-  expect(await page.locator(".columns").textContent()).toContain(MARKUP);
+  expect(await page.locator(".problem").textContent()).toContain(MARKUP);
   expect([await page.locator("img").count(), await page.locator(".katex").count()]).toEqual([0, 1]);
   await screenshots(page, "study-standard");
   await press("Space");
@@ -103,6 +103,7 @@ test("Oracle trials on a phone: a point is chosen by pointer or keyboard, and a 
   await named("Send message").click();
   await page.getByText("Choose the point").waitFor();
   await page.getByText(/word06$/).click();
+  expect(await page.getByText("Choose the point").count()).toBe(0);
   await screenshots(page, "study-oracle-point");
   await named("Send message").dblclick({ delay: 150 });
   await settled();

@@ -85,7 +85,11 @@ test("a study in format 1 opens with the same responses", async () => {
 
 test.each([
   ["study.json", (text) => text.replace('"formatVersion": 1', '"formatVersion": 2'), /upgrade tutorlab/],
-  ["responses.jsonl", (text) => text.replace(/.*"acknowledge".*\n/, ""), /line 5: .* at turn 2, not 3; the file was edited/],
+  [
+    "responses.jsonl",
+    (text) => text.replace(/.*"acknowledge".*\n/, ""),
+    /line 5: .* at turn 2, not 3; the file was edited/,
+  ],
 ])("a later or damaged %s is refused", async (name, change, message) => {
   const folder = scratchFolder();
   cpSync(FORMAT_1, folder, { recursive: true });

@@ -11,7 +11,8 @@ export function showTrial(content: HTMLElement, trial: TrialScreen, act: Act): v
   if (!work || work.dataset.trial !== title) {
     work = element("div", { className: "work stack" });
     const problem = [card("Problem", richText(trial.question)), card("Solution", richText(trial.reference))];
-    showUnder(content, title, element("div", { className: "columns" }, problem), work);
+    const beside = element("div", { className: "problem stack", tabIndex: 0 }, problem);
+    showUnder(content, title, element("div", { className: "trial stack" }, beside, work));
   }
   work.dataset.trial = title;
   if (trial.shown === null) {
@@ -56,6 +57,7 @@ function showMessageBox(work: HTMLElement, trial: Reading, act: Act): void {
   const picker = trial.condition === "oracle" ? pointPicker(trial.shown) : undefined;
   const box = draftBox(`${work.dataset.trial} message`, trial.maxMessageLength);
   const hint = element("p", { className: "notice warn", role: "alert" });
+  work.oninput = () => fill(hint);
   const cancel = (): void => showReasoning(work, trial, act);
   const send = (): void => {
     const [message, position] = [box.value.trim(), picker?.position()];
