@@ -82,10 +82,18 @@ const sampleSchema = z.object({ size: z.int().positive().default(100), seed: z.i
  * @example await sampleForLabelling("runs/pilot", { size: 60 })
  */
 export async function sampleForLabelling(source: Run | string, options: SampleOptions = {}): Promise<LabelTask[]> {
+  return (await openSample(source, options)).tasks;
+}
+
+/** The sample, with the run that it was drawn from. */
+export async function openSample(
+  source: Run | string,
+  options: SampleOptions,
+): Promise<{ run: JudgedRun; tasks: LabelTask[] }> {
   const run = await openJudged(source, options.verdicts);
   const tasks = drawTasks(run, validate(options, sampleSchema));
   if (tasks.length === 0) throw new InputError("the run holds nothing that a judge decides", { path: run.folder });
-  return tasks;
+  return { run, tasks };
 }
 
 /**

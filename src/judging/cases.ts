@@ -29,6 +29,8 @@ export type Verdict = {
   scorer?: string;
   /** People's label, where the data set comes with one. */
   known?: string;
+  /** A yes-or-no check with no judge to compare. The share of people who say yes is reported instead. */
+  peopleOnly?: boolean;
 };
 
 /** One thing to judge in an episode, such as a reply or a final answer. */
@@ -85,6 +87,6 @@ export function allCases({ cases }: JudgedRun): PlacedCase[] {
   return [...cases.values()].flat();
 }
 
-export function verdictKey({ id }: PlacedCase, { name }: Verdict): string {
+export function verdictKey({ id }: Pick<PlacedCase, "id">, { name }: Pick<Verdict, "name">): string {
   return `${id} ${name}`;
 }

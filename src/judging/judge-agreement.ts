@@ -7,7 +7,7 @@ import type { Estimate, Source } from "../stats/estimate.js";
 import type { Interval, IntervalOptions } from "../stats/interval.js";
 import { meanInterval } from "../stats/mean-interval.js";
 import { groupBy } from "../tables/group-by.js";
-import { allCases, type JudgedRun, type Verdict, verdictKey, YES_OR_NO } from "./cases.js";
+import { allCases, isYes, type JudgedRun, type Verdict, verdictKey, YES_OR_NO } from "./cases.js";
 import { type Ballots, leadingLabels } from "./labels.js";
 
 /** One question about one case, with every judge's and every person's answer. */
@@ -48,7 +48,7 @@ export function agreementEstimates(
       const withPeople = judges.flatMap((judge) => againstPeople(scored, judge, options));
       return report([...amongJudges(scored, judges, options), ...withPeople], scorer);
     });
-    return [...report(amongPeople(ballotsOnce, options)), ...byScorer];
+    return [...report([...approval(ballotsOnce, options), ...amongPeople(ballotsOnce, options)]), ...byScorer];
   });
 }
 
@@ -67,7 +67,7 @@ function unitsOf(run: JudgedRun, ballots: Ballots): Unit[] {
       const key = `${question} ${verdict.scorer}`;
       const unit = units.get(key) ?? { cluster, verdict, judges: new Map(), people };
       units.set(key, unit);
-      if (judge !== null) unit.judges.set(judge, unit.judges.get(judge) ?? verdict.label);
+      if (judge !== null && !verdict.peopleOnly) unit.judges.set(judge, unit.judges.get(judge) ?? verdict.label);
     }
   }
   return [...units.values()];
@@ -104,6 +104,13 @@ function amongPeople(units: Unit[], options: IntervalOptions): Finding[] {
     { metric: "human_agreement", interval: pairwiseAgreement(rated, options) },
     { metric: "human_alpha", interval: beyondChance(rated, "krippendorff", options) },
   ];
+}
+
+function approval(units: Unit[], options: IntervalOptions): Finding[] {
+  const rows = units
+    .filter(({ verdict, people }) => verdict.peopleOnly && people.size > 0)
+    .map(({ cluster, people }) => ({ cluster, value: [...people.values()].filter(isYes).length / people.size }));
+  return rows.length > 0 ? [{ metric: "human_approval", interval: meanShare(rows, options) }] : [];
 }
 
 function againstPeople(units: Unit[], judge: string, options: IntervalOptions): Finding[] {

@@ -4,7 +4,7 @@ import type { Fields } from "../../runs/format.js";
 import { messageInContext } from "./categories.js";
 import { referenceOf } from "./episode.js";
 import type { Problem } from "./items.js";
-import { gainOf, type IntBenchRow } from "./row.js";
+import { gainOf, type IntBenchRow, type Variant } from "./row.js";
 import { TAXONOMIES } from "./taxonomy.js";
 
 const GAINS = ["helpfulness", "placebo_helpfulness", "net_helpfulness"];
@@ -22,6 +22,7 @@ export const INTBENCH_VERDICTS: VerdictDeclaration<Problem> = {
   casesOf: (row, problem) => [
     ...answerCases(row as IntBenchRow, problem),
     ...messageCases(row as IntBenchRow, problem),
+    ...variantCases(row as IntBenchRow, problem),
   ],
   rescore: (row, labelOf, problem) => (isJudged(problem) ? regrade(row as IntBenchRow, labelOf) : {}),
   whyUncorrectable({ name }, { condition }): string | undefined {
@@ -68,6 +69,18 @@ function messageCases(row: IntBenchRow, problem: Problem): Case[] {
   const verdicts = MESSAGE_QUESTIONS.map((asked) => ({ ...asked, label: row[asked.name] }));
   const show: Case["show"] = () => ({ material: messageInContext(row, problem) });
   return [{ subject: [row.position, row.message], shared: true, verdicts, show }];
+}
+
+/** A run uses only variants that were accepted, so there is no verdict to agree with: people check them outright. */
+function variantCases({ variant }: IntBenchRow, problem: Problem): Case[] {
+  if (!variant) return [];
+  const question = "Does solving the second problem take the same specific skill as solving the first?";
+  const verdict = { name: "same skill", question, choices: YES_OR_NO, label: undefined, peopleOnly: true };
+  const describe = (one: Problem | Variant): string => `${one.question}\nReference: ${referenceOf(one)}`;
+  const show: Case["show"] = () => ({
+    material: `FIRST PROBLEM\n${describe(problem)}\n\nSECOND PROBLEM\n${describe(variant)}`,
+  });
+  return [{ subject: variant, shared: true, verdicts: [verdict], show }];
 }
 
 function regrade(row: IntBenchRow, labelOf: (verdict: string) => string | undefined): Fields {
