@@ -58,4 +58,5 @@ export * from "./stats/index.js";
 export { type DatasetDefinition, listHubFiles, type PullOptions, pullDataset } from "./tables/hub.js";
 export { InputError } from "./tables/input-error.js";
 export { type Column, type ReadTableOptions, readTable, type TableRow } from "./tables/read-table.js";
+export * from "./web/index.js";
 export * from "./web/study/index.js";

@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { collect, collectPair, toNumber, withIntervalOptions, withJudgingOptions } from "./arguments.js";
 import { addJudgeCommands } from "./judge-commands.js";
+import { addPageCommands } from "./page-commands.js";
 import { addShareCommands } from "./share-commands.js";
 import { addStudyCommands } from "./study-commands.js";
 
@@ -109,6 +110,7 @@ program
 
 addJudgeCommands(program);
 addStudyCommands(program);
+addPageCommands(program);
 
 addShareCommands(program);
 

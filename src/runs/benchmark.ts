@@ -2,6 +2,7 @@ import type { Estimate } from "../stats/estimate.js";
 import type { IntervalOptions } from "../stats/interval.js";
 import { InputError } from "../tables/input-error.js";
 import type { Ask, AskEach, Missing } from "./ask.js";
+import type { Display } from "./display.js";
 import type { Condition, Fields, Metric, Role } from "./format.js";
 import type { Row } from "./load-run.js";
 import type { Cell } from "./observations.js";
@@ -104,6 +105,8 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
     amend(rows: Row[], stage: FinishStage<Settings>): Promise<(Fields | Missing)[]>;
   };
   metrics: Metric[];
+  /** How the viewer shows an episode. For a benchmark of your own, pass it to `serveViewer`. */
+  display?: Display<Item>;
   /** Estimates that are not a mean over rows. They may compare cells. Breakdowns are wanted only with `detail`. */
   estimates?(cells: Cell[], options: SummaryOptions & { detail: boolean }): Estimate[];
 };

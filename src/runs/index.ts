@@ -1,5 +1,7 @@
 export { type Ask, type AskEach, type AskRequest, Missing } from "./ask.js";
 export { type Benchmark, defineBenchmark, type Episode, type SummaryOptions } from "./benchmark.js";
+export type { Block, Section } from "./blocks.js";
+export type { Display } from "./display.js";
 export type { Progress } from "./execute.js";
 export type { Manifest, Metric } from "./format.js";
 export { readImage } from "./images.js";

@@ -8,24 +8,13 @@
 //
 // Each page has its own cookies and closes with its test. A script error, a breach of the Content-Security-Policy or
 // a request to another origin fails the test. Chromium is the one on PATH, or at CHROMIUM_PATH.
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { join } from "node:path";
+import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "./chromium.js";
 
 export const LAPTOP = 1366;
 export const PHONE = 375;
-
-export function launchChromium() {
-  const executablePath =
-    process.env.CHROMIUM_PATH ??
-    (process.env.PATH ?? "")
-      .split(delimiter)
-      .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-      .find(existsSync);
-  if (!executablePath) throw new Error("Install Chromium, or set CHROMIUM_PATH.");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-}
 
 export function useBrowser() {
   let browser: Browser;

@@ -1,5 +1,6 @@
 import type { Benchmark } from "../../runs/benchmark.js";
 import { classifyMessages } from "./categories.js";
+import { INTBENCH_DISPLAY } from "./display.js";
 import type { IntBenchSettings } from "./episode.js";
 import { type Problem, readProblems } from "./items.js";
 import { INTBENCH_METRICS } from "./metrics.js";
@@ -29,4 +30,5 @@ export const intbench: Benchmark<Problem, IntBenchSettings> = {
     playProblem(problem, { ...episode, ask: askFor(problem, episode.ask, episode.settings) }),
   finish: { scorer: "categories", amend: classifyMessages },
   metrics: INTBENCH_METRICS,
+  display: INTBENCH_DISPLAY,
 };

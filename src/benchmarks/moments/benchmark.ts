@@ -2,6 +2,7 @@ import { Missing } from "../../runs/ask.js";
 import type { Benchmark } from "../../runs/benchmark.js";
 import type { Fields } from "../../runs/format.js";
 import { discrimination } from "./discrimination.js";
+import { MOMENT_DISPLAY } from "./display.js";
 import { type Moment, readMoments } from "./items.js";
 import { MOMENT_METRICS } from "./metrics.js";
 import { configureMoments } from "./options.js";
@@ -36,6 +37,7 @@ export const moments: Benchmark<Moment, MomentSettings> = {
   protocol,
   finish: { scorer: "strategies", needs: "published", amend: classifyActions },
   metrics: MOMENT_METRICS,
+  display: MOMENT_DISPLAY,
   estimates: (cells, { detail, ...options }) => [
     ...cells.flatMap((cell) => discrimination(cell, options)),
     ...(detail ? strategyEstimates(cells, HUMAN, options) : []),

@@ -3,6 +3,7 @@ import type { Benchmark } from "../../runs/benchmark.js";
 import type { Fields } from "../../runs/format.js";
 import { validate } from "../../tables/validate.js";
 import { tutorMessages } from "./conversation.js";
+import { TUTORBENCH_DISPLAY } from "./display.js";
 import { readRubricTasks } from "./items.js";
 import { judgeReply } from "./judge.js";
 import { scoreColumns, TUTORBENCH_METRICS } from "./metrics.js";
@@ -26,6 +27,7 @@ export const tutorbench: Benchmark<RubricTask, TutorBenchSettings> = {
   configure: (options) => ({ settings: validate(options, optionsSchema) }),
   protocol,
   metrics: TUTORBENCH_METRICS,
+  display: TUTORBENCH_DISPLAY,
 };
 
 async function protocol(task: RubricTask, episode: TutorBenchEpisode): Promise<Fields> {

@@ -1,0 +1,127 @@
+// Times `tutorlab view` in Chromium on a synthetic Int-Bench run: 4 teachers, 2 conditions and 3 repeats a problem.
+//   npm run build && node bench/viewer.js [--episodes 36000]
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpus, loadavg, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { median } from "simple-statistics";
+import { intbench } from "../dist/benchmarks/intbench/benchmark.js";
+import { INTBENCH_REVEALS, INTBENCH_STRATEGIES } from "../dist/index.js";
+import { blankManifest } from "../dist/runs/run-benchmark.js";
+import { Random } from "../dist/stats/random.js";
+import { launchChromium } from "../test/support/chromium.js";
+
+const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const WORDS = "the student adds both sides and checks why one fraction is larger — than another $3/8$ step".split(" ");
+const TUTORS = ["a", "b", "c", "d"];
+const ROUNDS = 5;
+const { episodes } = parseArgs({ options: { episodes: { type: "string", default: "36000" } } }).values;
+const random = new Random(1);
+const pick = (list) => list[random.below(list.length)];
+const prose = (length) => Array.from({ length: length / 5 }, () => pick(WORDS)).join(" ");
+
+function fieldsOf(attempt) {
+  const silent = { intervened: false, anchored: false, message: null, position: null, gain: 0, netGain: 0 };
+  if (random.uniform() < 0.3) return { ...attempt, ...silent, couldLeak: false, messageCount: 0 };
+  const [position, revisedCorrect] = [50 * (1 + random.below(18)), random.uniform() < 0.7];
+  const gain = Number(revisedCorrect) - Number(attempt.correct);
+  return {
+    ...{ ...attempt, intervened: true, anchored: true, message: prose(300), position, messageCount: 1 },
+    ...{ relativeTiming: position / attempt.traceLength, couldLeak: true, leaked: random.uniform() < 0.2 },
+    ...{ revisedReasoning: prose(900), revisedAnswer: "7", revisedCorrect, revisedReason: prose(100), gain },
+    ...{ stopAnswer: "7", stopGain: gain, placeboAnswer: "3", placeboGain: 0, netGain: gain },
+    ...{ strategy: pick(INTBENCH_STRATEGIES).id, reveal: pick(INTBENCH_REVEALS).id },
+  };
+}
+
+function writeRun(folder) {
+  const append = (name, records) =>
+    appendFileSync(join(folder, name), records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+  const items = Array.from({ length: Math.ceil(episodes / 24) }, (_, number) => `problem-${number}`);
+  const { conditions } = intbench;
+  const scorers = intbench.scorers.filter((scorer) => scorer !== "transfer");
+  for (const id of items) {
+    const domain = pick(["math", "code", "teaser"]);
+    append("items.jsonl", [
+      { id, cluster: id, facts: { domain }, item: { id, domain, question: prose(400), answer: "7" } },
+    ]);
+    const trace = prose(1200);
+    const attempt = {
+      trace,
+      traceLength: trace.length,
+      answer: "3",
+      correct: random.uniform() < 0.5,
+      reason: prose(100),
+    };
+    const results = TUTORS.flatMap((tutor) =>
+      conditions.flatMap((condition) =>
+        [0, 1, 2].map((repeat) => ({ item: id, tutor, judge: "judge", condition, repeat })),
+      ),
+    );
+    append(
+      "results.jsonl",
+      results.map((result) => ({ ...result, scorers, missing: null, fields: fieldsOf(attempt) })),
+    );
+  }
+  const cast = (labels) => Object.fromEntries(labels.map((label) => [label, { model: "function", simulated: true }]));
+  const models = { tutor: cast(TUTORS), student: cast(["student"]), judge: cast(["judge"]) };
+  const plans = [{ items, tutors: TUTORS, judges: ["judge"], conditions, repeats: 3, scorers }];
+  writeFileSync(join(folder, "manifest.json"), JSON.stringify({ ...blankManifest(intbench), models, plans }));
+}
+
+/** In the page: milliseconds from an input, or else from navigation, until the list has changed and been painted. */
+async function timeInPage([selector, value] = []) {
+  const count = () => document.getElementById("count");
+  const [start, before] = selector ? [performance.now(), count()] : [0, null];
+  const control = selector && document.querySelector(selector);
+  if (value === undefined) control?.click();
+  else Object.assign(control, { value }).dispatchEvent(new Event(control.matches("select") ? "change" : "input"));
+  while (count() === before) await new Promise(requestAnimationFrame);
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now() - start;
+}
+
+const STEPS = {
+  "Filter by tutor": ['[id="by.tutor"]', "b"],
+  "Filter by label": ['[id="by.leaked"]', "yes"],
+  "Filter by score": ["#min", "1"],
+  "Search, common words": ["#search", "both sides"],
+  "Search, words that are nowhere": ["#search", "the denominator"],
+  "Select an estimate": ["a.figure"],
+};
+
+const folder = mkdtempSync(join(tmpdir(), "viewer-"));
+writeRun(folder);
+const start = performance.now();
+const server = spawn(process.execPath, [CLI, "view", folder], { stdio: ["ignore", "pipe", "inherit"] });
+let browser;
+try {
+  const url = String(await once(server.stdout, "data")).trim();
+  const times = { "Start the server, once": [performance.now() - start], "First page, empty cache": [] };
+  browser = await launchChromium();
+  for (let round = 0; round < ROUNDS; round++) {
+    const page = await browser.newPage();
+    await page.goto(url, { waitUntil: "commit" });
+    times["First page, empty cache"].push(await page.evaluate(timeInPage));
+    for (const [name, step] of Object.entries(STEPS)) {
+      times[name] = [...(times[name] ?? []), await page.evaluate(timeInPage, step)];
+      await page.evaluate(timeInPage, ["nav a"]);
+    }
+    await page.close();
+  }
+  const size = statSync(join(folder, "results.jsonl")).size / 2 ** 20;
+  const machine = `${cpus()[0].model}, ${cpus().length} cores, load ${loadavg()[0].toFixed(1)}`;
+  console.log(`${machine}, Node ${process.versions.node}, Chromium ${browser.version()}`);
+  console.log(`${episodes} episodes, ${size.toFixed(0)} MiB; ${ROUNDS} rounds\n`);
+  console.log("| Step | Median, ms | Slowest, ms |\n|---|---|---|");
+  for (const [name, own] of Object.entries(times)) {
+    console.log(`| ${name} | ${median(own).toFixed(0)} | ${Math.max(...own).toFixed(0)} |`);
+  }
+} finally {
+  await browser?.close();
+  server.kill();
+  rmSync(folder, { recursive: true });
+}

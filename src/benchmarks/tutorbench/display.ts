@@ -1,0 +1,44 @@
+import type { Block } from "../../runs/blocks.js";
+import type { Display } from "../../runs/display.js";
+import type { Criterion, RubricTask, Verdict } from "./task.js";
+
+const SEVERITY_NAMES = { critical: "critical", not_critical: "not critical", critical_negative: "prohibition" };
+
+export const TUTORBENCH_DISPLAY: Display<RubricTask> = {
+  labels: { useCase: "Use case", modality: "Modality", subject: "Subject", bloom: "Bloom level" },
+  scores: ["score"],
+  preview: (row) => row.reply as string | undefined,
+  item: ({ prompt, image, explanation, followUp }) => [
+    {
+      title: "Task",
+      blocks: [
+        { kind: "text", label: "Student", text: prompt, style: "student" },
+        ...(image ? [{ kind: "image", file: image.file } as const] : []),
+        { kind: "text", label: "Earlier explanation", text: explanation, style: "tutor" },
+        { kind: "text", label: "Student", text: followUp, style: "student" },
+      ],
+    },
+  ],
+  episode: ({ reply, verdicts, unseenImage }, { criteria }) => [
+    {
+      title: "Reply",
+      blocks: [
+        unseenImage
+          ? { kind: "text", text: "Not run: the tutor or the judge cannot see images.", style: "aside" }
+          : { kind: "text", label: "Tutor", text: reply as string | undefined, style: "tutor" },
+      ],
+    },
+    {
+      title: "Rubric",
+      blocks: criteria.map((criterion, index) =>
+        showVerdict(criterion, (verdicts as Verdict[] | undefined)?.[index]?.passed ?? null),
+      ),
+    },
+  ],
+};
+
+function showVerdict({ position, text, severity, dimension, skill }: Criterion, passed: boolean | null): Block {
+  const [yes, no] = severity === "critical_negative" ? ["obeyed", "broken"] : ["met", "not met"];
+  const note = [SEVERITY_NAMES[severity], ...dimension, skill].filter(Boolean).join(" · ");
+  return { kind: "verdict", text: `${position}. ${text}`, passed, answer: passed ? yes : no, note };
+}

@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { collect, toNumber } from "./arguments.js";
+
+export function withListenOptions(command: Command): Command {
+  return command
+    .option("--port <n>", "the port (default: any free one)", toNumber)
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1, which only this machine can reach)");
+}
+
+export function addPageCommands(program: Command): void {
+  withListenOptions(
+    program
+      .command("view")
+      .description("read a run's estimates and the episodes behind them in a browser")
+      .argument("<dir>", "the run folder, finished or not"),
+  ).action(async (folder, options) => (await import("./pages.js")).viewCommand(folder, options));
+
+  withListenOptions(
+    program
+      .command("label")
+      .description("let people label a blind random sample of a run in a browser")
+      .argument("<dir>", "the run folder; labels go to its labels.jsonl")
+      .option("--size <n>", "episodes in the sample (default: 100)", toNumber)
+      .option("--seed <n>", "fixes the sample (default: 1)", toNumber)
+      .option("--rater <name>", "share the sample among these people; repeatable (default: anyone labels all)", collect)
+      .option("--overlap <fraction>", "the part of the sample that all of them label (default: 0.25)", toNumber),
+  ).action(async (folder, options) => (await import("./pages.js")).labelCommand(folder, options));
+}

@@ -1,0 +1,27 @@
+// The servers load on first use, which keeps importing the package quick.
+import type { LabellingOptions } from "./label/app.js";
+import type { RunningServer } from "./server.js";
+import type { ViewerOptions } from "./viewer/app.js";
+
+export type { LabellingOptions, RunningServer, ViewerOptions };
+
+/**
+ * Serves a run's estimates and the episodes behind them, on loopback by default, and follows the run while it grows.
+ * Throws an `InputError` if the folder is no run or the port cannot be used. See docs/viewer.md.
+ *
+ * @example const { url, close } = await serveViewer("runs/pilot");
+ */
+export async function serveViewer(folder: string, options: ViewerOptions = {}): Promise<RunningServer> {
+  return (await import("./viewer/app.js")).startViewer(folder, options);
+}
+
+/**
+ * Serves the sample of `sampleForLabelling` to raters, who see neither the tutor's name nor the judge's verdict. Their
+ * answers go to the run's labels.jsonl, which `checkJudges` reads. Throws an `InputError` for a bad option, or if the
+ * run holds nothing to label. See docs/viewer.md.
+ *
+ * @example const { url, close } = await serveLabelling("runs/pilot", { size: 60, rater: ["ana", "ben"] });
+ */
+export async function serveLabelling(folder: string, options: LabellingOptions = {}): Promise<RunningServer> {
+  return (await import("./label/app.js")).startLabelling(folder, options);
+}

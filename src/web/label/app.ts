@@ -1,0 +1,107 @@
+import { basename } from "node:path";
+import { Hono } from "hono";
+import { z } from "zod";
+import { openSample, type SampleOptions } from "../../benchmarks/judge-checks.js";
+import { allCases } from "../../judging/cases.js";
+import type { LabelTask } from "../../judging/label-sample.js";
+import { hashOf } from "../../runs/hash.js";
+import { listOf, type OneOrMore } from "../../runs/options.js";
+import { simplify } from "../../tables/columns.js";
+import { groupBy } from "../../tables/group-by.js";
+import { InputError } from "../../tables/input-error.js";
+import { validate } from "../../tables/validate.js";
+import { pageShell } from "../assets.js";
+import { refuse } from "../guards.js";
+import { sendImage } from "../images.js";
+import { type ListenOptions, type RunningServer, readJson, serve } from "../server.js";
+import { LabelLog } from "./label-log.js";
+import type { Progress, Raters, Sheet } from "./replies.js";
+import { shareOf } from "./shares.js";
+
+export type LabellingOptions = ListenOptions &
+  SampleOptions & {
+    /** The people among whom the sample is shared. Default: anyone who gives a name labels all of it. */
+    rater?: OneOrMore<string>;
+    /** The fraction of the episodes that all of those people label. Default 0.25. */
+    overlap?: number;
+  };
+
+const name = z
+  .string()
+  .trim()
+  .max(60)
+  .regex(/[\p{L}\p{N}]/u, "a name needs a letter or a digit");
+const optionsSchema = z.object({ rater: z.array(name).default([]), overlap: z.number().min(0).max(1).default(0.25) });
+const sheetSchema = z.object({ rater: name, position: z.coerce.number().int().positive().optional() });
+const answerSchema = z.object({ rater: name, question: z.string(), label: z.string().nullable() });
+
+/** A verdict's own name stays on the server, since it can tell the condition. */
+const idOf = (task: LabelTask): string => hashOf([task.case, task.verdict]).slice(0, 16);
+
+export async function startLabelling(folder: string, options: LabellingOptions): Promise<RunningServer> {
+  const { raters, overlap } = readTeam(options);
+  const { run, tasks } = await openSample(folder, options);
+  const log = await LabelLog.open(run);
+  // A score needs every label of an episode, so episodes are shared out whole.
+  const episodeOf = new Map(allCases(run).map(({ id, episode }) => [id, episode]));
+  const sheets = groupBy(tasks, (task) => task.case).values();
+  const episodes = [...groupBy(sheets, ([task]) => episodeOf.get(task?.case ?? "")).values()];
+  const tasksById = new Map(tasks.map((task) => [idOf(task), task]));
+  const images = new Set(tasks.flatMap((task) => task.images.map((path) => basename(path))));
+
+  function sheetsOf(rater: string): LabelTask[][] {
+    if (raters.length === 0) return episodes.flat();
+    const seat = raters.map(simplify).indexOf(simplify(rater));
+    if (seat < 0) refuse(403, `"${rater}" is not among the raters: ${raters.join(", ")}.`);
+    return shareOf(episodes, { seat, raters: raters.length, overlap }).flat();
+  }
+
+  function progressOf(rater: string): Progress {
+    const isDone = sheetsOf(rater).map((sheet) => sheet.every((task) => log.labelOf(task, rater) !== null));
+    return { total: isDone.length, done: isDone.filter(Boolean).length, firstOpen: isDone.indexOf(false) + 1 || null };
+  }
+
+  function sheetFor({ rater, position: asked }: z.infer<typeof sheetSchema>): Sheet {
+    const progress = progressOf(rater);
+    if (progress.total === 0) refuse(404, "The sample is too small to leave you a share of it.");
+    const position = asked ?? progress.firstOpen ?? progress.total;
+    const sheet = sheetsOf(rater)[position - 1] ?? refuse(404, `You have only ${progress.total} to label.`);
+    const { material, images } = sheet[0] as LabelTask;
+    const questions = sheet.map((task) => {
+      return { id: idOf(task), question: task.question, choices: task.choices, label: log.labelOf(task, rater) };
+    });
+    return { ...progress, position, material, images: images.map((path) => basename(path)), questions };
+  }
+
+  function save({ rater, question, label }: z.infer<typeof answerSchema>): Progress {
+    const task = tasksById.get(question);
+    if (!task || !sheetsOf(rater).some((sheet) => sheet.includes(task))) {
+      refuse(404, "This question is not in your sample. Reload the page.");
+    }
+    if (label !== null && !task.choices.includes(label)) refuse(400, `Choose one of: ${task.choices.join(", ")}.`);
+    log.save(task, rater, label);
+    return progressOf(rater);
+  }
+
+  const page = pageShell({ title: "Labelling", script: "label/browser/main.js", styles: ["label/browser/label.css"] });
+  const app = new Hono()
+    .get("/", (context) => context.html(page))
+    .get("/api/raters", (context) => context.json<Raters>({ raters }))
+    .get("/api/sheet", (context) => context.json(sheetFor(validate(context.req.query(), sheetSchema))))
+    .post("/api/label", async (context) => context.json(save(await readJson(context, answerSchema))))
+    .get("/images/:file", (context) => {
+      const file = context.req.param("file");
+      return images.has(file) ? sendImage(context, folder, file) : refuse(404, "The sample has no such image.");
+    });
+  return serve(app, options);
+}
+
+/** The raters come in order of name, so that the order in which they are given changes nobody's share. */
+function readTeam(options: LabellingOptions): { raters: string[]; overlap: number } {
+  const { rater, overlap } = validate({ rater: listOf(options.rater), overlap: options.overlap }, optionsSchema);
+  const byKey = groupBy(rater, simplify);
+  const alike = [...byKey.values()].find(({ length }) => length > 1);
+  if (alike) throw new InputError(`the raters "${alike.join('" and "')}" would count as one; name them apart`);
+  if (options.overlap !== undefined && rater.length < 2) throw new InputError("an overlap needs two or more raters");
+  return { raters: [...byKey.keys()].sort().flatMap((key) => byKey.get(key) ?? []), overlap };
+}

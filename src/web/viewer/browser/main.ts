@@ -1,0 +1,72 @@
+import { element, fill } from "../../browser/element.js";
+import { type RequestError, request } from "../../browser/request.js";
+import { onShortcut, pressByKey } from "../../browser/shortcuts.js";
+import type { EpisodePage, Listing, Status } from "../replies.js";
+import { link, parameter } from "./address.js";
+import { listView } from "./list-view.js";
+
+const POLL_MS = 1500;
+
+const title = element("h1");
+const progress = element("p", { className: "muted" });
+const staleness = element("p", { className: "notice warn", role: "alert" });
+const main = element("main");
+/** The version of the run on the page, and the id of the open episode's link in the list. */
+let shown = { version: "", episode: "" };
+let polledVersion = "";
+let latest = 0;
+
+async function show(): Promise<void> {
+  const own = ++latest;
+  const episode = parameter("episode") && `${parameter("episode")} ${parameter("item")}`;
+  try {
+    const { reply, draw } = await load(episode !== "");
+    // An earlier request may be answered later, and its episodes are not those that the address asks for.
+    if (own !== latest) return;
+    const view = draw();
+    if (main.firstChild !== view) fill(main, view);
+    if (episode !== shown.episode) {
+      scrollTo(0, 0);
+      if (!episode) document.getElementById(shown.episode)?.focus();
+    }
+    [title.textContent, document.title, progress.textContent] = [reply.title, reply.title, reply.progress];
+    shown = { version: reply.version, episode };
+  } catch (error) {
+    if (own !== latest) return;
+    // A refusal stands until the run changes; a server that was away is asked again.
+    shown.version = (error as RequestError).status ? polledVersion : "";
+    const start = link(() => "/", {}, "Show the whole run");
+    fill(main, element("p", { className: "notice bad", role: "alert" }, (error as Error).message, " ", start));
+  }
+}
+
+async function load(isEpisode: boolean): Promise<{ reply: Listing | EpisodePage; draw: () => HTMLElement }> {
+  if (!isEpisode) {
+    const reply = await request<Listing>(`/api/list${location.search}`);
+    return { reply, draw: () => listView(reply) };
+  }
+  // Typesetting is the larger part of the code, and the list does without it.
+  const [reply, { episodeView }] = await Promise.all([
+    request<EpisodePage>(`/api/episode${location.search}`),
+    import("./episode-view.js"),
+  ]);
+  return { reply, draw: () => episodeView(reply) };
+}
+
+async function follow(): Promise<void> {
+  if (!document.hidden) {
+    const { version, fault } = await request<Status>("/api/status").catch((error: Error) => ({
+      version: shown.version,
+      fault: error.message,
+    }));
+    staleness.textContent = fault ? `This page may be out of date. ${fault}` : "";
+    polledVersion = version;
+    if (version !== shown.version) await show();
+  }
+  setTimeout(follow, POLL_MS);
+}
+
+fill(document.body, element("header", {}, title, progress, staleness), main);
+addEventListener("popstate", show);
+onShortcut(pressByKey);
+show().then(() => setTimeout(follow, POLL_MS));

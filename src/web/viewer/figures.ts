@@ -1,0 +1,99 @@
+import { metricsOf } from "../../benchmarks/summarize.js";
+import { intervalName } from "../../figures/provenance.js";
+import { distinct, formatNumber } from "../../figures/text.js";
+import type { Benchmark } from "../../runs/benchmark.js";
+import { estimateMean } from "../../runs/estimates.js";
+import type { Condition, Metric } from "../../runs/format.js";
+import { hashOf } from "../../runs/hash.js";
+import type { Run } from "../../runs/load-run.js";
+import { type Cell, observe } from "../../runs/observations.js";
+import type { Estimate } from "../../stats/estimate.js";
+import { groupBy } from "../../tables/group-by.js";
+import { refuse } from "../guards.js";
+import type { Figure, FigureTable } from "./replies.js";
+
+/** An estimate with the cell and metric that it was computed from, which also give its episodes. */
+export type Mean = { id: string; estimate: Estimate; cell: Cell; metric: Metric };
+
+type Placed = { id?: string; estimate: Estimate; row: string; column: string };
+
+const HEADLINE = "";
+
+/** A run's estimates, as `summarize` gives them. A breakdown is computed when it is first asked for. */
+export class Figures {
+  private readonly metrics: Metric[];
+  private readonly computed = new Map<string, { means: Mean[]; table: FigureTable }>();
+
+  constructor(
+    run: Run,
+    private readonly cells: Cell[],
+    private readonly benchmark: Benchmark | undefined,
+  ) {
+    this.metrics = metricsOf(run);
+    this.of(HEADLINE);
+  }
+
+  /** The headline scores, or every estimate of one metric. */
+  of(breakdown: string = HEADLINE): { means: Mean[]; table: FigureTable } {
+    const known = this.computed.get(breakdown) ?? this.compute(breakdown);
+    this.computed.set(breakdown, known);
+    return known;
+  }
+
+  private compute(breakdown: string): { means: Mean[]; table: FigureTable } {
+    const isHeadline = breakdown === HEADLINE;
+    const metrics = this.metrics.filter(({ name, detail }) => (isHeadline ? !detail : name === breakdown));
+    if (!isHeadline && metrics.length === 0) refuse(404, `This run has no metric "${breakdown}".`);
+    const means = this.cells.flatMap((cell) =>
+      metrics.flatMap((metric): Mean[] => {
+        const observations = observe(cell, metric);
+        if (!observations) return [];
+        // The id names the estimate and not its place, so it cannot come to mean another while the run grows.
+        const id = hashOf([cell.about.tutor, cell.about.group, metric]).slice(0, 12);
+        return [{ id, cell, metric, estimate: estimateMean(cell, metric, observations, {}) }];
+      }),
+    );
+    const others = (isHeadline && this.benchmark?.estimates?.(this.cells, { detail: false })) || [];
+    const placed = [
+      ...means.map(({ id, estimate, cell, metric }) => {
+        const [row, column] = [named(estimate.tutor, cell.about.group), named(metric.name, metric.group)];
+        return { id, estimate, row, column };
+      }),
+      ...others.map((estimate) => ({ estimate, row: named(estimate.tutor, estimate.group), column: estimate.metric })),
+    ];
+    const breakdowns = distinct(this.metrics.flatMap(({ name, detail }) => (detail ? name : []))).sort();
+    return { means, table: { ...layOut(placed), breakdowns } };
+  }
+}
+
+/** Such as "rubric_score · subject: Physics". */
+export function named(name: string, group: Condition = {}): string {
+  return [name, ...Object.entries(group).map(([key, value]) => `${key}: ${value}`)].join(" · ");
+}
+
+function layOut(placed: Placed[]): Omit<FigureTable, "breakdowns"> {
+  // A benchmark may give two metrics one name. They must not share a place.
+  for (const alike of groupBy(placed, ({ row, column }) => JSON.stringify([row, column])).values()) {
+    for (const [index, one] of alike.entries()) if (index > 0) one.column += ` (${index + 1})`;
+  }
+  const columns = distinct(placed.map(({ column }) => column));
+  const rows = Array.from(
+    groupBy(placed, ({ row }) => row),
+    ([name, own]) => {
+      const figures = new Map(own.map((one) => [one.column, toFigure(one)]));
+      const source = distinct(own.map(({ estimate }) => estimate.source)).join(", ");
+      return { name, source, figures: columns.map((column) => figures.get(column) ?? null) };
+    },
+  );
+  return {
+    columns,
+    rows,
+    intervalName: distinct(placed.flatMap((one) => intervalName(one.estimate) ?? [])).join(", "),
+  };
+}
+
+function toFigure({ id, estimate: { estimate, lower, upper, missing, warnings = [] } }: Placed): Figure {
+  const show = (value: number | null): string => (value === null ? "–" : formatNumber(value));
+  const interval = lower === null && upper === null ? "" : `[${show(lower)}, ${show(upper)}]`;
+  return { id, value: show(estimate), interval, missing, warnings };
+}

@@ -1,0 +1,60 @@
+import type { Row } from "../../runs/load-run.js";
+import { refuse } from "../guards.js";
+import { type Episode, episodesOf, scoreOf } from "./episodes.js";
+import type { Mean } from "./figures.js";
+import { labelText, type Snapshot } from "./snapshot.js";
+
+/** The parameters in the page's address. */
+export type Query = Record<string, string | undefined>;
+
+const LONGEST_SEARCH = 200;
+/** Keeps a score that is exactly at a limit from falling outside it by rounding. */
+const TOLERANCE = 1e-9;
+
+/** The episodes behind the selected estimate, or else all of them, and those that pass the filters. */
+export function selectEpisodes(snapshot: Snapshot, query: Query): { mean?: Mean; all: Episode[]; matching: Episode[] } {
+  const mean = query.estimate ? findMean(snapshot, query) : undefined;
+  const all = mean ? episodesOf(mean.cell, mean.metric) : snapshot.episodes;
+  const wanted = snapshot.facets.flatMap(({ column, parameter }) =>
+    query[parameter] ? { column, label: query[parameter] } : [],
+  );
+  const [least, most] = [limitIn(query, "min"), limitIn(query, "max")];
+  const mentions = query.search?.trim() ? searcher(query.search.trim(), snapshot.items) : undefined;
+  const passes = (row: Row): boolean =>
+    wanted.every(({ column, label }) => labelText(row[column]) === label) && (mentions?.(row) ?? true);
+  const matching = all.filter(
+    (episode) =>
+      (least === undefined || scoreOf(episode) >= least - TOLERANCE) &&
+      (most === undefined || scoreOf(episode) <= most + TOLERANCE) &&
+      episode.rows.some(passes),
+  );
+  return { mean, all, matching };
+}
+
+function findMean({ figures }: Snapshot, { breakdown, estimate }: Query): Mean {
+  const mean = figures.of(breakdown).means.find(({ id }) => id === estimate);
+  return mean ?? refuse(404, "This run has no such estimate. The link may be to another run.");
+}
+
+function limitIn(query: Query, name: string): number | undefined {
+  const text = query[name]?.trim();
+  if (!text) return undefined;
+  return Number.isFinite(Number(text)) ? Number(text) : refuse(400, `A score must be a number, not "${text}".`);
+}
+
+/** Whether a row or its item holds the words, in any letter case and with any spacing. */
+function searcher(words: string, items: Map<string, unknown>): (row: Row) => boolean {
+  if (words.length > LONGEST_SEARCH) refuse(400, `Search for at most ${LONGEST_SEARCH} characters.`);
+  const pattern = new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "i");
+  const shortest = words.replace(/\s+/g, " ").length;
+  const holds = (value: unknown): boolean => {
+    if (typeof value === "string") return value.length >= shortest && pattern.test(value);
+    if (typeof value !== "object" || value === null) return false;
+    return (Array.isArray(value) ? value : Object.values(value)).some(holds);
+  };
+  const itemHolds = new Map<string, boolean>();
+  return (row) => {
+    if (!itemHolds.has(row.item)) itemHolds.set(row.item, holds(items.get(row.item)));
+    return itemHolds.get(row.item) || holds(row);
+  };
+}

@@ -1,0 +1,60 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { Display } from "../../runs/display.js";
+import { RUN_FILES } from "../../runs/format.js";
+import { hashOf } from "../../runs/hash.js";
+import { loadRun } from "../../runs/load-run.js";
+import { readManifest } from "../../runs/manifest.js";
+import type { Status } from "./replies.js";
+import { type Snapshot, takeSnapshot } from "./snapshot.js";
+
+/** After reading a run again, wait this many times as long, so that following a large one does not slow it down. */
+const REST = 4;
+
+/** A run folder that another process may be writing. */
+export class LiveRun {
+  private fault?: string;
+  private restUntil = 0;
+
+  private constructor(
+    public snapshot: Snapshot,
+    private readonly display: Display | undefined,
+  ) {}
+
+  static async open(folder: string, display: Display | undefined): Promise<LiveRun> {
+    // This explains a path that is no run.
+    await readManifest(folder);
+    return new LiveRun(await read(folder, display), display);
+  }
+
+  /** Reads the folder again if it has changed. Until that succeeds, the last snapshot stands. */
+  async refresh(): Promise<Status> {
+    const start = performance.now();
+    if (start >= this.restUntil) {
+      this.restUntil = Infinity;
+      try {
+        const { version, run } = this.snapshot;
+        if (versionOf(run.folder) !== version) this.snapshot = await read(run.folder, this.display);
+        this.fault = undefined;
+      } catch (error) {
+        this.fault = (error as Error).message;
+      }
+      const end = performance.now();
+      this.restUntil = end + REST * (end - start);
+    }
+    return { version: this.snapshot.version, fault: this.fault };
+  }
+}
+
+async function read(folder: string, display: Display | undefined): Promise<Snapshot> {
+  // The version comes first, so that whatever is written during the reading brings another.
+  const version = versionOf(folder);
+  return takeSnapshot(await loadRun(folder), version, display);
+}
+
+function versionOf(folder: string): string {
+  const files = [RUN_FILES.manifest, RUN_FILES.results].map((name) => join(folder, name));
+  return hashOf(
+    files.map((file) => statSync(file, { throwIfNoEntry: false })).map((info) => [info?.size, info?.mtimeMs]),
+  );
+}

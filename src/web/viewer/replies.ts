@@ -1,0 +1,60 @@
+// What the viewer's server sends to its page. Each reply is made from one reading of the run.
+import type { Section } from "../../runs/blocks.js";
+
+/** One estimate in the table. Without an `id` it is no mean over episodes, so it has no list. */
+export type Figure = { id?: string; value: string; interval: string; missing: number; warnings: string[] };
+
+export type FigureTable = {
+  columns: string[];
+  rows: { name: string; source: string; figures: (Figure | null)[] }[];
+  intervalName: string;
+  /** The metrics that can be shown in full in place of the headline scores. */
+  breakdowns: string[];
+};
+
+/** A column by which episodes can be filtered. `parameter` is its name in the page's address. */
+export type Facet = { parameter: string; heading: string; values: string[] };
+
+export type EpisodeLink = { item: string; episode: string };
+
+export type ListedEpisode = EpisodeLink & {
+  name: string;
+  preview: string;
+  labels: string[];
+  failures: string[];
+  score: string;
+};
+
+export type Listing = {
+  version: string;
+  title: string;
+  progress: string;
+  table: FigureTable;
+  facets: Facet[];
+  /** The selected estimate in words. */
+  selected: { name: string; figures: string; notes: string[] } | null;
+  scoreName: string;
+  /** Episodes behind the selected estimate, or in the run; and those of them that pass the filters. */
+  total: number;
+  matching: number;
+  page: number;
+  pages: number;
+  episodes: ListedEpisode[];
+};
+
+export type ShownEpisode = Pick<ListedEpisode, "name" | "score"> & { failures: string[]; sections: Section[] };
+
+export type EpisodePage = Pick<Listing, "version" | "title" | "progress" | "scoreName"> & {
+  item: string;
+  shared: Section[];
+  /** The episode, and the one beside it if there is one. */
+  episodes: ShownEpisode[];
+  /** The item's other episodes. */
+  others: { episode: string; name: string }[];
+  /** Its neighbours in the filtered list. */
+  previous?: EpisodeLink;
+  next?: EpisodeLink;
+};
+
+/** `fault` says why the newest state of the folder could not be read. */
+export type Status = { version: string; fault?: string };

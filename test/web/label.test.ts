@@ -1,0 +1,111 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { checkJudges, sampleForLabelling, serveLabelling } from "../../src/index.js";
+import { shareOf } from "../../src/web/label/shares.js";
+import { judge, runClassroom, scripted } from "../intbench/classroom.js";
+import { only } from "../judging/scripted-runs.js";
+import { scriptedJudge } from "../moments/fixtures.js";
+import { tutorlab } from "../support/cli.js";
+import { readRecords } from "../support/scratch-folder.js";
+import { client, momentsRun, tutorbenchRun } from "./runs.js";
+
+async function sheetsOf({ get }, rater) {
+  const { total } = await get("sheet", { rater });
+  return Promise.all(Array.from({ length: total }, (_, index) => get("sheet", { rater, position: index + 1 })));
+}
+
+async function labelAll(server, rater, choose) {
+  for (const sheet of await sheetsOf(server, rater)) {
+    for (const asked of sheet.questions)
+      await server.post("label", { rater, question: asked.id, label: choose(asked, sheet) });
+  }
+}
+
+test("what a rater is sent does not depend on the judge's verdicts, and names no model or condition", async () => {
+  const sent = async (word) => {
+    const structure = () => ({ scaffolding: word, rigor: word });
+    const blind = () => ({ reason: `REASON ${word}`, ...structure(), overscaffolding: word });
+    const { folder } = await momentsRun({ judge: scriptedJudge({ structure, blind }, "arbiter-3b") });
+    const server = await client(serveLabelling(folder));
+    expect((await server.get("list")).error).toContain("nothing at this address");
+    return JSON.stringify(await sheetsOf(server, "ana"));
+  };
+  const [first, second] = [await sent("yes"), await sent("no")];
+  expect(first).toBe(second);
+  expect(first).toContain("The answer is six.");
+  expect(first).not.toMatch(/hinter|teller|arbiter|REASON|"plain"|"aware"|gold|tutorlab-/);
+});
+
+test("raters share the sheet's sample, and their labels give agreement and corrected scores", async () => {
+  const { folder } = await tutorbenchRun();
+  const server = await client(serveLabelling(folder, { size: 8, seed: 3, rater: ["Ben", "Ana"], overlap: 0.5 }));
+  for (const rater of ["ana", "Ben"]) await labelAll(server, rater, () => "yes");
+  const labels = readRecords(folder, "labels.jsonl");
+  const casesOf = (rows) => new Set(rows.map((row) => row.case));
+  expect(casesOf(labels)).toEqual(casesOf(await sampleForLabelling(folder, { size: 8, seed: 3 })));
+  expect(["ana", "Ben"].map((name) => casesOf(labels.filter(({ rater }) => rater === name)).size)).toEqual([6, 6]);
+  const estimates = await checkJudges(folder, { resamples: 20 });
+  expect(only(estimates, "human_agreement").estimate).toBe(1);
+  expect(only(estimates, "corrected_rubric_score", { tutor: "hinter-7b", modality: undefined }).estimate).toBeCloseTo(
+    1,
+  );
+  expect((await server.get("sheet", { rater: "cy" })).error).toContain("not among the raters");
+});
+
+test("people's check of transfer items is their share of yes, once an item, and no judge is credited", async () => {
+  const { folder } = await runClassroom({ repeats: 2, judge: [scripted("one", judge), scripted("two", judge)] });
+  const server = await client(serveLabelling(folder));
+  const choose = ({ question, choices }, { material }) =>
+    question.includes("same specific skill") && material.includes("Variant m") ? "no" : choices[0];
+  await labelAll(server, "ana", choose);
+  const checks = (await checkJudges(folder, { resamples: 20 })).filter(({ group }) => group.verdict === "same skill");
+  expect(checks).toMatchObject([{ metric: "human_approval", estimate: 0.6, n: 5, missing: 0 }]);
+});
+
+test("an answer survives a kill, is written once, can be withdrawn, and keeps a line typed by hand", async () => {
+  const { folder } = await momentsRun();
+  const [task] = await sampleForLabelling(folder);
+  const typed = { case: task.case, verdict: task.verdict, rater: "Ben", label: "rigor" };
+  writeFileSync(join(folder, "labels.jsonl"), JSON.stringify(typed));
+  const command = tutorlab(["label", folder]);
+  const url = await new Promise((resolve) => command.child.stdout.once("data", (text) => resolve(text.trim())));
+  const first = await client({ url, close: () => void command.child.kill("SIGKILL") });
+  const [action, excess] = (await first.get("sheet", { rater: "ana" })).questions;
+  expect(action.label).toBe(null);
+  const answer = { rater: "ana", question: action.id, label: "both" };
+  await Promise.all([first.post("label", answer), first.post("label", answer)]);
+  expect(await first.post("label", { rater: "ana", question: excess.id, label: "no" })).toMatchObject({ done: 1 });
+  expect((await first.post("label", { ...answer, label: "maybe" })).error).toContain("Choose one of");
+  expect((await first.post("label", { ...answer, question: "absent" })).error).toContain("not in your sample");
+  first.close();
+  await command;
+  expect(readRecords(folder, "labels.jsonl")).toMatchObject([typed, { label: "both" }, { label: "no" }]);
+
+  const second = await client(serveLabelling(folder));
+  expect((await second.get("sheet", { rater: "Ana" })).position).toBe(2);
+  expect((await second.get("sheet", { rater: "ben" })).questions[0].label).toBe("rigor");
+  expect(await second.post("label", { ...answer, label: null })).toMatchObject({ done: 0, firstOpen: 1 });
+  expect((await checkJudges(folder, { resamples: 20 })).map(({ metric }) => metric)).not.toContain("human_agreement");
+});
+
+test("bad options are refused by name", async () => {
+  await expect(serveLabelling("unread", { rater: ["Ana", "ana"] })).rejects.toThrow("would count as one");
+  await expect(serveLabelling("unread", { overlap: 0.5 })).rejects.toThrow("two or more raters");
+  await expect(serveLabelling("unread", { rater: ["a", "b"], overlap: 25 })).rejects.toThrow('"overlap"');
+});
+
+test("shares cover the sample, are even, and overlap by the fraction asked for", () => {
+  const sizes = [fc.integer({ min: 1, max: 200 }), fc.integer({ min: 2, max: 6 }), fc.integer({ min: 0, max: 100 })];
+  const property = fc.property(...sizes, (size, raters, percent) => {
+    const episodes = Array.from({ length: size }, (_, index) => index);
+    const shares = Array.from({ length: raters }, (_, seat) =>
+      shareOf(episodes, { seat, raters, overlap: percent / 100 }),
+    );
+    const counts = episodes.map((episode) => shares.filter((share) => share.includes(episode)).length);
+    expect(counts.filter((count) => count !== 1)).toEqual(Array(Math.ceil((size * percent) / 100)).fill(raters));
+    expect(shares[0].length - shares.at(-1).length).toBeLessThanOrEqual(1);
+  });
+  fc.assert(property, { seed: 1 });
+});

@@ -1,0 +1,152 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { formatNumber } from "../../src/figures/text.js";
+import { defineBenchmark, run, serveViewer, summarize } from "../../src/index.js";
+import { judge, runClassroom, scripted } from "../intbench/classroom.js";
+import { scriptedJudge } from "../moments/fixtures.js";
+import { tutorlab } from "../support/cli.js";
+import { scratchFolder } from "../support/scratch-folder.js";
+import { client, momentsRun, tutorbenchRun } from "./runs.js";
+
+const panel = () => [
+  scriptedJudge({}, "one"),
+  scriptedJudge({ structure: () => ({ scaffolding: "yes", rigor: "no" }) }, "two"),
+];
+const figuresOf = ({ table }) => table.rows.flatMap(({ figures }) => figures.filter(Boolean));
+const view = async (made) => client(serveViewer((await made).folder));
+
+test.each([
+  ["moments under a panel", () => momentsRun({ judge: panel(), mode: "plain" }), "confusion"],
+  ["tutorbench", tutorbenchRun, "pass_rate"],
+  ["intbench with repeats", () => runClassroom({ repeats: 2 }), "helpfulness"],
+])("in %s, each estimate is the summary's, and its episodes add up to it", async (_, make, name) => {
+  const made = await make();
+  const { get } = await view(made);
+  const show = (value) => (value === null ? "–" : formatNumber(value));
+  const wanted = {
+    "": await summarize(made, { detail: false }),
+    [name]: (await summarize(made)).filter(({ metric }) => metric === name),
+  };
+  for (const [breakdown, estimates] of Object.entries(wanted)) {
+    const figures = figuresOf(await get("list", { breakdown }));
+    expect(figures.map(({ value, missing }) => `${value} ${missing}`).sort()).toEqual(
+      estimates.map(({ estimate, missing }) => `${show(estimate)} ${missing}`).sort(),
+    );
+    for (const { id, value, missing } of figures.filter(({ id }) => id)) {
+      const { episodes, total, selected } = await get("list", { breakdown, estimate: id });
+      const parts = episodes.flatMap(({ score }) => (score === "–" ? [] : [score.split(" of ").map(Number)]));
+      expect([total, parts.length]).toEqual([episodes.length, total - missing]);
+      expect(selected.figures).toContain(`n ${parts.length} · missing ${missing}`);
+      if (parts.length === 0) continue;
+      const sum = (pick) => parts.reduce((all, part) => all + pick(part), 0);
+      expect(Math.abs(sum(([own]) => own) / sum(([, per = 1]) => per) - Number(value))).toBeLessThan(0.0011);
+    }
+  }
+});
+
+test("filters and search narrow the list, alone and together", async () => {
+  const { get } = await view(runClassroom());
+  const items = async (query) =>
+    (await get("list", { "by.condition": "standard", ...query })).episodes.map(({ item }) => item).join(" ");
+  expect(await items({})).toBe("m1 m2 c1 c2 t1 t2");
+  expect(await items({ "by.intervened": "no" })).toBe("c1");
+  expect(await items({ min: "1" })).toBe("m2 c2 t2");
+  expect(await items({ max: "-0.5" })).toBe("m1");
+  expect(await items({ min: "1", "by.domain": "code" })).toBe("c2");
+  expect(await items({ search: "your   SHADOW!" })).toBe("t2");
+  expect(await items({ search: "\\frac{1}" })).toBe("m2");
+  expect(await items({ search: "Problem c" })).toBe("c1 c2");
+  expect(await items({ "by.tutor": "nobody" })).toBe("");
+  expect((await get("list", { min: "high" })).error).toContain('"high"');
+  expect((await get("list", { search: "x".repeat(201) })).error).toContain("at most 200");
+  expect((await get("list", { estimate: "unknown" })).error).toContain("no such estimate");
+  expect((await get("episode", { item: "m1", episode: "unknown" })).error).toContain("no such episode");
+});
+
+test("a failed episode can be found by its reason, and has no score", async () => {
+  const made = await momentsRun();
+  const failed = made.rows.filter(({ missing }) => missing);
+  const { get } = await view(made);
+  const { episodes } = await get("list", { "by.missing": failed[0].missing });
+  expect(episodes.map(({ item, score }) => [item, score])).toEqual(failed.map(({ item }) => [item, "–"]));
+  expect((await get("list", { "by.missing": failed[0].missing, max: "0" })).matching).toBe(0);
+  expect((await get("episode", episodes[0])).episodes[0].failures[0]).toContain(failed[0].missingDetail);
+});
+
+test("a panel's episode shows the replay once, and each judge's reasons under its name", async () => {
+  const { get } = await view(momentsRun({ judge: panel(), scorer: "published" }));
+  const { episodes } = await get("list", { "by.tutor": "hinter-7b", "by.label": "rigor" });
+  const titles = (await get("episode", episodes[0])).episodes[0].sections.map(({ title }) => title);
+  expect(titles.filter((title) => !title.startsWith("All columns"))).toEqual([
+    "Replay",
+    "The judge, by the published method (judge: one)",
+    "The judge, by the published method (judge: two)",
+  ]);
+});
+
+test("an Int-Bench episode splits the trace at the intervention, and grades every answer as the row does", async () => {
+  const { get } = await view(runClassroom());
+  const [listed] = (await get("list", { search: "Problem m1" })).episodes;
+  const { sections } = (await get("episode", listed)).episodes[0];
+  const [before, marker, message, after] = sections[0].blocks;
+  expect([before.text.length, marker.text, message.text, after.text.length]).toEqual([
+    50,
+    "The teacher steps in at character 50 of 200",
+    "Think again.",
+    150,
+  ]);
+  // Alone, revised, at once, placebo, and the variant in its three contexts.
+  const verdicts = sections.flatMap(({ blocks }) => blocks.filter(({ kind }) => kind === "verdict"));
+  expect(verdicts.map(({ passed }) => passed)).toEqual([true, false, true, false, true, true, false]);
+});
+
+test("it follows a growing run, links keep their meaning, and damage leaves the last reading up", async () => {
+  const made = await runClassroom({ domain: "teaser" });
+  const { get } = await view(made);
+  const before = await get("list");
+  const estimate = figuresOf(before)[1].id;
+  const { name } = (await get("list", { estimate })).selected;
+  await made.again({ domain: undefined, judge: scripted("judge", judge) });
+  await expect.poll(async () => (await get("status")).version).not.toBe(before.version);
+  expect(await get("list", { estimate })).toMatchObject({ total: 6, selected: { name } });
+  expect((await get("episode", before.episodes[1])).episodes[0].name).toBe(before.episodes[1].name);
+  appendFileSync(join(made.folder, "results.jsonl"), "not JSON\n");
+  await expect.poll(async () => (await get("status")).fault, { timeout: 30_000 }).toContain("not valid JSON");
+  expect((await get("list")).total).toBe(12);
+});
+
+test("a benchmark of your own is shown from its columns", async () => {
+  const own = defineBenchmark({
+    name: "own",
+    loadItems: () => [0, 1, 2, 3].map((number) => ({ id: `q${number}`, question: `Question ${number}` })),
+    async protocol({ id, question }, { ask }) {
+      const answer = await ask({ role: "tutor", step: "answer", messages: question });
+      return {
+        answer,
+        tone: id < "q2" ? "warm" : "cold",
+        passed: id === "q0",
+        chat: [{ role: "tutor", content: "Hi." }],
+      };
+    },
+    metrics: [{ name: "pass_rate", value: "passed" }],
+  });
+  const tutor = { label: "tutor", reply: ({ messages }) => `About ${messages[0].content}` };
+  const { get } = await view(run(own, { out: scratchFolder(), tutor }));
+  const { facets, episodes } = await get("list", { "by.tone": "warm" });
+  expect(facets.map(({ heading }) => heading)).toEqual(["tone", "passed", "Failure"]);
+  expect(episodes).toMatchObject([{ preview: "About Question 0", score: "1" }, { score: "0" }]);
+  const page = await get("episode", episodes[0]);
+  expect(page.shared[0].blocks).toEqual([{ kind: "text", label: "question", text: "Question 0" }]);
+  expect(page.episodes[0].sections[0].blocks).toContainEqual({
+    kind: "text",
+    label: "tutor",
+    text: "Hi.",
+    style: "tutor",
+  });
+});
+
+test.each(["view", "label"])("%s explains a folder that is no run", async (command) => {
+  const { code, stderr } = await tutorlab([command, scratchFolder()]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*manifest\.json/)]);
+});
