@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { collect, toNumber } from "./arguments.js";
 
-export function withListenOptions(command: Command): Command {
+function withListenOptions(command: Command): Command {
   return command
     .option("--port <n>", "the port (default: any free one)", toNumber)
     .option("--host <address>", "the address to listen on (default: 127.0.0.1, which only this machine can reach)");

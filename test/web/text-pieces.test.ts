@@ -8,6 +8,7 @@ test.each([
   ["Is $x^2$ or \\(y\\) larger?", ["math:x^2", "math:y"]],
   ["$$a\n= b$$ and \\[c \\\\[2pt] d\\]", ["displayMath:a\n= b", "displayMath:c \\\\[2pt] d"]],
   ["It costs $5 and then $6, or $5-$10.", []],
+  ["She has $24 and earns 6$ more.", []],
   ["Pay $5 for a pen, so $x = 5$.", ["math:x = 5"]],
   ["$\\$5 + \\$6$", ["math:\\$5 + \\$6"]],
   ["2*3*4, x**2 + y**2, __init__\n- 3x = 6\n# a comment", []],

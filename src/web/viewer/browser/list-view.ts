@@ -4,8 +4,6 @@ import { changed, go, link, parameter } from "./address.js";
 import { drawEstimates } from "./estimates.js";
 import { field, menu, part } from "./part.js";
 
-const TYPING_PAUSE_MS = 60;
-
 const estimates = part("card stack", drawEstimates);
 const selection = part("selection", drawSelection);
 const menus = part("menus", drawMenus);
@@ -23,7 +21,7 @@ export function listView(listing: Listing): HTMLElement {
   const { table, facets, selected, scoreName, total, matching, page, pages, episodes } = listing;
   for (const [name, input] of Object.entries(typed)) {
     // Half a number, such as "-", reads as empty, and must not be wiped while it is being typed.
-    if (!input.dataset.pending && input.value !== parameter(name)) input.value = parameter(name);
+    if (input.value !== parameter(name)) input.value = parameter(name);
   }
   const [top, caption, filters, list] = [
     estimates({ table, breakdown: parameter("breakdown"), selected: parameter("estimate") }),
@@ -48,14 +46,7 @@ export function listView(listing: Listing): HTMLElement {
 }
 
 function typedFilter(name: string, properties: Properties<"input">): HTMLInputElement {
-  const oninput = (): void => {
-    clearTimeout(Number(input.dataset.pending));
-    const apply = (): void => {
-      delete input.dataset.pending;
-      go(changed({ [name]: input.value, page: undefined }), { replace: true });
-    };
-    input.dataset.pending = String(setTimeout(apply, TYPING_PAUSE_MS));
-  };
+  const oninput = (): void => go(changed({ [name]: input.value, page: undefined }), { replace: true });
   const input = element("input", { ...properties, id: name, oninput });
   return input;
 }

@@ -14,34 +14,38 @@ const main = element("main");
 /** The version of the run on the page, and the id of the open episode's link in the list. */
 let shown = { version: "", episode: "" };
 let polledVersion = "";
-let latest = 0;
+let isLoading = false;
 
+/** Shows what the address asks for. One request is out at a time, and a reply to an earlier address is dropped. */
 async function show(): Promise<void> {
-  const own = ++latest;
+  if (isLoading) return;
+  isLoading = true;
+  const asked = location.search;
+  const loaded = await load().catch((error: RequestError) => error);
+  isLoading = false;
+  if (asked !== location.search) return show();
+  if (loaded instanceof Error) return showFailure(loaded);
+  const { reply, draw } = loaded;
+  const view = draw();
+  if (main.firstChild !== view) fill(main, view);
   const episode = parameter("episode") && `${parameter("episode")} ${parameter("item")}`;
-  try {
-    const { reply, draw } = await load(episode !== "");
-    // An earlier request may be answered later, and its episodes are not those that the address asks for.
-    if (own !== latest) return;
-    const view = draw();
-    if (main.firstChild !== view) fill(main, view);
-    if (episode !== shown.episode) {
-      scrollTo(0, 0);
-      if (!episode) document.getElementById(shown.episode)?.focus();
-    }
-    [title.textContent, document.title, progress.textContent] = [reply.title, reply.title, reply.progress];
-    shown = { version: reply.version, episode };
-  } catch (error) {
-    if (own !== latest) return;
-    // A refusal stands until the run changes; a server that was away is asked again.
-    shown.version = (error as RequestError).status ? polledVersion : "";
-    const start = link(() => "/", {}, "Show the whole run");
-    fill(main, element("p", { className: "notice bad", role: "alert" }, (error as Error).message, " ", start));
+  if (episode !== shown.episode) {
+    scrollTo(0, 0);
+    if (!episode) document.getElementById(shown.episode)?.focus();
   }
+  [title.textContent, document.title, progress.textContent] = [reply.title, reply.title, reply.progress];
+  shown = { version: reply.version, episode };
 }
 
-async function load(isEpisode: boolean): Promise<{ reply: Listing | EpisodePage; draw: () => HTMLElement }> {
-  if (!isEpisode) {
+function showFailure({ status, message }: RequestError): void {
+  // A refusal stands until the run changes; a server that was away is asked again.
+  shown.version = status ? polledVersion : "";
+  const start = link(() => "/", {}, "Show the whole run");
+  fill(main, element("p", { className: "notice bad", role: "alert" }, message, " ", start));
+}
+
+async function load(): Promise<{ reply: Listing | EpisodePage; draw: () => HTMLElement }> {
+  if (!parameter("episode")) {
     const reply = await request<Listing>(`/api/list${location.search}`);
     return { reply, draw: () => listView(reply) };
   }
