@@ -3,8 +3,16 @@ export { type CompareOptions, compare } from "./benchmarks/compare.js";
 export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
 export { type ImportOptions, type ImportReport, importResults } from "./benchmarks/import.js";
 export { type AgentModels, fitAgentModels } from "./benchmarks/intbench/agent-models.js";
+export {
+  type AgentCount,
+  type AgentStudyOptions,
+  type AgentTrial,
+  publishedAgentCounts,
+  simulateAgentStudy,
+} from "./benchmarks/intbench/agent-study.js";
 export { type AnswerVerdict, compareAnswers, equivalentAnswers } from "./benchmarks/intbench/answers/index.js";
 export { discoverMessageTaxonomy, type MessageTaxonomy } from "./benchmarks/intbench/discover.js";
+export { intbenchChart, messageChart, timingChart } from "./benchmarks/intbench/figures.js";
 export { type Problem, type ReadProblemsOptions, readProblems } from "./benchmarks/intbench/items.js";
 export {
   fixedTimeTeacher,
@@ -28,7 +36,7 @@ export {
   sampleForLabelling,
   writeLabelSheet,
 } from "./benchmarks/judge-checks.js";
-export { momentsChart, momentsScores } from "./benchmarks/moments/figures.js";
+export { blindingChart, modesChart, momentsChart, momentsScores, strategyChart } from "./benchmarks/moments/figures.js";
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";
 export { type BuildOptions, type BuiltMoments, buildMoments } from "./benchmarks/moments/lessons/build.js";
 export { verifyRelease } from "./benchmarks/moments/release-manifest.js";
@@ -37,9 +45,13 @@ export { type CompareMrBenchOptions, compareMrBench } from "./benchmarks/mrbench
 export { type MrBenchLabel, readMrBench } from "./benchmarks/mrbench/replies.js";
 export { type TestJudgeOptions, testJudge } from "./benchmarks/mrbench/test-judge.js";
 export { published } from "./benchmarks/published.js";
+export { replay } from "./benchmarks/replay.js";
+export { replyCosts } from "./benchmarks/reply-costs.js";
 export { rejudge, run } from "./benchmarks/run.js";
+export { studySizes } from "./benchmarks/study-sizes.js";
 export { type SummarizeOptions, summarize } from "./benchmarks/summarize.js";
 export { type DifficultyOptions, difficultyFilter, type ItemDifficulty } from "./benchmarks/tutorbench/difficulty.js";
+export { breakdownChart, rubricChart, scoringRuleChart } from "./benchmarks/tutorbench/figures.js";
 export { readRubricTasks } from "./benchmarks/tutorbench/items.js";
 export { type RubricRule, type ScoreRubricOptions, scoreRubric } from "./benchmarks/tutorbench/score.js";
 export type { Criterion, RubricTask, Verdict } from "./benchmarks/tutorbench/task.js";
@@ -50,6 +62,7 @@ export type { VerdictDeclaration } from "./judging/cases.js";
 export { type Category, classify } from "./judging/classify.js";
 export type { LabelTask } from "./judging/label-sample.js";
 export type { Label } from "./judging/labels.js";
+export { type SimulateJudgeOptions, simulateJudge } from "./judging/simulate-judge.js";
 export type { Image, Message, ModelRequest } from "./models/model.js";
 export type { ModelSpec } from "./models/spec.js";
 export * from "./notebook/index.js";

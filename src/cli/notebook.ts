@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { installKernels, type KernelName } from "../notebook/kernels.js";
+import { regenerate } from "../notebook/regenerate.js";
 import { runNotebook } from "../notebook/run-notebook.js";
 import { InputError } from "../tables/input-error.js";
 
@@ -10,12 +12,10 @@ export async function notebookRunCommand(
 ): Promise<void> {
   if (out !== undefined && paths.length > 1) throw new InputError("--out takes one notebook; use --in-place for more");
   const parameters = Object.fromEntries(Object.entries(param).map(([name, text]) => [name, jsonOrText(text)]));
-  // Kernels take Ctrl-C to mean "interrupt this cell", and would outlive us.
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  const signal = stopSignal();
   for (const path of paths) {
     const target = inPlace ? path : out;
-    await runNotebook(path, { kernel, parameters, out: target, signal: stop.signal });
+    await runNotebook(path, { kernel, parameters, out: target, signal });
     console.log(`Ran ${path}; ${target ? `saved it as ${target}` : "add --out or --in-place to keep its outputs"}.`);
   }
 }
@@ -24,6 +24,19 @@ export async function notebookInstallCommand({ dir }: { dir?: string }): Promise
   const { installed, skipped } = await installKernels({ directory: dir });
   for (const folder of installed) console.log(`Registered ${folder}`);
   for (const reason of skipped) console.error(`Skipped: ${reason}`);
+}
+
+export async function regenerateCommand(folder: string): Promise<void> {
+  const { reports } = await regenerate(folder, { signal: stopSignal(), onProgress: console.error });
+  console.log(`Figures: ${join(folder, "figures")}`);
+  for (const path of reports) console.log(`Report: ${path}`);
+}
+
+// Kernels take Ctrl-C to mean "interrupt this cell", and would outlive us.
+function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  return stop.signal;
 }
 
 function jsonOrText(text: string): unknown {

@@ -137,6 +137,12 @@ data
   .option("--json", "print JSON")
   .action(async (options) => (await import("./data.js")).listCommand(options));
 
+program
+  .command("regenerate")
+  .description("verify a study's runs in data/runs, execute its notebooks in place and write its reports")
+  .argument("[folder]", "the study", ".")
+  .action(async (folder) => (await import("./notebook.js")).regenerateCommand(folder));
+
 const notebook = program.command("notebook").description("run notebooks, or register their kernels");
 
 notebook

@@ -1,9 +1,11 @@
 import type { Estimate } from "../stats/estimate.js";
+import { groupBy } from "../tables/group-by.js";
 import { InputError } from "../tables/input-error.js";
-import { type DotLayout, dotPanel, GUTTER, type Line, ROW_LABEL_GAP } from "./dot-panel.js";
+import { type Domain, type DotLayout, dotPanel, GUTTER, type Line, ROW_LABEL_GAP } from "./dot-panel.js";
 import { countRange, figureNotes, WARNING_SIGN, warningNotes } from "./figure-notes.js";
 import { type Chart, type ChartOptions, contentWidth, displayName, frame } from "./frame.js";
-import { type Placement, type Plan, placePoints } from "./points.js";
+import { HISTOGRAM_HEIGHT, hasHistogram } from "./histogram.js";
+import { type Placement, type Plan, type Point, placePoints } from "./points.js";
 import { intervalName, readingSign } from "./provenance.js";
 import { distinct, formatNumber, oneLine, sentence } from "./text.js";
 import { textWidth, wrapText } from "./text-layout.js";
@@ -15,11 +17,14 @@ export type DotChartOptions = ChartOptions &
     /** Dashed lines: an estimate, such as a human baseline, is drawn in its own panel, and a value in all. */
     references?: readonly (Estimate | { label: string; value: number })[];
     /** The range of every panel's axis, which must hold all values. By default each panel's covers its own, and 0. */
-    domain?: readonly [number, number];
+    domain?: Domain;
+    /** Ranges for single panels, by the panel's value, in place of `domain`. */
+    domains?: Record<string, Domain>;
     axisTitle?: string;
   };
 
 const MOST_POINTS = 2000;
+const LONG_COLUMN = 8;
 const LABEL_SHARE = 0.36;
 const NARROWEST_PANEL = 120;
 
@@ -52,7 +57,8 @@ export function dotChart(estimates: readonly Estimate[], options: DotChartOption
   }));
   const views = panels.map((name, index) => {
     const own = values.filter(({ _panel }) => _panel === index);
-    return dotPanel({ name, index, points: own, lines: lines.filter(({ panel }) => panel === name) }, layout);
+    const ownLines = lines.filter(({ panel }) => panel === name);
+    return dotPanel({ name, index, points: own, lines: ownLines, domain: domainOf(name, options) }, layout);
   });
   const allNotes = [
     ...notes,
@@ -62,6 +68,12 @@ export function dotChart(estimates: readonly Estimate[], options: DotChartOption
   ];
   const view = { concat: views, columns: layout.columns, spacing: GUTTER, align: "each" } as const;
   return frame(view, { values: [...values, ...baselines], notes: allNotes }, options);
+}
+
+function domainOf(panel: string, options: DotChartOptions): Domain | undefined {
+  const named = Object.entries(options.domains ?? {});
+  const own = named.find(([value]) => displayName(options.panel ?? "metric", value, options) === panel);
+  return own?.[1] ?? options.domain;
 }
 
 function referenceLines(
@@ -92,9 +104,15 @@ function countLabel({ n, missing }: Estimate): string {
   return `${n ?? "–"}${missing > 0 ? ` (${missing})` : ""}`;
 }
 
-function countColumnWidth({ points, panels }: Plan): number {
-  const oneCountEach = distinct(points.map(({ _panel, n }) => `${n} ${_panel}`)).length === panels.length;
-  if (oneCountEach && points.every(({ missing }) => missing === 0)) return 0;
+function countColumnWidth({ points, rows }: Plan): number {
+  // A heading can hold one count, or one for each of two series in place of a long column.
+  const fitsHeading = (own: Point[]): boolean => {
+    const bySeries = [...groupBy(own, ({ _series }) => _series).values()];
+    const isUniform = (some: Point[]): boolean => distinct(some.map(({ n }) => n)).length === 1;
+    return isUniform(own) || (rows.length >= LONG_COLUMN && bySeries.length === 2 && bySeries.every(isUniform));
+  };
+  const panels = [...groupBy(points, ({ _panel }) => _panel).values()];
+  if (panels.every(fitsHeading) && points.every(({ missing }) => missing === 0)) return 0;
   return Math.ceil(Math.max(...points.map((point) => textWidth(countLabel(point), TEXT.note)))) + 4;
 }
 
@@ -116,14 +134,22 @@ function arrange(plan: Plan, options: DotChartOptions): DotLayout {
     series,
     labelWidth,
     countWidth,
-    // Dots without intervals or counts may sit closer.
-    pointHeight: countWidth > 0 || plan.points.some(intervalName) ? 9.5 : 5.5,
+    pointHeight: pointHeight(plan, countWidth),
     columns,
     panelWidth: Math.floor(room / columns) - GUTTER,
     legendColumns: Math.max(1, Math.floor((width - labelWidth) / (widest(series.values()) + 2 * GUTTER))),
-    domain: options.domain,
     axisTitle: options.axisTitle,
   };
+}
+
+function pointHeight({ points, series }: Plan, countWidth: number): number {
+  if (points.some(hasHistogram)) {
+    if (series.length === 1) return HISTOGRAM_HEIGHT;
+    throw new InputError(`histograms of ${series.join(" and ")} would overlap; make them the row or the panel`);
+  }
+  // Text needs the most room, and bare dots the least.
+  if (countWidth > 0 || points.some(({ estimate }) => estimate === null)) return 9.5;
+  return points.some(intervalName) ? 7 : 5.5;
 }
 
 // Long names wrap and are never cut, as models often differ only in their last characters.

@@ -1,6 +1,8 @@
 import type { Estimate } from "../stats/estimate.js";
 import { InputError } from "../tables/input-error.js";
-import type { View } from "./frame.js";
+import type { Layer, View } from "./frame.js";
+import { HISTOGRAM_BASE, hasHistogram, histogramLayer } from "./histogram.js";
+import { distinct } from "./text.js";
 import { textWidth, wrapText } from "./text-layout.js";
 import { INK, LINE_HEIGHT, TEXT } from "./theme.js";
 
@@ -15,15 +17,17 @@ export type DotLayout = {
   pointHeight: number;
   columns: number;
   legendColumns: number;
-  domain: readonly [number, number] | undefined;
   axisTitle: string | undefined;
 };
 
 /** A reference line, with its interval if it has one. */
 export type Line = { label: string; value: number; lower?: number | null; upper?: number | null };
 
-type Panel = { name: string; index: number; points: Estimate[]; lines: Line[] };
-type Layer = Extract<View, { layer: unknown }>["layer"][number];
+/** The low and the high end of an axis. */
+export type Domain = readonly [number, number];
+
+type Drawn = Estimate & Record<"_row" | "_series", string | undefined>;
+type Panel = { name: string; index: number; points: Drawn[]; lines: Line[]; domain: Domain | undefined };
 
 /** The space between panels. */
 export const GUTTER = 12;
@@ -32,6 +36,7 @@ export const ROW_LABEL_GAP = 5;
 // Keeps dots and tick labels at the ends of the axis inside the panel.
 const INSET = 9;
 const SHORTEST_PANEL = 44;
+const MOST_TICKS = 7;
 const ROUNDING = 1e-9;
 const SPLIT_LABEL = "split(datum.label, '\\n')";
 
@@ -42,15 +47,17 @@ export function dotPanel(panel: Panel, layout: DotLayout): View {
   const rows = [...layout.rows.values()];
   const labelHeight = Math.max(...rows.map((label) => label.split("\n").length)) * LINE_HEIGHT;
   const rowHeight = Math.max(labelHeight, layout.series.size * layout.pointHeight) + 6;
-  const [low, high] = axisDomain(panel, layout);
+  const [low, high] = axisDomain(panel);
   const length = panelWidth - countWidth - 2 * INSET;
   const pixelOf = (value: number): number => INSET + ((value - low) / (high - low)) * length;
   const x = {
     ...position("estimate"),
-    scale: { domain: [low, high], range: [INSET, INSET + length], nice: false },
+    scale: { domain: [low, high], range: [INSET, INSET + length], nice: false, zero: false },
     axis: {
       title: axisTitle ? wrapText(axisTitle, length + 2 * INSET, TEXT.label) : null,
-      tickCount: Math.max(2, Math.floor(length / 30)),
+      tickCount: Math.max(2, Math.min(MOST_TICKS, Math.floor(length / 30))),
+      // Ranks have no fractions.
+      ...(low === 1 && points.every(({ estimate }) => Number.isInteger(estimate ?? 0)) && { tickMinStep: 1 }),
       format: ",.6~r",
       labelFlush: false,
       labelSeparation: 4,
@@ -64,25 +71,40 @@ export function dotPanel(panel: Panel, layout: DotLayout): View {
     mark: { type: "rect", color: INK.text, opacity: 0.05, x: 0, x2: panelWidth, aria: false },
     encoding: { y: rowPosition(layout, index) },
   };
-  const sharedCount = points[0]?.n === null ? "n not given" : `n = ${points[0]?.n}`;
+  const height = Math.max(rows.length * rowHeight, SHORTEST_PANEL);
+  const band = height / rows.length;
+  const shapes = points.filter(hasHistogram).map(({ histogram, _row = "" }) => ({
+    ...histogram,
+    base: (rows.indexOf(_row) + 1) * band - HISTOGRAM_BASE,
+  }));
+  const dotOffset = shapes.length > 0 ? band - HISTOGRAM_BASE : undefined;
   const listedCounts = `At right: n${points.some(({ missing }) => missing > 0) ? " (missing)" : ""}`;
   return {
     title: {
       text: wrapText(name, panelWidth, TEXT.heading),
-      subtitle: countWidth > 0 ? listedCounts : sharedCount,
+      subtitle: countWidth > 0 ? listedCounts : sharedCounts(points, layout),
       fontSize: TEXT.heading.size,
       frame: "group",
       subtitlePadding: 2,
       offset: 3,
     },
     width: panelWidth,
-    height: Math.max(rows.length * rowHeight, SHORTEST_PANEL),
+    height,
     layer: [
       stripes,
+      ...(shapes.length > 0 ? [histogramLayer(shapes, band - HISTOGRAM_BASE - 3)] : []),
       ...lines.flatMap((line, order) => lineLayers(line, { order, pixel: pixelOf(line.value), width: panelWidth })),
-      pointLayers(x, layout, index),
+      pointLayers(x, layout, index, dotOffset),
     ],
   };
+}
+
+function sharedCounts(points: Drawn[], { series }: DotLayout): string {
+  const counts = distinct(
+    [...series.values()].flatMap((name) => points.filter(({ _series }) => _series === name).map(({ n }) => n)),
+  );
+  if (counts.length > 1) return `n = ${counts.map((n) => n ?? "–").join(", ")} (in key order)`;
+  return counts[0] === null ? "n not given" : `n = ${counts[0]}`;
 }
 
 function position(field: string): { field: string; type: "quantitative" } {
@@ -107,8 +129,9 @@ function rowPosition(
   return { field: "_row", type: "nominal", scale, axis: index % columns === 0 ? axis : null };
 }
 
-function axisDomain({ name, points, lines }: Panel, { domain }: DotLayout): readonly [number, number] {
+function axisDomain({ name, points, lines, domain }: Panel): Domain {
   const values = [
+    ...points.filter(hasHistogram).flatMap(({ histogram }) => [histogram.from, histogram.to]),
     ...points.flatMap(({ estimate, lower, upper }) => [estimate, lower, upper]),
     ...lines.flatMap(({ value, lower, upper }) => [value, lower, upper]),
   ].filter((value) => typeof value === "number");
@@ -120,7 +143,13 @@ function axisDomain({ name, points, lines }: Panel, { domain }: DotLayout): read
   throw new InputError(`${stray} in "${name}" lies off the axis; ${remedy}`);
 }
 
-function roundOutwards(values: number[]): [number, number] {
+/** One axis that holds all the estimates and their intervals, so that panels can be compared. */
+export function sharedDomain(estimates: readonly Estimate[]): Domain {
+  return roundOutwards(estimates.flatMap(({ estimate, lower, upper }) => [estimate ?? 0, lower ?? 0, upper ?? 0]));
+}
+
+/** The round numbers that enclose the values and 0. */
+export function roundOutwards(values: number[]): [number, number] {
   const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
   if (low === high) return [0, 1];
   const step = Number(`1e${Math.floor(Math.log10((high - low) / 2))}`);
@@ -154,7 +183,7 @@ function lineLayers(
   ];
 }
 
-function pointLayers(x: ReturnType<typeof position>, layout: DotLayout, index: number): Layer {
+function pointLayers(x: ReturnType<typeof position>, layout: DotLayout, index: number, offset?: number): Layer {
   const domain = [...layout.series.values()];
   const legend = domain.length > 1 ? { title: null, columns: layout.legendColumns, labelExpr: SPLIT_LABEL } : null;
   const series = { field: "_series", type: "nominal", scale: { domain }, legend } as const;
@@ -170,7 +199,10 @@ function pointLayers(x: ReturnType<typeof position>, layout: DotLayout, index: n
     transform: [{ filter: { field: "_panel", equal: index } }],
     encoding: {
       y: rowPosition(layout, index),
-      yOffset: { field: "_series", type: "nominal", scale: { domain, paddingOuter: 0.25 } },
+      yOffset:
+        offset === undefined
+          ? { field: "_series", type: "nominal", scale: { domain, paddingOuter: 0.25 } }
+          : { value: offset },
     },
     layer: [
       {

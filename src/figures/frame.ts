@@ -10,6 +10,9 @@ export type Chart = TopLevelSpec;
 /** One view of a chart, or several side by side. */
 export type View = Extract<Chart, { vconcat: unknown }>["vconcat"][number];
 
+/** One layer of a view. */
+export type Layer = Extract<View, { layer: unknown }>["layer"][number];
+
 /** Options that every chart takes. */
 export type ChartOptions = {
   title?: string;

@@ -22,23 +22,21 @@ const ENCODERS: Record<string, Encoder> = {
  * Throws for another extension or an invalid chart, and then writes nothing.
  */
 export async function saveFigure(chart: Chart, path: string): Promise<void> {
-  await save(chart, [path]);
+  await save(chart, [path], () => renderSvg(chart));
 }
 
 /** Writes `stem.svg`, `stem.png`, `stem.pdf` and `stem.csv` as `saveFigure` would, drawing the chart once. */
 export async function saveAllFormats(chart: Chart, stem: string): Promise<void> {
-  await save(
-    chart,
-    Object.keys(ENCODERS).map((extension) => stem + extension),
-  );
+  await saveDrawn(chart, await renderSvg(chart), stem);
 }
 
-async function save(chart: Chart, paths: string[]): Promise<void> {
-  let drawing: Promise<string> | undefined;
-  const svg = (): Promise<string> => {
-    drawing ??= renderSvg(chart);
-    return drawing;
-  };
+/** `saveAllFormats` for a chart that is already drawn. */
+export async function saveDrawn(chart: Chart, svg: string, stem: string): Promise<void> {
+  const paths = Object.keys(ENCODERS).map((extension) => stem + extension);
+  await save(chart, paths, async () => svg);
+}
+
+async function save(chart: Chart, paths: string[], svg: () => Promise<string>): Promise<void> {
   for (const path of paths) {
     const encode = ENCODERS[extname(path).toLowerCase()];
     if (!encode)

@@ -3,6 +3,7 @@ export { type ExportOptions, exportRun, saveTable } from "./export.js";
 export { initStudy } from "./init.js";
 export { installKernels, type KernelName } from "./kernels.js";
 export type { Notebook } from "./notebook-file.js";
+export { type Regenerated, regenerate } from "./regenerate.js";
 export { type ReportOptions, report } from "./report.js";
 export { type NotebookOptions, runNotebook } from "./run-notebook.js";
-export { show } from "./show.js";
+export { type ShowOptions, show } from "./show.js";

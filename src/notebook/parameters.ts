@@ -6,6 +6,9 @@ import { type Cell, type Notebook, sourceOf } from "./notebook-file.js";
 const DEFAULTS_TAG = "parameters";
 const INJECTED_TAG = "injected-parameters";
 
+// A path has a relative default or, since an optional one has none, a comment that begins with "path".
+const DECLARATION = /^\s*let\s+([\p{ID_Continue}$]+)[^=;\n]*(=\s*["'`]\.\.?\/|.*\/\/ path\b)?/gmu;
+
 /** Whether the cell was added by `withParameters`. */
 export function isInjected(cell: Cell): boolean {
   return cell.metadata.tags?.includes(INJECTED_TAG) ?? false;
@@ -18,7 +21,7 @@ export function withParameters(notebook: Notebook, parameters: Record<string, un
   const position = cells.findIndex(({ metadata }) => metadata.tags?.includes(DEFAULTS_TAG));
   const defaults = cells[position];
   if (!defaults) throw new Error(`It takes no parameters: tag the cell that declares them "${DEFAULTS_TAG}".`);
-  const declarations = sourceOf(defaults).matchAll(/^\s*let\s+([\p{ID_Continue}$]+)[^=;\n]*(=\s*["'`]\.\.?\/)?/gmu);
+  const declarations = sourceOf(defaults).matchAll(DECLARATION);
   const isPath = new Map([...declarations].map(([, name, pathDefault]) => [name, pathDefault !== undefined]));
 
   const source = Object.entries(parameters).map(([name, value]) => {

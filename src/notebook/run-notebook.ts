@@ -13,7 +13,7 @@ export type NotebookOptions = {
   kernel?: KernelName;
   /**
    * JSON values for the variables declared with `let` in the cell tagged `parameters`. One whose default begins
-   * with "./" or "../" is a path, and is given here relative to the current directory.
+   * with "./" or "../", or whose comment with "path", is a path, and is given here relative to the current directory.
    */
   parameters?: Record<string, unknown>;
   /** Where to save the executed notebook, which may be its own path. By default it is only returned. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { printTable } from "../cli/print.js";
 import type { Chart } from "../figures/frame.js";
-import { chartRows } from "../figures/save-figure.js";
+import { chartRows, saveDrawn } from "../figures/save-figure.js";
 import { renderSvg } from "../figures/svg.js";
 import { InputError } from "../tables/input-error.js";
 import { displayTable, tableHtml } from "./display-table.js";
@@ -10,6 +10,14 @@ type Display = (type: string, content: string) => Promise<void> | void;
 type KernelGlobals = {
   Deno?: { jupyter: { broadcast(type: string, content: object): Promise<void> } };
   __tslab__?: { require(name: "tslab"): { display: { raw: Display } } };
+};
+
+/** Options of {@link show}. */
+export type ShowOptions = {
+  /** The most rows of a table to show. Default 100. */
+  limit?: number;
+  /** Also saves a chart as `saveAllFormats` does, at this path without an extension. */
+  saveAs?: string;
 };
 
 const VIEW_KEYS = ["layer", "concat", "hconcat", "vconcat", "spec"];
@@ -23,17 +31,20 @@ const DENO_GRACE_MILLISECONDS = 10;
  * other object is one row. At most `limit` rows (default 100) are shown. Outside a kernel it prints the table, or
  * the chart's data, as text.
  */
-export async function show(value: Chart | object, { limit = 100 }: { limit?: number } = {}): Promise<void> {
+export async function show(value: Chart | object, { limit = 100, saveAs }: ShowOptions = {}): Promise<void> {
   if (typeof value !== "object" || value === null || value instanceof Promise) {
     const given = value instanceof Promise ? "a promise; await it first" : String(value);
     throw new InputError(`show takes a chart or a table, not ${given}`);
   }
   const display = kernelDisplay();
   if (!isChart(value)) {
+    if (saveAs !== undefined) throw new InputError("saveAs is for charts; save a table with saveTable");
     const table = displayTable(value, limit);
     return display ? display("text/html", tableHtml(table)) : printTable(table);
   }
-  if (display) return display("image/svg+xml", await renderSvg(value));
+  const svg = await renderSvg(value);
+  if (saveAs !== undefined) await saveDrawn(value, svg, saveAs);
+  if (display) return display("image/svg+xml", svg);
   const table = displayTable(chartRows(value) ?? [], limit);
   printTable({ ...table, notes: [...table.notes, "This is a chart's data; saveFigure(chart, path) draws it."] });
 }

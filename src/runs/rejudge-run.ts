@@ -63,7 +63,7 @@ export async function rejudgeRun(benchmark: Benchmark, run: Run, options: Rejudg
       items: run.items,
       cast,
       recorded: (episode) => recorded.get(unjudgedKey(episode)),
-      prepare: inPlace ? undefined : (folder) => copyReplays(run.folder, folder),
+      prepare: inPlace ? undefined : (folder) => copyReplies(run.folder, folder, ({ role }) => role !== "judge"),
     },
     options,
   );
@@ -71,11 +71,15 @@ export async function rejudgeRun(benchmark: Benchmark, run: Run, options: Rejudg
 
 const isReplayPrompt = (name: string): boolean => /^(tutor|student)\//.test(name);
 
-/** Makes the new folder whole in itself. */
-async function copyReplays(source: string, { journal, path }: RunFolder): Promise<void> {
+/** Makes a new folder whole in itself, with the images and the wanted replies of the run at `source`. */
+export async function copyReplies(
+  source: string,
+  { journal, path }: RunFolder,
+  isWanted: (call: StoredCall) => boolean,
+): Promise<void> {
   const images = join(source, IMAGE_FOLDER);
   if (existsSync(images)) await cp(images, join(path, IMAGE_FOLDER), { recursive: true });
   for await (const { value: call } of readLog<StoredCall>(join(source, RUN_FILES.calls), "key")) {
-    if (call.role !== "judge" && !call.failure && !journal.find(call.key)) journal.record(call);
+    if (isWanted(call) && !call.failure && !journal.find(call.key)) journal.record(call);
   }
 }

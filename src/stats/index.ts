@@ -35,4 +35,5 @@ export type { Ratings } from "./ratings.js";
 export type { Rows } from "./rows.js";
 export type { Range } from "./sample.js";
 export { holm, mcnemarTest, type PairedTest, permutationTest } from "./significance.js";
+export { unpairedRanks } from "./unpaired-ranks.js";
 export { wilsonInterval } from "./wilson.js";

@@ -1,7 +1,10 @@
 import { type DotChartOptions, dotChart } from "../../figures/dot-chart.js";
-import type { Chart } from "../../figures/frame.js";
+import { sharedDomain } from "../../figures/dot-panel.js";
+import { type Chart, displayName } from "../../figures/frame.js";
+import { selectEstimates } from "../../figures/select-estimates.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { InputError } from "../../tables/input-error.js";
+import { MOMENT_STRATEGIES } from "./taxonomy.js";
 
 const RANKING_METRICS = ["appropriate_scaffolding", "appropriate_rigor"];
 const METRICS = [...RANKING_METRICS, "avoids_overscaffolding"];
@@ -42,17 +45,72 @@ export function momentsChart(estimates: readonly Estimate[], options: DotChartOp
     const values = ranked.flatMap(({ estimate }) => estimate ?? []);
     return values.length < RANKING_METRICS.length ? -1 : values.reduce((sum, value) => sum + value) / values.length;
   };
-  return dotChart(tutors, {
+  return modesChart(tutors, {
     references: scores.filter(isBaseline),
     domain: [0, 1],
     axisTitle: "Share of moments",
     ...options,
     order: {
       rows: [...new Set(tutors.map(({ tutor }) => tutor))].sort((a, b) => rank(b) - rank(a)),
-      panels: METRICS,
-      series: MODES,
       ...options.order,
     },
-    labels: { ...LABELS, ...options.labels },
   });
+}
+
+/**
+ * A `dotChart` of any TutorMoments estimates, with the modes in their usual order and under their full names. A
+ * contrast of two modes is named after both.
+ *
+ * @example modesChart(selectEstimates(estimates, { metric: "discrimination", by: ["mode"] }))
+ */
+export function modesChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
+  const labels = { ...LABELS, ...options.labels };
+  const nameOf = (mode: string): string => displayName("mode", mode, { labels });
+  const rows = estimates.map((row) => {
+    const { versus, ...rest } = row;
+    if (!versus?.startsWith("mode=")) return row;
+    const mode = `${nameOf(row.group.mode ?? "")} − ${nameOf(versus.slice("mode=".length))}`;
+    return { ...rest, group: { ...row.group, mode } };
+  });
+  return dotChart(rows, { ...options, order: { panels: METRICS, series: MODES, ...options.order }, labels });
+}
+
+/**
+ * Each tutor's profile over the 13 strategies, in a panel of its own on a shared axis, with human tutors first. Takes
+ * published estimates, measured ones or both, and the options of `dotChart`.
+ *
+ * @example await saveFigure(strategyChart(published("moments")), "strategies.pdf");
+ */
+export function strategyChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
+  const shares = [["strategy"], ["strategy", "mode"]]
+    .flatMap((by) => selectEstimates(estimates, { metric: "strategy_share", by }))
+    .map((row) => ({ ...row, group: { mode: "recorded", ...row.group } }));
+  const names = MOMENT_STRATEGIES.map(({ id, name, orientation }) => [id, `${name} (${orientation.charAt(0)})`]);
+  return modesChart(shares, {
+    row: "strategy",
+    panel: "tutor",
+    domain: sharedDomain(shares),
+    axisTitle: "Share of actions",
+    ...options,
+    order: { rows: MOMENT_STRATEGIES.map(({ id }) => id), panels: ["human"], ...options.order },
+    labels: { ...Object.fromEntries(names), recorded: "Real lesson", ...options.labels },
+    notes: ["(s) scaffolding, (r) rigor, (n) neutral.", ...(options.notes ?? [])],
+  });
+}
+
+/**
+ * The three main metrics as scored by a judge that is told what teachers wanted, and by the blind judge, which is not.
+ * Takes the options of `dotChart`.
+ */
+export function blindingChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
+  const rows = Object.entries({ told: "", blind: "blind_" }).flatMap(([scorer, prefix]) =>
+    selectEstimates(estimates, { metric: METRICS.map((name) => prefix + name), by: ["mode"] }).map((row) => ({
+      ...row,
+      metric: row.metric.slice(prefix.length),
+      tutor: `${displayName("tutor", row.tutor, options)}, ${row.group.mode}`,
+      group: { scorer },
+    })),
+  );
+  const labels = { told: "Judge told what teachers wanted", blind: "Blind judge", ...options.labels };
+  return modesChart(rows, { domain: [0, 1], axisTitle: "Share of moments", ...options, labels });
 }

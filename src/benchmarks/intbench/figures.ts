@@ -1,0 +1,114 @@
+import { type DistributionChartOptions, distributionChart } from "../../figures/distribution-chart.js";
+import { type DotChartOptions, dotChart } from "../../figures/dot-chart.js";
+import { sharedDomain } from "../../figures/dot-panel.js";
+import { type Chart, displayName } from "../../figures/frame.js";
+import { selectEstimates } from "../../figures/select-estimates.js";
+import { distinct } from "../../figures/text.js";
+import type { Run } from "../../runs/load-run.js";
+import type { Estimate } from "../../stats/estimate.js";
+import { groupBy } from "../../tables/group-by.js";
+import type { IntBenchRow } from "./row.js";
+import { TAXONOMIES } from "./taxonomy.js";
+
+const CONDITIONS = {
+  standard: "Standard",
+  oracle: "Oracle",
+  stop_and_answer: "Stop and answer",
+  problem_context: "After the attempt alone",
+  intervention_context: "After the taught episode",
+};
+
+const LABELS = {
+  ...CONDITIONS,
+  frequency: "Steps in",
+  frequency_correct: "Steps in on correct work",
+  frequency_incorrect: "Steps in on wrong work",
+  relative_timing: "Share of work seen first",
+  helpful_rate: "Helped: wrong to right",
+  harmful_rate: "Harmed: right to wrong",
+  helpfulness: "Helped less harmed",
+  placebo_helpfulness: "The same with no message",
+  net_helpfulness: "The message's own effect",
+  transfer: "Accuracy gained on a new problem",
+  human: "People",
+  "all models": "All models",
+  none: "No teacher",
+  teaser: "teasers",
+  human_comparison: "people and models on the same problems",
+};
+
+// More teachers than this are hard to tell apart within a row.
+const MOST_SERIES = 3;
+
+/**
+ * A `dotChart` of Int-Bench estimates, with metrics and conditions in plain words. Estimates by domain get a row for
+ * each teacher and domain.
+ *
+ * @example intbenchChart(selectEstimates(estimates, { metric: ["frequency", "relative_timing"], by: ["condition"] }))
+ */
+export function intbenchChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
+  const named = withNames(options);
+  const rows = estimates.map(({ group: { domain, ...group }, ...row }) => {
+    if (domain === undefined) return { ...row, group };
+    return {
+      ...row,
+      tutor: `${displayName("tutor", row.tutor, named)}, ${displayName("domain", domain, named)}`,
+      group,
+    };
+  });
+  const byDomain = estimates.some(({ group }) => group.domain !== undefined);
+  const order = byDomain ? { rows: rows.map(({ tutor }) => tutor).sort(), ...named.order } : named.order;
+  return dotChart(rows, { ...named, order });
+}
+
+/**
+ * When each teacher speaks: a histogram of its anchored messages over the student's work, in each condition, behind
+ * the mean from `estimates`, which are the run's own. Takes the options of `distributionChart`.
+ *
+ * @example timingChart(await summarize(run), { run })
+ */
+export function timingChart(
+  estimates: readonly Estimate[],
+  { run, ...options }: DistributionChartOptions & { run: Run },
+): Chart {
+  const cells = groupBy(run.rows as IntBenchRow[], ({ tutor, condition }) => JSON.stringify([tutor, condition]));
+  const rows = selectEstimates(estimates, { metric: "relative_timing", by: ["condition"] }).map((row) => {
+    const timed = cells.get(JSON.stringify([row.tutor, row.group.condition]))?.filter(({ anchored }) => anchored) ?? [];
+    // Several judges give an episode several rows.
+    const episodes = groupBy(timed, ({ item, repeat }) => `${repeat} ${item}`);
+    return { ...row, values: [...episodes.values()].flatMap(([first]) => first?.relativeTiming ?? []) };
+  });
+  const axisTitle = "Share of the student's work seen before speaking";
+  return distributionChart(rows, { panel: "condition", domain: [0, 1], bins: 10, axisTitle, ...withNames(options) });
+}
+
+/**
+ * The share of messages in each category of a taxonomy: `"strategy"` (the default) or `"reveal"`. It takes a run's
+ * estimates, or the published ones of the study with people. Takes the options of `dotChart`.
+ *
+ * @example messageChart(published("intbench"), { taxonomy: "reveal" })
+ */
+export function messageChart(
+  estimates: readonly Estimate[],
+  { taxonomy = "strategy", ...options }: DotChartOptions & { taxonomy?: keyof typeof TAXONOMIES } = {},
+): Chart {
+  const [metric, by] = [`${taxonomy}_share`, ["condition", "category"]];
+  const rows = [
+    ...selectEstimates(estimates, { metric, by }),
+    ...selectEstimates(estimates, { metric, by, where: { study: "human_comparison", domain: "teaser" } }),
+  ];
+  const areFew = distinct(rows.map(({ tutor }) => tutor)).length <= MOST_SERIES;
+  const names = Object.fromEntries(TAXONOMIES[taxonomy].categories.map(({ id, name }) => [id, name]));
+  return dotChart(rows, {
+    row: "category",
+    panel: areFew ? "condition" : "tutor",
+    domain: sharedDomain(rows),
+    axisTitle: "Share of messages",
+    ...withNames({ ...options, labels: { ...names, ...options.labels } }),
+  });
+}
+
+function withNames<Options extends DotChartOptions>(options: Options): Options {
+  const order = { panels: Object.keys(LABELS), series: Object.keys(CONDITIONS), ...options.order };
+  return { ...options, order, labels: { ...LABELS, ...options.labels } };
+}

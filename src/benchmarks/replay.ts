@@ -1,0 +1,25 @@
+import { resolve } from "node:path";
+import { execute } from "../runs/execute.js";
+import { loadRun, type Run } from "../runs/load-run.js";
+import { copyReplies } from "../runs/rejudge-run.js";
+import { InputError } from "../tables/input-error.js";
+import { builtInBenchmark } from "./index.js";
+
+/**
+ * Runs a recorded evaluation again into the folder `out`, with every call answered from the recording, so it needs no
+ * model, key or network. A call that failed then is missing now. Throws an `InputError` for a run that holds no
+ * replies to play: an imported one, or one of your own benchmark.
+ *
+ * @example await replay("data/runs/moments-smollm2-1.7b", { out: "runs/tour" })
+ */
+export async function replay(recorded: string, { out }: { out: string }): Promise<Run> {
+  const { manifest, items } = await loadRun(recorded);
+  const benchmark = builtInBenchmark(manifest.benchmark);
+  const hasPolicies = Object.values(manifest.models.tutor).some(({ policy }) => policy);
+  if (!benchmark || manifest.imported || hasPolicies) {
+    throw new InputError("only a run of models on a built-in benchmark can be replayed", { path: recorded });
+  }
+  if (resolve(out) === resolve(recorded)) throw new InputError("replay it into another folder", { path: out });
+  const job = { benchmark, out, wanted: manifest, items, cast: [] };
+  return execute({ ...job, prepare: (folder) => copyReplies(recorded, folder, () => true) }, {});
+}

@@ -1,0 +1,26 @@
+import type { Run } from "../runs/load-run.js";
+import { cellsOf } from "../runs/observations.js";
+import { usage } from "../runs/usage.js";
+import type { Estimate } from "../stats/estimate.js";
+
+/**
+ * What a reply of each tutor took on average, over all its conditions, under the names of the published figures:
+ * `output_tokens_per_reply` and `cost_per_reply`, in US dollars. Each is null where the run does not record it.
+ * Failed calls are paid for, so they count. A tutor that made no call has no rows.
+ *
+ * @example await replyCosts(await loadRun("runs/pilot"))
+ */
+export async function replyCosts(run: Run): Promise<Estimate[]> {
+  const sources = new Map(cellsOf(run).map(({ about }) => [about.tutor, about.source]));
+  const tutors = (await usage(run)).byModel.filter(({ role, model }) => role === "tutor" && sources.has(model));
+  return tutors.flatMap(({ model, calls, failedCalls, uncountedCalls, outputTokens, cost }) => {
+    const replies = calls - failedCalls;
+    const totals = { output_tokens_per_reply: uncountedCalls > 0 ? null : outputTokens, cost_per_reply: cost };
+    return Object.entries(totals).map(([metric, total]) => ({
+      ...{ benchmark: run.manifest.benchmark, metric, tutor: model, group: {} },
+      ...{ estimate: total === null || replies === 0 ? null : total / replies, lower: null, upper: null },
+      ...{ n: replies, missing: failedCalls, method: "total over the tutor's calls, per usable reply" },
+      source: sources.get(model) as Estimate["source"],
+    }));
+  });
+}

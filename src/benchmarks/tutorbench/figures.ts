@@ -1,0 +1,86 @@
+import { type DotChartOptions, dotChart } from "../../figures/dot-chart.js";
+import { sharedDomain } from "../../figures/dot-panel.js";
+import type { Chart } from "../../figures/frame.js";
+import { selectEstimates } from "../../figures/select-estimates.js";
+import { capitalize, distinct } from "../../figures/text.js";
+import type { Estimate } from "../../stats/estimate.js";
+
+const [SCORE, RANK] = ["rubric_score", "rubric_score_rank"];
+
+const RULES = {
+  rubric_score: "Broken costs 5 (default)",
+  rubric_score_unclipped: "The same, with no floor at 0",
+  rubric_score_plus1: "Obeyed earns 1",
+  rubric_score_plus5: "Obeyed earns 5",
+  rubric_score_literal: "Obeyed costs 5",
+};
+
+const TAGS = {
+  tasks: { metric: SCORE, axisTitle: "Rubric score", tags: ["useCase", "subject", "bloom"] },
+  criteria: { metric: "pass_rate", axisTitle: "Share of criteria passed", tags: ["dimension", "skill"] },
+};
+
+/**
+ * Each tutor's rubric score beside its rank, from the rows of `summarize` and `compare`. If any tutor could not be
+ * scored on images, all are compared on the text tasks. With one tutor there is no rank. Takes the options of `dotChart`.
+ *
+ * @example rubricChart([...(await summarize(run)), ...(await compare(run))])
+ */
+export function rubricChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
+  const own = estimates.filter(({ versus }) => versus === undefined);
+  const within = (where: Record<string, string>): Estimate[] => selectEstimates(own, { metric: [SCORE, RANK], where });
+  const [overall, text] = [within({}), within({ modality: "text" })];
+  const scored = (rows: Estimate[]): number => rows.filter(({ metric }) => metric === SCORE).length;
+  const rows = scored(text) > scored(overall) ? text : overall;
+  const byScore = rows.filter(({ metric }) => metric === SCORE).sort((a, b) => (b.estimate ?? -1) - (a.estimate ?? -1));
+  return dotChart(rows, {
+    domains: { [RANK]: [1, Math.max(2, byScore.length)] },
+    ...options,
+    order: { rows: byScore.map(({ tutor }) => tutor), panels: [SCORE, RANK], ...options.order },
+    labels: { [RANK]: "Rank (1 is best)", ...options.labels },
+  });
+}
+
+/**
+ * A panel for each tutor, with its score on each kind of task (`of: "tasks"`, the default: use case, subject and Bloom
+ * level) or its pass rate on each kind of criterion (`"criteria"`: dimension and skill). Takes the options of `dotChart`.
+ */
+export function breakdownChart(
+  estimates: readonly Estimate[],
+  { of = "tasks", ...options }: DotChartOptions & { of?: keyof typeof TAGS } = {},
+): Chart {
+  const { metric, axisTitle, tags } = TAGS[of];
+  const rows = tags.flatMap((tag) =>
+    overSeenTasks(estimates, metric, [tag]).map((row) => {
+      const heading = { useCase: "Use case", bloom: "Bloom level" }[tag] ?? capitalize(tag);
+      return { ...row, group: { kind: `${heading}: ${row.group[tag]?.replaceAll("_", " ")}` } };
+    }),
+  );
+  const order = { rows: distinct(rows.map(({ group }) => group.kind)), ...options.order };
+  return dotChart(rows, { row: "kind", panel: "tutor", domain: [0, 1], axisTitle, ...options, order });
+}
+
+/** Each tutor's score under every reading of what a prohibition is worth. Takes the options of `dotChart`. */
+export function scoringRuleChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
+  const rules = Object.keys(RULES);
+  const scores = overSeenTasks(estimates, rules, []);
+  // A tutor's text score stands in for its total only where it has no total.
+  const rows = scores.filter(({ tutor }) => scores.some((row) => row.tutor === tutor && row.metric !== SCORE));
+  return dotChart(rows, {
+    panel: "benchmark",
+    series: "metric",
+    domain: sharedDomain(rows),
+    axisTitle: "Rubric score",
+    ...options,
+    order: { series: rules, ...options.order },
+    labels: { ...RULES, tutorbench: "What a prohibition is worth", ...options.labels },
+  });
+}
+
+/** Figures over all tasks, and those over the text tasks alone, under a name that says so. */
+function overSeenTasks(estimates: readonly Estimate[], metric: string | string[], by: string[]): Estimate[] {
+  const textOnly = selectEstimates(estimates, { metric, by, where: { modality: "text" } }).map(
+    ({ group: { modality, ...group }, ...row }) => ({ ...row, tutor: `${row.tutor} (${modality} tasks)`, group }),
+  );
+  return [...selectEstimates(estimates, { metric, by }), ...textOnly];
+}

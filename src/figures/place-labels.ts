@@ -1,0 +1,62 @@
+/** A rectangle in pixels, with y growing downwards. */
+export type Box = { left: number; top: number; width: number; height: number };
+
+/** A dot, and the size of the label that it needs. */
+export type Labelled = { x: number; y: number; width: number; height: number };
+
+/** A label's box, the point of it that is nearest to its dot, and whether that is so far as to need a line. */
+export type PlacedLabel = Box & { anchor: { x: number; y: number }; isFar: boolean };
+
+const NEAR = 6;
+// A label stays further from other dots than from its own.
+const CLEAR = 9;
+const STEP = 6;
+// Beside the dot first, then above and below, then the diagonals.
+// biome-ignore format: a table
+const DIRECTIONS = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [1, 1], [-1, -1], [-1, 1]] as const;
+
+/**
+ * Puts each label as near to its dot as it can go inside the plot without covering a dot or another label. Undefined
+ * if the plot is too small for that.
+ */
+export function placeLabels(
+  dots: readonly Labelled[],
+  plot: { width: number; height: number },
+): PlacedLabel[] | undefined {
+  const placed: PlacedLabel[] = [];
+  for (const dot of dots) {
+    const others = dots.filter((other) => other !== dot);
+    const taken = [
+      ...placed,
+      ...others.map(({ x, y }) => ({ left: x - CLEAR, top: y - CLEAR, width: 2 * CLEAR, height: 2 * CLEAR })),
+    ];
+    const isFree = (box: Box): boolean =>
+      box.left >= 1 &&
+      box.top >= 0 &&
+      box.left + box.width <= plot.width &&
+      box.top + box.height <= plot.height &&
+      !taken.some((other) => overlaps(box, other));
+    const label = nearestFree(dot, isFree, Math.max(plot.width, plot.height));
+    if (!label) return undefined;
+    placed.push(label);
+  }
+  return placed;
+}
+
+function nearestFree(dot: Labelled, isFree: (box: Box) => boolean, reach: number): PlacedLabel | undefined {
+  const { x, y, width, height } = dot;
+  for (let gap = NEAR; gap < reach; gap += gap === NEAR ? 2 * STEP : STEP) {
+    for (const [across, down] of DIRECTIONS) {
+      const anchor = { x: x + across * gap, y: y + down * gap };
+      const [left, top] = [anchor.x + ((across - 1) * width) / 2, anchor.y + ((down - 1) * height) / 2];
+      const box = { left, top, width, height };
+      if (isFree(box)) return { ...box, anchor, isFar: gap > NEAR };
+    }
+  }
+  return undefined;
+}
+
+/** Whether two boxes share any area. */
+export function overlaps(a: Box, b: Box): boolean {
+  return a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
+}

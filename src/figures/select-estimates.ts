@@ -1,0 +1,31 @@
+import type { Estimate } from "../stats/estimate.js";
+
+/** Which estimates {@link selectEstimates} keeps. */
+export type Selection = {
+  /** One metric or several. Default: all. */
+  metric?: string | readonly string[];
+  /** Keys that `group` must have, with any value. */
+  by?: readonly string[];
+  /** Keys that `group` must have, with these values. */
+  where?: Record<string, string>;
+};
+
+/**
+ * The estimates of some metrics whose `group` has just the keys named, so that no breakdown, and no single judge of a
+ * panel, slips in beside a total.
+ *
+ * @example selectEstimates(estimates, { metric: "frequency", by: ["condition"], where: { domain: "math" } })
+ */
+export function selectEstimates(
+  estimates: readonly Estimate[],
+  { metric, by = [], where = {} }: Selection = {},
+): Estimate[] {
+  const metrics = metric === undefined ? undefined : [metric].flat();
+  const keys = new Set([...by, ...Object.keys(where)]);
+  return estimates.filter(
+    ({ metric: name, group }) =>
+      (metrics?.includes(name) ?? true) &&
+      Object.keys(group).length === keys.size &&
+      Object.keys(group).every((key) => keys.has(key) && group[key] === (where[key] ?? group[key])),
+  );
+}
