@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { buffer } from "node:stream/consumers";
 
@@ -9,24 +8,14 @@ const PIXELS_PER_INCH = 96;
 const POINTS_PER_INCH = 72;
 const PNG_DOTS_PER_INCH = 300;
 
-let rasterizer: Promise<typeof import("@resvg/resvg-wasm")> | undefined;
-
 /** An SVG figure as a PNG with 300 dots to each inch of its printed size. */
 export async function svgToPng(svg: string): Promise<Uint8Array> {
-  rasterizer ??= import("@resvg/resvg-wasm").then(async (resvg) => {
-    await resvg.initWasm(await readFile(require.resolve("@resvg/resvg-wasm/index_bg.wasm")));
-    return resvg;
-  });
-  const { Resvg } = await rasterizer;
+  const { Resvg } = await import("@resvg/resvg-js");
   const renderer = new Resvg(svg, {
-    font: { fontBuffers: await Promise.all(FACES.map((face) => readFile(fontFile(face)))), defaultFontFamily: "Arimo" },
+    font: { fontFiles: FACES.map(fontFile), loadSystemFonts: false, defaultFontFamily: "Arimo" },
     fitTo: { mode: "zoom", value: PNG_DOTS_PER_INCH / PIXELS_PER_INCH },
   });
-  const image = renderer.render();
-  const png = image.asPng();
-  image.free();
-  renderer.free();
-  return png;
+  return renderer.render().asPng();
 }
 
 /** An SVG figure as a one-page vector PDF of its own size, with embedded fonts and selectable text. */
