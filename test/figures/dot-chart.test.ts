@@ -2,24 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { momentsChart } from "../../src/benchmarks/moments/figures.js";
 import { published } from "../../src/benchmarks/published.js";
-import { type Chart, dotChart, FIGURE_WIDTHS, renderSvg } from "../../src/figures/index.js";
+import { dotChart, FIGURE_WIDTHS } from "../../src/figures/index.js";
+import { draw } from "./draw.js";
 import { estimate } from "./estimates.js";
-
-async function draw(chart: Chart) {
-  const svg = await renderSvg(chart);
-  const texts = [...svg.matchAll(/<text[^>]*>(.*?)<\/text>/g)].map(([, text]) =>
-    text!.replace(/<\/tspan><tspan[^>]*>/g, " ").replace(/<[^>]*>/g, ""),
-  );
-  const marks = (role: string) => svg.match(new RegExp(`<[^>]*aria-roledescription="${role}"[^>]*>`, "g")) ?? [];
-  const places = (role: string) =>
-    marks(role).map((tag) =>
-      tag
-        .match(/translate\((.*?),(.*?)\)/)!
-        .slice(1)
-        .map(Number),
-    );
-  return { svg, texts, words: texts.join(" "), marks, places, width: Number(svg.match(/ width="(\d+)"/)![1]) };
-}
 
 test("dots, intervals and reference lines lie at their values", async () => {
   const rows = [0, 0.25, 1].map((value) => estimate({ tutor: `t${value}`, estimate: value, lower: null, upper: null }));
@@ -120,4 +105,32 @@ test("what cannot be drawn truly is refused", () => {
 test("a difference in the last bit of a number leaves the chart unchanged", () => {
   const chart = (upper: number) => dotChart([estimate({ upper })], { references: [estimate({ estimate: upper })] });
   expect(chart(0.7 + Number.EPSILON)).toEqual(chart(0.7));
+});
+
+test("an axis need not start at 0, and a panel can have its own", async () => {
+  const rows = ["accuracy", "rank"].flatMap((metric, at) =>
+    [0, 1].map((end) =>
+      estimate({
+        metric,
+        tutor: `t${end}`,
+        estimate: [
+          [0.4, 0.6],
+          [1, 2],
+        ][at]![end],
+        lower: null,
+        upper: null,
+      }),
+    ),
+  );
+  const references = [estimate({ tutor: "truth", estimate: 0.5, lower: null, upper: null })];
+  const { places, texts } = await draw(dotChart(rows, { domain: [0.4, 0.6], domains: { rank: [1, 2] }, references }));
+  const across = places("point").map(([x]) => x);
+  expect(across.slice(0, 2)).toEqual(across.slice(2));
+  expect(texts).not.toContain("1.4");
+});
+
+test("two series' counts move to the heading of a long panel, in the key's order", async () => {
+  const rows = [..."abcdefgh"].flatMap((tutor) => [30, 7].map((n) => estimate({ tutor, n, group: { mode: `m${n}` } })));
+  expect((await draw(dotChart(rows, { order: { series: ["m7"] } }))).texts).toContain("n = 7, 30 (in key order)");
+  expect((await draw(dotChart([{ ...rows[0]!, n: 29 }, ...rows.slice(1)]))).texts).toContain("At right: n");
 });

@@ -16,6 +16,16 @@ describe.each(["deno", "tslab"] as const)("%s", (kernel) => {
     expect(JSON.parse(cells[2]!.outputs![0]!.text!)).toEqual([title, [1, 2], 1, "../runs/pilot"]);
   });
 
+  test("an optional parameter is a path if its comment says so", async () => {
+    const path = notebookOf(
+      'let sheet = ""; // path of a sheet\nlet name = ""; // no path',
+      "console.log(sheet, name);",
+    );
+    const sheet = relative(".", join(dirname(path), "..", "ana.csv"));
+    const { cells } = await runNotebook(path, { kernel, parameters: { sheet, name: "a/b" } });
+    expect(cells.at(-1)!.outputs![0]!.text).toBe("../ana.csv a/b\n");
+  });
+
   test("text stays with its cell, and saving twice gives the same bytes without machine paths", async () => {
     const path = notebookOf(
       'import { resolve } from "node:path";\nlet size = 1;',

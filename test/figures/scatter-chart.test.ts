@@ -1,0 +1,53 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { FIGURE_WIDTHS, scatterChart } from "../../src/figures/index.js";
+import { overlaps, placeLabels } from "../../src/figures/place-labels.js";
+import { draw } from "./draw.js";
+import { estimate } from "./estimates.js";
+
+const pair = (tutor, cost, score) => [
+  estimate({ tutor, metric: "cost", estimate: cost, lower: null, upper: null }),
+  estimate({ tutor, estimate: score, lower: 0, upper: 1 }),
+];
+const axes = { x: "cost", y: "accuracy" };
+
+test.each([true, false])("each label lies beside its own dot (logX: %s)", async (logX) => {
+  const rows = [pair("a", 0.01, 0.2), pair("b", 0.1, 0.9), pair("c", 1, 0.5), pair("lost", 1, null)].flat();
+  const chart = scatterChart(rows, { ...axes, logX });
+  const { places, words } = await draw(chart);
+  const dots = places("point");
+  expect((dots[1][0] - dots[0][0]) / (dots[2][0] - dots[0][0])).toBeCloseTo(logX ? 0.5 : 1 / 11, 6);
+  expect(dots).toEqual(chart.data.values.map(({ _dot }) => [expect.closeTo(_dot.x, 4), expect.closeTo(_dot.y, 4)]));
+  expect(words).toContain("Not drawn, for want of an estimate: lost.");
+});
+
+test("30 long names at one place all fit, at the figure's width", async () => {
+  const name = (at) => `provider:some-organisation/a-very-long-model-name-${at}-Instruct`;
+  const chart = scatterChart(Array.from({ length: 30 }, (_, at) => pair(name(at), 1, 0.5)).flat(), axes);
+  const { words, width } = await draw(chart);
+  expect(words.match(/provider:/g)).toHaveLength(30);
+  expect(width).toBeLessThanOrEqual(FIGURE_WIDTHS.double);
+});
+
+test("labels stay inside the plot, and cover no dot and no other label", () => {
+  const upTo = (max, min = 0) => fc.integer({ min, max });
+  const dot = fc.record({ x: upTo(600), y: upTo(300), width: upTo(120, 10), height: upTo(22, 11) });
+  const check = (dots) => {
+    const labels = placeLabels(dots, { width: 600, height: 300 })!;
+    const marks = dots.map(({ x, y }) => ({ left: x - 4, top: y - 4, width: 8, height: 8 }));
+    for (const [at, label] of labels.entries()) {
+      expect(
+        Math.min(label.left, label.top, 600 - label.left - label.width, 300 - label.top - label.height),
+      ).toBeGreaterThanOrEqual(0);
+      expect([...labels.slice(0, at), ...marks].filter((box) => overlaps(label, box))).toEqual([]);
+    }
+  };
+  fc.assert(fc.property(fc.array(dot, { maxLength: 30, size: "max" }), check), { seed: 1, numRuns: 40 });
+});
+
+test("what cannot be drawn is refused with its remedy", () => {
+  expect(() => scatterChart([...pair("a", 1, 0.5), ...pair("a", 2, 0.5)], axes)).toThrow(/several estimates of cost/);
+  expect(() => scatterChart(pair("a", 0, 0.5), { ...axes, logX: true })).toThrow(/0 in cost .* drop logX/);
+  expect(() => scatterChart(pair("a", 1, 0.5), { ...axes, domain: [0, 0.5] })).toThrow(/widen the domain/);
+  expect(() => scatterChart(pair("a", 1, 0.5), { ...axes, x: "price" })).toThrow(/0 tutors have both price/);
+});
