@@ -28,6 +28,13 @@ export function renderSvg(chart: Chart): Promise<string> {
     const view = new vega.View(vega.parse(compile(copy, { config: figureTheme() }).spec), { renderer: "none", logger });
     const svg = await view.toSVG().finally(() => view.finalize());
     if (errors.length > 0) throw errors[0];
-    return svg;
+    return svg.replace(/<[^>]*>/g, roundPositions);
   });
+}
+
+// Runtimes differ in the last bits of a logarithm, which would change the bytes of a figure with a log scale.
+function roundPositions(tag: string): string {
+  const round = (attribute: string): string =>
+    attribute.replace(/\d+\.\d{7,}(?:e-\d+)?/g, (number) => String(Number(Number(number).toFixed(6))));
+  return tag.replace(/ (?:transform|x2|y2)="[^"]*"/g, round);
 }

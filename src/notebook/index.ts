@@ -1,3 +1,5 @@
+// Lets tslab name the type that `toArquero` returns.
+export type { ColumnTable } from "arquero";
 export { type TableSource, toArquero, toDanfo } from "./data-frames.js";
 export { type ExportOptions, exportRun, saveTable } from "./export.js";
 export { initStudy } from "./init.js";

@@ -80,6 +80,7 @@ export async function copyReplies(
   const images = join(source, IMAGE_FOLDER);
   if (existsSync(images)) await cp(images, join(path, IMAGE_FOLDER), { recursive: true });
   for await (const { value: call } of readLog<StoredCall>(join(source, RUN_FILES.calls), "key")) {
-    if (isWanted(call) && !call.failure && !journal.find(call.key)) journal.record(call);
+    const isHeld = (call.parts ?? [call.key]).every((key) => journal.find(key));
+    if (isWanted(call) && !call.failure && !isHeld) journal.record(call);
   }
 }

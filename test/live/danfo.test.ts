@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { summarize, toArquero, toDanfo } from "../../src/index.js";
+import { runNotebook, summarize, toArquero, toDanfo } from "../../src/index.js";
+import { studyFolder } from "../notebook/notebooks.js";
 import { runMoments } from "../sharing/runs.js";
 
 // Kept between runs, and outside the lockfile: it is 400 MB.
@@ -36,4 +37,12 @@ test("toDanfo works once the command that it names has been run", async () => {
   expect((await toDanfo(run.rows)).shape[0]).toBe(8);
   expect((await toDanfo(await summarize(run))).column("group.mode").unique().values).toEqual(["plain", "aware"]);
   expect((await toDanfo([])).shape[0]).toBe(0);
+});
+
+test.each(["deno", "tslab"] as const)("the tour's Danfo.js cell runs in %s, with the package above", async (kernel) => {
+  const study = studyFolder();
+  for (const part of ["notebooks", "data/runs"]) cpSync(part, join(study, part), { recursive: true });
+  symlinkSync(join(PROJECT, "node_modules"), join(study, "notebooks", "node_modules"), "junction");
+  const { cells } = await runNotebook(join(study, "notebooks", "tour.ipynb"), { kernel, parameters: { danfo: true } });
+  expect(cells.find(({ id }) => id === "danfo")!.outputs!.at(-1)!.text).toMatch(/scaffolding\W+24/);
 });

@@ -13,6 +13,7 @@ import {
   summarize,
   timingChart,
   unpairedRanks,
+  usage,
   verify,
 } from "tutorlab";
 import { expect, test } from "vitest";
@@ -34,6 +35,8 @@ test("a replay gives the recorded rows with no call, and a reply's tokens are th
   const calls = endpoint.requests.length;
   const again = await replay(recorded.folder, { out: folder() });
   expect(again.rows).toEqual(recorded.rows);
+  await replay(recorded.folder, { out: again.folder });
+  expect((await usage(again)).calls).toBe(calls);
   expect(endpoint.requests).toHaveLength(calls);
   expect((await verify(again)).verdict).toBe("verified");
   await expect(replay(recorded.folder, { out: recorded.folder })).rejects.toThrow(/another folder/);

@@ -1,6 +1,8 @@
-// What the notebooks say of the published figures must follow from them.
+// What the notebooks say of the published figures and the recorded runs must follow from them.
+import { readFileSync } from "node:fs";
+import Papa from "papaparse";
 import { sampleRankCorrelation } from "simple-statistics";
-import { published, selectEstimates, unpairedRanks } from "tutorlab";
+import { loadRun, published, selectEstimates, summarize, unpairedRanks } from "tutorlab";
 import { expect, test } from "vitest";
 
 function figuresOf(benchmark) {
@@ -73,4 +75,31 @@ test("intbench: models step in more and earlier without hindsight, and mostly he
       expect(rate("harmful") > rate("helpful")).toBe(domain === "math" && condition === "stop_and_answer");
     }
   }
+});
+
+test("the recorded judge sees both kinds of help nearly everywhere", async () => {
+  const recorded = await loadRun("data/runs/moments-smollm2-1.7b");
+  expect(new Set(recorded.rows.map(({ label }) => label))).toEqual(new Set(["both"]));
+  const reads = selectEstimates(await summarize(recorded), { metric: "discrimination", by: ["mode"] });
+  expect(reads.map(({ lower, upper }) => lower < 0 && upper > 0)).toEqual([true, true]);
+});
+
+test("humans and models: pooling shrinks the interaction, in the refit and in the simulation", () => {
+  const interactions = (name) =>
+    Papa.parse(readFileSync(`figures/interaction-${name}.csv`, "utf8"), {
+      header: true,
+      dynamicTyping: true,
+    }).data.filter((row) => row["group.term"] === "agent[llm]:condition[oracle]");
+  const [paper, refit] = interactions("refit");
+  const logOdds = (yes, all) => Math.log(yes / (all - yes));
+  const fromCounts = logOdds(256, 360) - logOdds(339, 360) - logOdds(119, 150) + logOdds(111, 150);
+  expect(paper.estimate).toBe(-2.6);
+  expect(Math.abs(refit.estimate - fromCounts)).toBeLessThan(0.1);
+  expect([refit.estimate > paper.estimate, refit.upper < 0]).toEqual([true, true]);
+  const [mixed, pooled, truth] = interactions("recovery");
+  expect([mixed.lower < truth.estimate, truth.estimate < mixed.upper, mixed.estimate < pooled.estimate]).toEqual([
+    true,
+    true,
+    true,
+  ]);
 });

@@ -30,7 +30,7 @@ test("a notebook runs in a new study, through the study's own command", async ()
   const { folder } = await runMoments();
   const command = ["--offline", "tutorlab", "notebook", "run", "notebooks/moments.ipynb", "--param", `run=${folder}`];
   await promisify(execFile)("npx", command, { cwd: study });
-  expect(existsSync(join(study, "figures", "run.pdf"))).toBe(true);
+  expect(existsSync(join(study, "figures", "run", "scores.pdf"))).toBe(true);
 });
 
 test("init overwrites nothing, and links only a folder that lacks the package", async () => {
