@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { cpSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { fitAgentModels, Random, scoreStudy } from "../../src/index.js";
 import { groupBy } from "../../src/tables/group-by.js";
@@ -15,9 +16,13 @@ async function startServer(folder, port) {
   return { server, url: address.split("?")[0] };
 }
 
-test("fifty scripted participants finish at once, across a kill, and their rows feed the agent models", async () => {
+test("fifty scripted participants finish at once, across a kill, and their rows feed the models and the notebook", async () => {
   const sizes = { problems: teasers(30), limit: undefined, responses: undefined, trials: undefined };
-  const { folder, design, scoring } = await setUp({ ...sizes, completionUrl: PROLIFIC, runOptions: { repeats: 3 } });
+  const { root, folder, design, scoring } = await setUp({
+    ...sizes,
+    completionUrl: PROLIFIC,
+    runOptions: { repeats: 3 },
+  });
   const { server, url } = await startServer(folder, 0);
   const decided = new Map();
   let restarted: Promise<unknown> | undefined;
@@ -48,7 +53,6 @@ test("fifty scripted participants finish at once, across a kill, and their rows 
   expect(stdout.match(/counted .* 5f0c0ffee/g)).toHaveLength(50);
 
   const both = await scoreStudy(folder, scoring);
-  if (process.env.KEEP_RUN) cpSync(both.folder, process.env.KEEP_RUN, { recursive: true });
   const rows = both.rows.filter(({ tutor }) => tutor === "human");
   const cells = groupBy(rows, ({ item, condition }) => `${item} ${condition}`);
   const distinctPeople = [...cells.values()].map((cell) => new Set(cell.map(({ cluster }) => cluster)).size);
@@ -62,4 +66,10 @@ test("fifty scripted participants finish at once, across a kill, and their rows 
   const { frequency, estimates } = await fitAgentModels(both, { chains: 2, draws: 200, warmup: 200, threads: 1 });
   expect(frequency.by_teacher).toMatchObject({ n: 300 + 180, groups: { problem: 30, teacher: 51 } });
   expect(new Set(estimates.map(({ source }) => source))).toEqual(new Set(["simulated"]));
+
+  const parameters = [`run=${both.folder}`, `figures=${join(root, "figures")}`].flatMap((pair) => ["--param", pair]);
+  const saved = ["--out", join(root, "out.ipynb")];
+  const notebook = await tutorlab(["notebook", "run", "notebooks/humans-and-models.ipynb", ...parameters, ...saved]);
+  expect(notebook).toMatchObject({ code: 0 });
+  expect(readFileSync(join(root, "figures", "both", "interaction.svg"), "utf8")).toContain("Simulated");
 }, 300_000);
