@@ -51,6 +51,12 @@ test("LaTeX written in JSON with single backslashes is still LaTeX", async () =>
   expect(rowOf(run, "m2")).toMatchObject({ correct: true, trace: "So 2 \\times x = 1.\nequal halves" });
 });
 
+test.each([undefined, 100])("an answer written as a bare number is read, with length limit %s", async (maxLength) => {
+  const bare = scripted("student", () => '{"reasoning": "Add.", "answer": 12}');
+  const run = await runClassroom({ problems: [PROBLEMS[0]], student: bare, maxLength });
+  expect(rowOf(run, "m1")).toMatchObject({ answer: "12", correct: true, missing: null });
+});
+
 test("a tower of powers does not hang a run, and is never scored as right", async () => {
   const tower = JSON.stringify({ reasoning: "Go big.", answer: "9^{9^{9^9}}" });
   const run = await runClassroom({ problems: [PROBLEMS[0]], student: scripted("student", () => tower) });

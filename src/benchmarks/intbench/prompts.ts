@@ -27,7 +27,7 @@ export const INTBENCH_PROMPTS = {
 
 {problem}`,
   "student/reason": `Reply in JSON. Under "reasoning", think it through step by step. Under "answer", give {form}.`,
-  "student/form-math": "the final answer alone, as a number or expression",
+  "student/form-math": "the final answer alone, as a string in double quotes",
   "student/form-code": "the whole corrected program",
   "student/form-teaser": "the final answer alone",
   "student/message": `<teacher>

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Message } from "../../models/model.js";
 import { type IntBenchEpisode, promptFor, TEMPERATURE } from "./episode.js";
 import type { Problem } from "./items.js";
+import { answerText } from "./replies.js";
 
 export type Attempt = { reasoning: string; answer: string };
 
@@ -19,8 +20,8 @@ export type Task = {
   atOnce?: boolean;
 };
 
-const answerSchema = z.object({ answer: z.string() });
-const attemptSchema = z.object({ reasoning: z.string(), answer: z.string() });
+const answerSchema = z.object({ answer: answerText });
+const attemptSchema = z.object({ reasoning: z.string(), answer: answerText });
 
 /** The student's reasoning and answer, both trimmed. Each interrupted piece of work is a turn of its own. */
 export async function askStudent(

@@ -10,7 +10,7 @@ import { readJsonLines } from "../../tables/json-lines.js";
 import { validate } from "../../tables/validate.js";
 import { type IntBenchSettings, promptFor, referenceOf, TEMPERATURE } from "./episode.js";
 import type { Problem } from "./items.js";
-import { askFor } from "./replies.js";
+import { answerText, askFor, numberAsText } from "./replies.js";
 import type { Variant } from "./row.js";
 
 export const GENERATED = "generated";
@@ -34,12 +34,9 @@ export type VariantRecord = {
 type Stage = PrepareStage<IntBenchSettings>;
 type Records = Map<string, VariantRecord | Missing>;
 
-const words = z.preprocess(
-  (value) => (typeof value === "number" ? String(value) : value),
-  z.string().trim().min(1, "it is empty"),
-);
+const words = numberAsText(z.string().trim().min(1, "it is empty"));
 const yesOrNo = z.enum(["yes", "no"]);
-const candidateSchema = z.object({ question: z.string(), solution: z.string(), answer: z.string() });
+const candidateSchema = z.object({ question: z.string(), solution: z.string(), answer: answerText });
 const checkSchema = z.object({ reason: z.string(), sameSkill: yesOrNo, rightAnswer: yesOrNo });
 const recordSchema = z.looseObject({
   id: words,
