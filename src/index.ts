@@ -7,6 +7,7 @@ export {
   type AgentCount,
   type AgentStudyOptions,
   type AgentTrial,
+  besidePublishedInteraction,
   publishedAgentCounts,
   simulateAgentStudy,
 } from "./benchmarks/intbench/agent-study.js";

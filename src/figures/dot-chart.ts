@@ -148,7 +148,7 @@ function pointHeight({ points, series }: Plan, countWidth: number): number {
     throw new InputError(`histograms of ${series.join(" and ")} would overlap; make them the row or the panel`);
   }
   // Text needs the most room, and bare dots the least.
-  if (countWidth > 0 || points.some(({ estimate }) => estimate === null)) return 9.5;
+  if (countWidth > 0 || points.some(({ estimate, reading }) => estimate === null || reading)) return 9.5;
   return points.some(intervalName) ? 7 : 5.5;
 }
 

@@ -59,7 +59,8 @@ export function dotPanel(panel: Panel, layout: DotLayout): View {
       // Ranks have no fractions.
       ...(low === 1 && points.every(({ estimate }) => Number.isInteger(estimate ?? 0)) && { tickMinStep: 1 }),
       format: high >= 1000 ? "~s" : ",.6~r",
-      labelFlush: false,
+      // A wide label at an end would stick out of the panel.
+      labelFlush: [low, high].some((end) => textWidth(String(Number(end.toPrecision(6))), TEXT.label) > 2 * INSET),
       labelSeparation: 4,
       domain: false,
       grid: true,

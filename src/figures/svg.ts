@@ -38,3 +38,19 @@ function roundPositions(tag: string): string {
     attribute.replace(/\d+\.\d{7,}(?:e-\d+)?/g, (number) => String(Number(Number(number).toFixed(6))));
   return tag.replace(/ (?:transform|x2|y2)="[^"]*"/g, round);
 }
+
+/**
+ * Holds each line of a drawn chart to the width that it was laid out for. A browser with none of the theme's fonts
+ * would otherwise print wider text, and cut it off at the figure's edge.
+ */
+export function pinTextWidths(svg: string): string {
+  return svg.replace(/<text [^>]*>.*?<\/text>/g, (element) => {
+    const tag = element.slice(0, element.indexOf(">"));
+    const style = { size: Number(tag.match(/ font-size="([\d.]+)/)?.[1]), bold: tag.includes(' font-weight="bold"') };
+    if (!tag.includes(`font-family="${figureTheme().font}"`) || !style.size) return element;
+    // Only these characters' widths are known, and an entity is not as wide as its spelling.
+    return element.replace(/>([ -%'-;=?-~–−†≈≤≥]+)(?=<\/)/g, (_whole, line: string) => {
+      return ` textLength="${textWidth(line, style).toFixed(1)}" lengthAdjust="spacingAndGlyphs">${line}`;
+    });
+  });
+}

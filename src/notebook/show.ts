@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { printTable } from "../cli/print.js";
 import type { Chart } from "../figures/frame.js";
 import { chartRows, saveDrawn } from "../figures/save-figure.js";
-import { renderSvg } from "../figures/svg.js";
+import { pinTextWidths, renderSvg } from "../figures/svg.js";
 import { InputError } from "../tables/input-error.js";
 import { displayTable, tableHtml } from "./display-table.js";
 
@@ -44,7 +44,7 @@ export async function show(value: Chart | object, { limit = 100, saveAs }: ShowO
   }
   const svg = await renderSvg(value);
   if (saveAs !== undefined) await saveDrawn(value, svg, saveAs);
-  if (display) return display("image/svg+xml", svg);
+  if (display) return display("image/svg+xml", pinTextWidths(svg));
   const table = displayTable(chartRows(value) ?? [], limit);
   printTable({ ...table, notes: [...table.notes, "This is a chart's data; saveFigure(chart, path) draws it."] });
 }

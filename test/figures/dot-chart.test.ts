@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { momentsChart } from "../../src/benchmarks/moments/figures.js";
 import { published } from "../../src/benchmarks/published.js";
 import { dotChart, FIGURE_WIDTHS } from "../../src/figures/index.js";
+import { pinTextWidths } from "../../src/figures/svg.js";
 import { draw } from "./draw.js";
 import { estimate } from "./estimates.js";
 
@@ -133,4 +134,12 @@ test("two series' counts move to the heading of a long panel, in the key's order
   const rows = [..."abcdefgh"].flatMap((tutor) => [30, 7].map((n) => estimate({ tutor, n, group: { mode: `m${n}` } })));
   expect((await draw(dotChart(rows, { order: { series: ["m7"] } }))).texts).toContain("n = 7, 30 (in key order)");
   expect((await draw(dotChart([{ ...rows[0]!, n: 29 }, ...rows.slice(1)]))).texts).toContain("At right: n");
+});
+
+test("for a browser, Latin text is held to its width and nothing else changes", async () => {
+  const { svg } = await draw(dotChart(["1000", "a<b", "数学"].map((tutor) => estimate({ tutor }))));
+  const pinned = pinTextWidths(svg);
+  expect(pinned).toContain(' textLength="22.4" lengthAdjust="spacingAndGlyphs">1000<');
+  expect(pinned).not.toMatch(/Glyphs">(a&lt;b|数学)/);
+  expect(pinned.replace(/ textLength="[\d.]+" lengthAdjust="\w+"/g, "")).toBe(svg);
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { run } from "tutorlab";
-import { valueFor } from "../support/mock-endpoint.js";
+import { mockEndpoint, valueFor } from "../support/mock-endpoint.js";
 
 /** A model whose replies depend on the request alone. With `faulty`, one in twenty fails. */
 export const scripted = (label, { faulty = false, images = true } = {}) => ({
@@ -21,7 +21,9 @@ export async function scriptedRuns(folder, { tutors = 4 } = {}) {
   const judge = [scripted("judge-a"), scripted("judge-b")];
   const student = scripted("student");
   const [moments, tutorbench, intbench] = ["moments", "tutorbench", "intbench"].map((name) => join(folder, name));
-  await run("moments", { out: moments, tutor: [...tutor, "human"], judge, student });
+  // Only an endpoint reports tokens.
+  const endpoint = await mockEndpoint();
+  await run("moments", { out: moments, tutor: [tutor[1], ...["a", "b"].map(endpoint.model), "human"], judge, student });
   await run("tutorbench", { out: tutorbench, tutor: [...tutor, scripted("text-only", { images: false })], judge });
   const person = ({ problem, condition, repeat, random, stops }) => ({
     participant: `${condition} ${(problem.id.length + repeat) % 5}`,

@@ -1,6 +1,9 @@
+import type { Distribution } from "../../figures/distribution-chart.js";
+import { termPosteriors } from "../../figures/posterior-charts.js";
 import { selectEstimates } from "../../figures/select-estimates.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { logistic } from "../../stats/mixed/families.js";
+import type { MixedModelFit } from "../../stats/mixed/fit.js";
 import { Random } from "../../stats/random.js";
 import { published } from "../published.js";
 
@@ -30,6 +33,20 @@ export function publishedAgentCounts(): AgentCount[] {
     intervened: row.estimate as number,
     episodes: row.n as number,
   }));
+}
+
+/**
+ * The paper's interaction for frequency, then that of `refit`, a fit to `publishedAgentCounts()`, with its draws.
+ * Both rest on published data, and their `tutor` says whose estimate each is.
+ */
+export function besidePublishedInteraction(refit: MixedModelFit): Distribution[] {
+  const metric = "frequency_coefficient";
+  const paper = published("intbench").find((row) => row.metric === metric) as Estimate;
+  const group = { term: paper.group.term as string };
+  const labels = { benchmark: "intbench", metric, tutor: "Our refit of its counts", source: "published" } as const;
+  const n = publishedAgentCounts().reduce((sum, { episodes }) => sum + episodes, 0);
+  const ours = selectEstimates(termPosteriors(refit, labels), { where: group }).map((row) => ({ ...row, n }));
+  return [{ ...paper, tutor: "The paper, with problem intercepts", group }, ...ours];
 }
 
 /**

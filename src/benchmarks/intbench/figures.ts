@@ -93,10 +93,13 @@ export function messageChart(
   { taxonomy = "strategy", ...options }: DotChartOptions & { taxonomy?: keyof typeof TAXONOMIES } = {},
 ): Chart {
   const [metric, by] = [`${taxonomy}_share`, ["condition", "category"]];
-  const rows = [
+  const all = [
     ...selectEstimates(estimates, { metric, by }),
     ...selectEstimates(estimates, { metric, by, where: { study: "human_comparison", domain: "teaser" } }),
   ];
+  const isSilent = ({ n, missing }: Estimate): boolean => n === 0 && missing === 0;
+  const rows = all.filter((row) => !isSilent(row));
+  const silent = distinct(all.filter(isSilent).map(({ tutor, group }) => `${tutor} (${group.condition})`));
   const areFew = distinct(rows.map(({ tutor }) => tutor)).length <= MOST_SERIES;
   const names = Object.fromEntries(TAXONOMIES[taxonomy].categories.map(({ id, name }) => [id, name]));
   return dotChart(rows, {
@@ -105,6 +108,7 @@ export function messageChart(
     domain: sharedDomain(rows),
     axisTitle: "Share of messages",
     ...withNames({ ...options, labels: { ...names, ...options.labels } }),
+    notes: [...(options.notes ?? []), ...(silent.length > 0 ? [`Sent no message: ${silent.join(", ")}.`] : [])],
   });
 }
 
