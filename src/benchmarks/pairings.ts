@@ -39,7 +39,8 @@ type Side = { cell: Cell; episodes: Map<string, Observation | null> };
 export async function* pairingsOf(source: Run | string, { between, detail }: PairingOptions): AsyncGenerator<Pairing> {
   if (between !== undefined) checkChoice("between", between, KINDS);
   const run = typeof source === "string" ? await loadRun(source) : source;
-  const cells = cellsOf(run, builtInBenchmark(run.manifest.benchmark));
+  // People's episodes depend on both participant and item, and a paired test that clusters by one would be too sure.
+  const cells = cellsOf(run, builtInBenchmark(run.manifest.benchmark)).filter(({ unit }) => unit === run.manifest.unit);
   for (const metric of metricsOf(run).filter((metric) => detail || !metric.detail)) {
     const sides = cells.flatMap((cell) => sideOf(cell, metric) ?? []);
     for (const kind of between ? [between] : KINDS) {

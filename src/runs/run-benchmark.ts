@@ -66,6 +66,8 @@ export async function runBenchmark(benchmark: Benchmark, options: RunOptions): P
     judge: identities(cast, "judge"),
   };
   const earlier = held?.plans.length ? held.plans : undefined;
+  // In a plan of people, a repeat is another participant.
+  const isOfModels = ({ tutors }: Plan): boolean => tutors.some((label) => !held?.models.tutor[label]?.unit);
   const plan: Plan = {
     items: items.map(({ id }) => id),
     tutors: Object.keys(models.tutor),
@@ -73,7 +75,7 @@ export async function runBenchmark(benchmark: Benchmark, options: RunOptions): P
     conditions: union(
       configuration.conditions ?? earlier?.flatMap(({ conditions }) => conditions) ?? benchmark.conditions ?? [{}],
     ),
-    repeats: repeats ?? Math.max(1, ...(earlier ?? []).map((other) => other.repeats)),
+    repeats: repeats ?? Math.max(1, ...(earlier ?? []).filter(isOfModels).map((other) => other.repeats)),
     scorers: union(
       chosenScorers(benchmark, scorer) ?? earlier?.flatMap(({ scorers }) => scorers) ?? benchmark.scorers ?? [],
     ),

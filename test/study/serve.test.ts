@@ -1,7 +1,15 @@
 import { appendFileSync, fsyncSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { excludeParticipant, exportStudy, scoreStudy, serveStudy, studyStatus, summarize } from "../../src/index.js";
+import {
+  compare,
+  excludeParticipant,
+  exportStudy,
+  scoreStudy,
+  serveStudy,
+  studyStatus,
+  summarize,
+} from "../../src/index.js";
 import { pick } from "../intbench/classroom.js";
 import { readRecords } from "../support/scratch-folder.js";
 import { client, isRealTrial, linkOf, PROLIFIC, play, serving, setUp, teasers } from "./support.js";
@@ -144,6 +152,7 @@ test("messages become rows like a model's, as more people finish, and no platfor
   expect(Object.keys(rowBy("human")).sort()).toEqual(Object.keys(rowBy("teacher")).sort());
   expect(rowBy("human")).toMatchObject({ message: "Listen, [id]", position: 100, gain: 1, strategy: "verify" });
   const estimates = await summarize(both);
+  expect(new Set((await compare(both)).flatMap(({ tutor }) => tutor))).toEqual(new Set(["teacher"]));
   const of = (metric, condition) => pick(estimates, metric, condition, { tutor: "human" });
   expect(of("frequency", "standard")).toMatchObject({ estimate: 0.75, n: 8, missing: 0, clusters: 4 });
   expect(of("relative_timing", "oracle").estimate).toBeCloseTo(0.35, 12);
