@@ -9,6 +9,9 @@ const MODEL_HELP = `
 A model is provider:name, with optional settings after commas:
   openai:gpt-5.5,reasoningEffort=low          needs OPENAI_API_KEY; honours OPENAI_BASE_URL
   openai:my-model,baseUrl=http://localhost:8000/v1,temperature=0.7,label=mine
+  anthropic:claude-opus-4-6                   needs ANTHROPIC_API_KEY; honours ANTHROPIC_BASE_URL
+  gemini:NAME  openrouter:NAME  deepseek:NAME need GEMINI_API_KEY, OPENROUTER_API_KEY, DEEPSEEK_API_KEY
+  ollama:qwen2.5:7b  vllm:NAME  llamacpp:NAME a server on this machine, or add ,baseUrl=URL
   local:HuggingFaceTB/SmolLM2-1.7B-Instruct   runs here, with no key; "local:" alone is the default model
 
 The same command again resumes. It exits 0 only if nothing is left missing.`;

@@ -1,17 +1,37 @@
+import { COMPATIBLE_PROVIDERS } from "./compatible-providers.js";
 import { CallError, ModelError } from "./errors.js";
 import type { Model, Reply } from "./model.js";
-import type { FunctionSpec, ResolvedSpec } from "./spec.js";
+import type { FunctionSpec, LabelledSpec, ResolvedSpec } from "./spec.js";
 
-/** Makes a model ready to check and call. Throws a `ModelError` for an unknown provider or an absent key. */
+const SERVED = [...Object.keys(COMPATIBLE_PROVIDERS), "anthropic", "ollama"];
+
+/** Settings that only some providers have. */
+const PROVIDERS_WITH: Partial<Record<keyof LabelledSpec, string[]>> = {
+  host: ["openrouter"],
+  contextTokens: ["ollama"],
+  schema: SERVED,
+  // `openai:` lets it pass: it changes nothing that a model says.
+  threads: ["local", "openai"],
+};
+
+/** Makes a model ready to check and call. Throws a `ModelError` for an unknown provider or setting, or an absent key. */
 export async function createModel(spec: ResolvedSpec): Promise<Model> {
   if ("reply" in spec) return functionModel(spec);
-  const [provider, name] = spec.model.split(/:(.+)/s);
-  if (provider === "openai" && name) return (await import("./openai.js")).openAiModel(name, spec);
-  if (provider === "local" && name) return (await import("./local/local-model.js")).localModel(name, spec);
-  throw new ModelError(
-    spec.label,
-    "unknown model. Write openai:NAME (add ,baseUrl=URL for a compatible endpoint) or local:ID",
-  );
+  const [provider = "", name] = spec.model.split(/:(.+)/s);
+  if (!name || ![...SERVED, "local"].includes(provider)) {
+    const remedy = "Write openai:NAME (add ,baseUrl=URL for a compatible endpoint) or local:ID";
+    throw new ModelError(spec.label, `unknown model. ${remedy}. Other providers are ${SERVED.slice(1).join(", ")}`);
+  }
+  for (const [setting, providers] of Object.entries(PROVIDERS_WITH)) {
+    if (spec[setting as keyof LabelledSpec] !== undefined && !providers.includes(provider)) {
+      throw new ModelError(spec.label, `${provider} has no setting "${setting}"`);
+    }
+  }
+  const compatible = COMPATIBLE_PROVIDERS[provider];
+  if (compatible) return (await import("./openai.js")).openAiModel(name, spec, compatible);
+  if (provider === "anthropic") return (await import("./anthropic.js")).anthropicModel(name, spec);
+  if (provider === "ollama") return (await import("./ollama.js")).ollamaModel(name, spec);
+  return (await import("./local/local-model.js")).localModel(name, spec);
 }
 
 function functionModel({ label, reply }: FunctionSpec): Model {

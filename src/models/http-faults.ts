@@ -6,34 +6,53 @@ export type HttpFault = {
   headers?: Headers;
   /** The error's code, type and message together. */
   detail: string;
+  /** True for a provider that names a bad setting in words, where OpenAI gives a code. */
+  lacksCodes?: boolean;
 };
 
-const SPENT_QUOTA = /insufficient_quota|credit[_ ]balance|billing_hard_limit|spend_limit/i;
-const OVERFLOW = /context[_ ](length|size|window)|maximum context|prompt is too long|too many tokens/i;
+const SPENT_QUOTA =
+  /insufficient_quota|credit[_ ]balance|billing_hard_limit|spend_limit|specified (workspace )?API usage limits|key limit exceeded/i;
+/** Gemini's and OpenRouter's. Gemini suggests a short wait even for this. */
+const DAILY_LIMIT = /quotaId\W+\w*PerDay|free-models-per-day/;
+const OVERFLOW =
+  /context[_ ](length|size|window|limit)|maximum (context|model length)|prompt is too long|too many tokens|input token count.{0,20} exceeds/i;
 const MODERATED = /content[_ ](policy|filter)|moderation|flagged|invalid_prompt/i;
 const UNKNOWN_MODEL = /model_not_found|model\b.{0,200}(not found|does not exist)|not a valid model/i;
 const NO_IMAGES =
-  /(not|no endpoints found that) support (image|vision)s?\b(?! format| type)|image( input)?s? (is|are) not supported|image_url is only supported|not a multi-?modal model|unknown variant .image_url/i;
+  /(not|no endpoints found that) support (image|vision)s?\b(?! format| type)|image( input)?s? (is|are) not supported|image_url is only supported|not a multi-?modal model|not support multimodal|unknown variant .image_url/i;
 const BAD_SETTING = /unsupported_(parameter|value)|unknown_parameter|response_format|json_schema/i;
+const NAMED_SETTING = /\b(temperature|top_p|max_tokens|(reasoning_)?effort|thinking|chat template)\b/i;
+const NO_HOST = /no endpoints found that can handle/i;
+/** Gemini sends this with status 400. */
+const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|pass a valid API key/;
 
 /** Decides whether a provider's error spoils one call or the whole run, and whether to try again. */
-export function classifyHttpFault({ status, headers, detail }: HttpFault, label: string): CallError | ModelError {
+export function classifyHttpFault(
+  { status, headers, detail, lacksCodes }: HttpFault,
+  label: string,
+): CallError | ModelError {
   const message = detail.slice(0, 500);
-  const retryAfter = retryAfterSeconds(headers);
+  const retryAfter = retryAfterSeconds(headers, detail);
   if (SPENT_QUOTA.test(detail) || (status === 402 && retryAfter === undefined)) {
     return new ModelError(label, `the quota or credit is spent (${message}). Add credit, then run again to resume`);
   }
-  // Servers report this as 400, 404 or 500, and no retry would help.
-  if (NO_IMAGES.test(detail)) {
-    const remedy = "Add ,images=no for a text-only score, with a new --out folder if it has answered here";
-    return new ModelError(label, `it cannot see images (${message}). ${remedy}`);
+  if (DAILY_LIMIT.test(detail)) {
+    return new ModelError(label, `the daily limit is reached (${message}). Run again to resume once it resets`);
   }
+  // Servers report this as 400, 404 or 500, and no retry would help.
+  if (NO_IMAGES.test(detail)) return cannotSeeImages(label, message);
   const shouldRetry = headers?.get("x-should-retry");
   const passing = status === undefined || status >= 500 || [402, 408, 409, 429].includes(status);
   if (status !== 429 && OVERFLOW.test(detail)) return new CallError("context_overflow", message);
   if (shouldRetry ? shouldRetry === "true" : passing) return new CallError("unavailable", message, retryAfter);
   if (MODERATED.test(detail)) return new CallError("refused", message);
-  if (status === 401 || status === 403) return new ModelError(label, `the key was refused (${message})`);
+  if (status === 401 || status === 403 || BAD_KEY.test(detail))
+    return new ModelError(label, `the key was refused (${message})`);
+  const namesSetting = NO_HOST.test(detail) || (status !== 404 && NAMED_SETTING.test(detail));
+  if (lacksCodes && namesSetting && !UNKNOWN_MODEL.test(detail)) {
+    const remedy = "Leave it out; ,temperature=none withholds a benchmark's own, and ,schema=prompt sends no schema";
+    return new ModelError(label, `a setting was rejected (${message}). ${remedy}`);
+  }
   if (status === 404 || UNKNOWN_MODEL.test(detail)) {
     return new ModelError(label, `unknown model, or a wrong base URL (${message})`);
   }
@@ -41,12 +60,19 @@ export function classifyHttpFault({ status, headers, detail }: HttpFault, label:
   return new CallError("rejected", message);
 }
 
-function retryAfterSeconds(headers: Headers | undefined): number | undefined {
+export function cannotSeeImages(label: string, evidence: string): ModelError {
+  const remedy = "Add ,images=no for a text-only score, with a new --out folder if it has answered here";
+  return new ModelError(label, `it cannot see images (${evidence}). ${remedy}`);
+}
+
+function retryAfterSeconds(headers: Headers | undefined, detail: string): number | undefined {
   const header = headers?.get("retry-after") ?? "";
   const readings = [
     Number.parseFloat(headers?.get("retry-after-ms") ?? "") / 1000,
     Number.parseFloat(header),
     Math.max(0, Date.parse(header) - Date.now()) / 1000,
+    // Gemini puts it in the body.
+    Number.parseFloat(detail.match(/"retryDelay":\s*"([\d.]+)s/)?.[1] ?? ""),
   ];
   return readings.find((seconds) => seconds >= 0);
 }

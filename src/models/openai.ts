@@ -1,144 +1,143 @@
 import { createHash } from "node:crypto";
 import OpenAI from "openai";
+import { COMPATIBLE_PROVIDERS, type CompatibleProvider } from "./compatible-providers.js";
+import { Endpoint, probe } from "./endpoint.js";
 import { CallError, ModelError } from "./errors.js";
-import { classifyHttpFault } from "./http-faults.js";
 import type { ImageBytes } from "./images.js";
-import type { CheckOptions, Message, Model, ModelRequest, Reply } from "./model.js";
-import { withRetries } from "./retry.js";
-import { type ProviderSpec, temperatureFor } from "./spec.js";
+import type { CheckOptions, Message, Model, ModelRequest, Reply, TokenCounts } from "./model.js";
+import { describeError, type ErrorBody, explainClientError, openAiClient } from "./openai-client.js";
+import { markCachePrefix, type TextBlock, withSchemaInPrompt } from "./prompt.js";
+import { type LabelledSpec, temperatureFor } from "./spec.js";
 
-const OPENAI_URL = "https://api.openai.com/v1";
-const SHORTEST_SECRET = 8;
-const IMAGE_BYTES = 20_000_000;
-
-type Spec = ProviderSpec & { label: string };
-type ErrorBody = { code?: unknown; type?: unknown; message?: unknown };
 type Choice = Partial<OpenAI.ChatCompletion.Choice> & {
   error?: ErrorBody;
   message?: { reasoning?: string; reasoning_content?: string };
 };
-type Completion = Partial<Omit<OpenAI.ChatCompletion, "choices">> & { choices?: Choice[]; error?: ErrorBody };
+type Usage = Partial<OpenAI.CompletionUsage> & { prompt_cache_hit_tokens?: number };
+type Completion = { choices?: Choice[]; error?: ErrorBody; model?: string; provider?: string; usage?: Usage };
+type Target = { name: string; spec: LabelledSpec; provider: CompatibleProvider; endpoint: Endpoint };
 
 /** A model behind OpenAI's chat completions API, or any endpoint compatible with it. */
-export function openAiModel(name: string, spec: Spec): Model {
-  const baseURL = spec.baseUrl ?? (process.env.OPENAI_BASE_URL || OPENAI_URL);
-  const key = readKey(spec);
-  const client = new OpenAI({
-    baseURL,
-    apiKey: key ?? "none",
-    maxRetries: 0,
-    logLevel: "off",
-    ...(spec.baseUrl && { organization: null, project: null }),
-  });
-  // Providers echo keys in error messages, and messages are stored.
-  const redact = (text: string): string =>
-    key && key.length >= SHORTEST_SECRET ? text.replaceAll(key, "[key]") : text;
-  const explain = (status: number | undefined, detail: string, headers?: Headers): Error =>
-    classifyHttpFault({ status, headers, detail: redact(detail) }, spec.label);
+export function openAiModel(name: string, spec: LabelledSpec, provider: CompatibleProvider): Model {
+  function refuseIgnoredSettings(request?: ModelRequest): void {
+    const problem = provider.ignores?.(spec, request);
+    if (problem) throw new ModelError(spec.label, problem);
+  }
+  refuseIgnoredSettings();
+  const endpoint = new Endpoint(provider, spec);
+  const client = openAiClient(endpoint, spec);
 
   async function complete(request: ModelRequest, signal: AbortSignal): Promise<Reply> {
+    refuseIgnoredSettings(request);
+    const body = requestBody(request, { name, spec, provider, endpoint });
     let completion: Completion | null;
     try {
-      const body = requestBody(name, spec, request, baseURL === OPENAI_URL);
       // A signal of its own, since the client leaves its listener on the one it is given.
       completion = await client.chat.completions.create(body, { signal: AbortSignal.any([signal]) });
     } catch (error) {
       signal.throwIfAborted();
-      const { status, headers } = error as InstanceType<typeof OpenAI.APIError>;
-      throw explain(status, describe(error as ErrorBody), headers);
+      throw explainClientError(error, endpoint);
     }
     const choice = completion?.choices?.[0];
     const error = completion?.error ?? choice?.error;
-    if (error) throw explain(typeof error.code === "number" ? error.code : undefined, describe(error));
-    if (!completion || !choice) throw new CallError("unavailable", "the reply holds no choices");
-    const reply = readReply(completion, choice);
-    return { ...reply, text: redact(reply.text), reasoning: reply.reasoning && redact(reply.reasoning) };
-  }
-
-  async function check({ signal }: CheckOptions): Promise<undefined> {
-    try {
-      const { data } = await client.models.list({ signal, timeout: 10_000, maxRetries: 2 });
-      if (data.length === 0 || data.some(({ id }) => id === name)) return;
-    } catch (error) {
-      if (((error as Error).cause as { cause?: { code?: string } })?.cause?.code?.match(/ECONNREFUSED|ENOTFOUND/)) {
-        throw new ModelError(spec.label, `nothing answers at ${new URL(baseURL).origin}`);
-      }
-      // Many compatible servers have no list of models.
-      if (!(error instanceof OpenAI.AuthenticationError)) return;
+    if (error) {
+      throw endpoint.explain({
+        status: typeof error.code === "number" ? error.code : undefined,
+        detail: describeError(error),
+      });
     }
-    // Some servers answer to names that they do not list. If this one does not, the probe costs nothing.
-    const probe: ModelRequest = { messages: [{ role: "user", content: "Reply with OK." }], seed: 0 };
-    await withRetries(() => complete(probe, signal), signal).catch((error) => {
-      if (!(error instanceof CallError)) throw error;
+    if (!completion || !choice) throw new CallError("unavailable", "the reply holds no choices");
+    const { model, provider: host, usage } = completion;
+    return endpoint.withoutKey({
+      ...readChoice(choice),
+      servedBy: host && spec.model.startsWith("openrouter:") ? `${model} at ${host}` : model,
+      tokens: usage ? countTokens(usage, provider) : undefined,
     });
   }
 
-  const imageLimits = { bytes: spec.maxImageBytes ?? IMAGE_BYTES, side: spec.maxImageSide };
-  return { endpoint: baseURL, imageLimits, check, complete };
-}
+  async function check({ signal }: CheckOptions): Promise<undefined> {
+    let listed: string[];
+    try {
+      const { data } = await client.models.list({ signal, timeout: 10_000, maxRetries: 2 });
+      listed = data.map(({ id }) => id);
+    } catch (error) {
+      endpoint.refuseIfAbsent(error);
+      if (provider.answersToAnyName) {
+        const { message } = explainClientError(error, endpoint);
+        throw new ModelError(spec.label, `the server does not name its model, and may still be loading (${message})`);
+      }
+      // Many compatible servers have no list of models.
+      return error instanceof OpenAI.AuthenticationError ? probe(complete, signal) : undefined;
+    }
+    // Gemini lists its models with a prefix.
+    if (listed.length === 0 || listed.includes(name) || listed.includes(`models/${name}`)) return;
+    if (!provider.answersToAnyName) return probe(complete, signal);
+    throw new ModelError(spec.label, `the server has ${listed.join(", ")}. Use that name, or start it with --alias`);
+  }
 
-function readKey({ label, baseUrl, apiKeyEnv }: Spec): string | undefined {
-  // The OpenAI key must not travel to some other endpoint unasked.
-  const variable = apiKeyEnv ?? (baseUrl ? undefined : "OPENAI_API_KEY");
-  if (!variable) return undefined;
-  const key = process.env[variable]?.trim();
-  if (!key) throw new ModelError(label, `no key. Set the environment variable ${variable}`);
-  return key;
+  return { endpoint: endpoint.url, imageLimits: endpoint.imageLimits, check, complete };
 }
 
 function requestBody(
-  name: string,
-  spec: Spec,
-  request: ModelRequest,
-  isOpenAi: boolean,
+  asked: ModelRequest,
+  { name, spec, provider, endpoint }: Target,
 ): OpenAI.ChatCompletionCreateParamsNonStreaming {
+  const request = provider.lacksSchemas || spec.schema === "prompt" ? withSchemaInPrompt(asked) : asked;
   const { messages, schema, cachePrefix } = request;
+  const isOpenAi = endpoint.url === COMPATIBLE_PROVIDERS.openai?.url;
   const prefix = isOpenAi && cachePrefix && messages.map(({ content }) => content).join("");
+  const blocks = provider.needsCacheMark?.test(name) ? markCachePrefix(request) : [];
   return {
     model: name,
-    messages: messages.map(toParameter),
+    messages: messages.map((message, index) => toParameter(message, blocks[index])),
     temperature: temperatureFor(spec, request),
     top_p: spec.topP,
-    max_completion_tokens: spec.maxTokens,
+    [provider.olderTokenLimit ? "max_tokens" : "max_completion_tokens"]: spec.maxTokens,
     reasoning_effort: spec.reasoningEffort as OpenAI.ReasoningEffort | undefined,
-    response_format: schema && { type: "json_schema", json_schema: { name: "reply", strict: true, schema } },
+    response_format: schema
+      ? { type: "json_schema", json_schema: { name: "reply", strict: true, schema } }
+      : asked.schema?.type === "object" && provider.lacksSchemas
+        ? { type: "json_object" }
+        : undefined,
     prompt_cache_key: prefix ? createHash("sha256").update(prefix.slice(0, cachePrefix)).digest("hex") : undefined,
+    ...provider.fields?.(spec, request),
   };
 }
 
-function toParameter({ role, content, images }: Message<ImageBytes>): OpenAI.ChatCompletionMessageParam {
-  if (!images) return { role, content };
+function toParameter(
+  { role, content, images }: Message<ImageBytes>,
+  blocks: TextBlock[] | undefined,
+): OpenAI.ChatCompletionMessageParam {
+  if (!images) return { role, content: blocks ?? content };
   const parts = images.map(({ mediaType, bytes }) => ({
     type: "image_url" as const,
     image_url: { url: `data:${mediaType};base64,${bytes.toString("base64")}` },
   }));
-  return { role: "user", content: content ? [...parts, { type: "text", text: content }] : parts };
+  return { role: "user", content: content ? [...parts, ...(blocks ?? [{ type: "text", text: content }])] : parts };
 }
 
-function readReply({ usage, model }: Completion, { message, finish_reason }: Choice): Reply {
+function readChoice({ message, finish_reason }: Choice): Reply {
   const finish: string = finish_reason ?? "stop";
-  if (["error", "aborted", "insufficient_system_resource"].includes(finish)) {
+  if (["error", "abort", "aborted", "insufficient_system_resource"].includes(finish)) {
     throw new CallError("unavailable", `the provider ended the reply with "${finish}"`);
   }
-  const refused = !message || message.refusal || finish === "content_filter";
+  // Gemini adds its reason after "content_filter".
+  const refused = !message || message.refusal || finish.startsWith("content_filter");
   const text = message?.content || message?.refusal;
   return {
     text: typeof text === "string" ? text : "",
     reasoning: message?.reasoning ?? message?.reasoning_content ?? undefined,
     fault: refused ? "refused" : finish === "length" ? "truncated" : undefined,
-    servedBy: model,
-    tokens: usage
-      ? {
-          inputTokens: usage.prompt_tokens ?? 0,
-          outputTokens: usage.completion_tokens ?? 0,
-          cachedInputTokens: usage.prompt_tokens_details?.cached_tokens ?? 0,
-          reasoningTokens: usage.completion_tokens_details?.reasoning_tokens ?? 0,
-        }
-      : undefined,
   };
 }
 
-function describe(error: ErrorBody | string): string {
-  if (typeof error === "string") return error;
-  return [...new Set([error.code, error.type, error.message])].filter(Boolean).join(": ");
+function countTokens(usage: Usage, { hidesReasoningTokens }: CompatibleProvider): TokenCounts {
+  const [inputTokens, shown] = [usage.prompt_tokens ?? 0, usage.completion_tokens ?? 0];
+  const hidden = hidesReasoningTokens ? Math.max(0, (usage.total_tokens ?? 0) - inputTokens - shown) : 0;
+  return {
+    inputTokens,
+    outputTokens: shown + hidden,
+    cachedInputTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
+    reasoningTokens: usage.completion_tokens_details?.reasoning_tokens ?? hidden,
+  };
 }

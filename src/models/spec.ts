@@ -14,6 +14,10 @@ export type Sampling = {
   /** Includes reasoning. A reply that reaches it is missing, never scored. */
   maxTokens?: number;
   reasoningEffort?: string;
+  /** "prompt" puts a reply's schema in the prompt, for a model that cannot be held to one. */
+  schema?: "prompt";
+  /** The one host that OpenRouter may use, such as "deepinfra". Default: any that honours the settings. */
+  host?: string;
   /** False for a model that cannot see images. Default true, except for `local:` models, which never can. */
   images?: boolean;
   /** Larger images are scaled down. Counted after Base64 encoding. Default: the provider's limit. */
@@ -27,13 +31,17 @@ export type ProviderSpec = Sampling & {
   model: string;
   /** The name in tables and figures. Default: `model`. */
   label?: string;
-  /** This model's own OpenAI-compatible endpoint. It gets no key unless `apiKeyEnv` names one. */
+  /** This model's own endpoint. It gets no key unless `apiKeyEnv` names one. */
   baseUrl?: string;
   /** The environment variable that holds the key. */
   apiKeyEnv?: string;
   /** CPU threads of a `local:` model. Default: one per core. */
   threads?: number;
+  /** The context that an `ollama:` model is loaded with. Default 32,768. It can be raised on resuming. */
+  contextTokens?: number;
 };
+
+export type LabelledSpec = ProviderSpec & { label: string };
 
 export type FunctionSpec = Pick<Sampling, "images"> & {
   label: string;
@@ -45,7 +53,7 @@ export type FunctionSpec = Pick<Sampling, "images"> & {
 /** A model: `"provider:name"` with optional `,setting=value` pairs, the same as an object, or a function. */
 export type ModelSpec = string | ProviderSpec | FunctionSpec;
 
-export type ResolvedSpec = (ProviderSpec & { label: string }) | FunctionSpec;
+export type ResolvedSpec = LabelledSpec | FunctionSpec;
 
 /** What a run records of a model. Endpoints and keys stay out, so that a shared run cannot direct anyone's calls. */
 export type ModelIdentity = Sampling & { model: string; ownEndpoint?: true; simulated?: true };
@@ -65,10 +73,13 @@ const providerSchema = z.strictObject({
   topP: number.pipe(z.number().gt(0).max(1)).optional(),
   maxTokens: number.pipe(z.int().positive()).optional(),
   reasoningEffort: z.string().min(1).optional(),
+  schema: z.literal("prompt").optional(),
+  host: z.string().min(1).optional(),
   images: z.union([z.boolean(), z.stringbool()], "write yes or no").optional(),
   maxImageBytes: number.pipe(z.int().positive()).optional(),
   maxImageSide: number.pipe(z.int().positive()).optional(),
   threads: number.pipe(z.int().positive()).optional(),
+  contextTokens: number.pipe(z.int().positive()).optional(),
 });
 
 /** Checks a model's settings and fills in its label. Throws an `InputError` that names the setting at fault. */
@@ -96,7 +107,7 @@ function parseSpec(text: string): Record<string, unknown> {
 export function identityOf(spec: ResolvedSpec): ModelIdentity {
   const sight = spec.images === false && { images: false };
   if ("reply" in spec) return { model: "function", ...sight, ...(spec.source !== "measured" && { simulated: true }) };
-  const { label, baseUrl, apiKeyEnv, threads, images, ...identity } = spec;
+  const { label, baseUrl, apiKeyEnv, threads, contextTokens, images, ...identity } = spec;
   return { ...identity, ...sight, ...((baseUrl ?? apiKeyEnv) && { ownEndpoint: true }) };
 }
 
@@ -105,6 +116,6 @@ export function seesImages({ model, images = true }: ModelIdentity): boolean {
 }
 
 /** The temperature to send: the model's own, else the protocol's. */
-export function temperatureFor(spec: Sampling, request: ModelRequest): number | undefined {
-  return spec.temperature === undefined ? request.temperature : (spec.temperature ?? undefined);
+export function temperatureFor(spec: Sampling, request?: ModelRequest): number | undefined {
+  return spec.temperature === undefined ? request?.temperature : (spec.temperature ?? undefined);
 }

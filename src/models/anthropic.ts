@@ -1,0 +1,135 @@
+import Anthropic from "@anthropic-ai/sdk";
+import { transformJSONSchema } from "@anthropic-ai/sdk/lib/transform-json-schema";
+import { Endpoint, ownHeadersOnly, probe, type Service } from "./endpoint.js";
+import type { CheckOptions, JsonSchema, Model, ModelRequest, Reply } from "./model.js";
+import { markCachePrefix, withSchemaInPrompt } from "./prompt.js";
+import { type LabelledSpec, temperatureFor } from "./spec.js";
+
+const ANTHROPIC: Service = {
+  url: "https://api.anthropic.com",
+  urlEnv: "ANTHROPIC_BASE_URL",
+  keyEnv: "ANTHROPIC_API_KEY",
+  imageLimits: { bytes: 5_000_000, side: 8000 },
+};
+/** The SDK's default, 2026-10-21, refuses any temperature, and published protocols set one. */
+const API_VERSION = "2023-06-01";
+/** The API demands a limit. Thinking counts towards it. */
+const DEFAULT_MAX_TOKENS = 16_000;
+const SCHEMA_REFUSED = /grammar is too large|schema is too complex|schemas? contains? too many|output_config\.format/i;
+const FAULTS: Record<string, Reply["fault"]> = {
+  refusal: "refused",
+  max_tokens: "truncated",
+  model_context_window_exceeded: "truncated",
+};
+
+type Body = Anthropic.MessageCreateParamsNonStreaming & { temperature?: number; top_p?: number };
+
+/** A model behind Anthropic's Messages API. */
+export function anthropicModel(name: string, spec: LabelledSpec): Model {
+  const endpoint = new Endpoint(ANTHROPIC, spec);
+  const apiKey = endpoint.key ?? "none";
+  const client = new Anthropic({
+    // The SDK adds the version itself.
+    baseURL: endpoint.url.replace(/\/v1\/?$/, ""),
+    apiKey,
+    authToken: null,
+    maxRetries: 0,
+    // Without a timeout of ours, the SDK refuses a large `maxTokens`.
+    timeout: 600_000,
+    logLevel: "off",
+    defaultHeaders: {
+      ...(spec.baseUrl && ownHeadersOnly("ANTHROPIC_CUSTOM_HEADERS", apiKey)),
+      "anthropic-version": API_VERSION,
+    },
+  });
+  let takesSchemas = spec.schema !== "prompt";
+
+  async function complete(request: ModelRequest, signal: AbortSignal): Promise<Reply> {
+    const schema = takesSchemas && request.schema ? supportedPart(request.schema) : undefined;
+    const body = requestBody(name, spec, schema ? { ...request, schema } : withSchemaInPrompt(request));
+    let message: Anthropic.Message;
+    try {
+      message = await client.messages.create(body, { signal: AbortSignal.any([signal]) });
+    } catch (error) {
+      signal.throwIfAborted();
+      const { status, headers, error: fault, message } = error as InstanceType<typeof Anthropic.APIError>;
+      const detail = fault ? JSON.stringify(fault) : message;
+      // A long rubric can pass the limit on a schema's size, which only the API can tell. Its refusal is free.
+      if (schema && status === 400 && SCHEMA_REFUSED.test(detail)) return complete(withSchemaInPrompt(request), signal);
+      throw endpoint.explain({ status, headers, detail });
+    }
+    if (!Array.isArray(message?.content))
+      throw endpoint.explain({ detail: `no message in ${JSON.stringify(message)}` });
+    return endpoint.withoutKey(readMessage(message));
+  }
+
+  async function check({ signal }: CheckOptions): Promise<undefined> {
+    try {
+      const { capabilities } = await client.models.retrieve(name, {}, { signal, timeout: 10_000, maxRetries: 2 });
+      takesSchemas &&= capabilities?.structured_outputs?.supported !== false;
+    } catch (error) {
+      endpoint.refuseIfAbsent(error);
+      await probe(complete, signal);
+    }
+  }
+
+  return { endpoint: endpoint.url, imageLimits: endpoint.imageLimits, check, complete };
+}
+
+/** The schema with unsupported keywords moved into descriptions, or nothing if its shape cannot be enforced. */
+function supportedPart(schema: JsonSchema): JsonSchema | undefined {
+  // The SDK would close a record with free keys, leaving only {} valid.
+  if (JSON.stringify(schema).includes('"additionalProperties":{')) return undefined;
+  try {
+    return transformJSONSchema(schema);
+  } catch {
+    // Some value has no type.
+    return undefined;
+  }
+}
+
+function requestBody(name: string, spec: LabelledSpec, request: ModelRequest): Body {
+  const blocks = markCachePrefix(request);
+  const opening = Math.max(
+    0,
+    request.messages.findIndex(({ role }) => role !== "system"),
+  );
+  const messages = request.messages.map(({ role, images = [] }, index) => {
+    const pictures = images.map(({ mediaType, bytes }) => ({
+      type: "image",
+      source: { type: "base64", media_type: mediaType, data: bytes.toString("base64") },
+    }));
+    return { role, content: [...pictures, ...(blocks[index] ?? [])] } as Anthropic.MessageParam;
+  });
+  const { reasoningEffort } = spec;
+  const effort = (reasoningEffort === "none" ? undefined : reasoningEffort) as Anthropic.OutputConfig["effort"];
+  const format = request.schema && { type: "json_schema" as const, schema: request.schema };
+  return {
+    model: name,
+    system: opening > 0 ? blocks.slice(0, opening).flat() : undefined,
+    messages: messages.slice(opening),
+    max_tokens: spec.maxTokens ?? DEFAULT_MAX_TOKENS,
+    temperature: temperatureFor(spec, request),
+    top_p: spec.topP,
+    thinking: reasoningEffort ? { type: effort ? "adaptive" : "disabled" } : undefined,
+    output_config: effort || format ? { effort, format } : undefined,
+  };
+}
+
+function readMessage({ content, stop_reason, usage, model }: Anthropic.Message): Reply {
+  const cachedInputTokens = usage?.cache_read_input_tokens ?? 0;
+  const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
+  return {
+    // Anthropic says to discard such a reply. A blank one is counted, then asked for again.
+    text: stop_reason === "schema_enforcement_failed" ? "" : text,
+    reasoning: content.map((block) => (block.type === "thinking" ? block.thinking : "")).join("") || undefined,
+    fault: FAULTS[stop_reason ?? ""],
+    servedBy: model,
+    tokens: usage && {
+      inputTokens: usage.input_tokens + (usage.cache_creation_input_tokens ?? 0) + cachedInputTokens,
+      outputTokens: usage.output_tokens,
+      cachedInputTokens,
+      reasoningTokens: usage.output_tokens_details?.thinking_tokens ?? 0,
+    },
+  };
+}
