@@ -58,7 +58,7 @@ export function dotPanel(panel: Panel, layout: DotLayout): View {
       tickCount: Math.max(2, Math.min(MOST_TICKS, Math.floor(length / 30))),
       // Ranks have no fractions.
       ...(low === 1 && points.every(({ estimate }) => Number.isInteger(estimate ?? 0)) && { tickMinStep: 1 }),
-      format: high >= 1000 ? "~s" : ",.6~r",
+      format: ",.6~r",
       // A wide label at an end would stick out of the panel.
       labelFlush: [low, high].some((end) => textWidth(String(Number(end.toPrecision(6))), TEXT.label) > 2 * INSET),
       labelSeparation: 4,

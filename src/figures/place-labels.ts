@@ -17,11 +17,11 @@ const DIRECTIONS = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [1, 1], [-1, -1],
 
 /**
  * Puts each label as near to its dot as it can go inside the plot without covering a dot or another label. Undefined
- * if the plot is too small for that.
+ * if the plot is too small for that, or if a label would be `reach` pixels or more from its dot.
  */
 export function placeLabels(
   dots: readonly Labelled[],
-  plot: { width: number; height: number },
+  plot: { width: number; height: number; reach?: number },
 ): PlacedLabel[] | undefined {
   const placed: PlacedLabel[] = [];
   for (const dot of dots) {
@@ -36,7 +36,7 @@ export function placeLabels(
       box.left + box.width <= plot.width &&
       box.top + box.height <= plot.height &&
       !taken.some((other) => overlaps(box, other));
-    const label = nearestFree(dot, isFree, Math.max(plot.width, plot.height));
+    const label = nearestFree(dot, isFree, plot.reach ?? Math.max(plot.width, plot.height));
     if (!label) return undefined;
     placed.push(label);
   }

@@ -28,11 +28,14 @@ const AXIS_ROOM = 52;
 const INSET = 12;
 const LOG_MARGIN = 2;
 const LABEL_SHARE = 0.35;
-const HEIGHTS = [0.5, 0.75, 1, 1.5, 2.5];
+const HEIGHTS = [0.5, 0.75, 1];
+// Longer lines from dots to names would cross other names.
+const NAME_REACH = 25;
 
 /**
  * One metric against another, with a directly labelled dot for each tutor and intervals on both axes. Labels cover
- * neither each other nor a dot. Tutors that lack either estimate are named in the notes.
+ * neither each other nor a dot; where names would crowd, the dots are numbered and keyed in the notes.
+ * Tutors that lack either estimate are named there too.
  *
  * Throws an `InputError` unless 1 to 200 tutors have exactly one estimate of each metric, and for a value off an axis.
  *
@@ -45,18 +48,28 @@ export function scatterChart(estimates: readonly Estimate[], options: ScatterCha
   const width = contentWidth(options) - AXIS_ROOM;
   const across = axisOf(pairs, "x", options);
   const up = axisOf(pairs, "y", options);
-  const texts = pairs.map(({ x, y }) => {
+  const names = pairs.map(({ x, y }) => {
     const signs = readingSign(x) + readingSign(y) + ([x, y].some(warnings.isMarked) ? WARNING_SIGN : "");
-    return wrapText(`${displayName("tutor", y.tutor, options)} ${signs}`, width * LABEL_SHARE, TEXT.note);
+    return `${displayName("tutor", y.tutor, options)} ${signs}`;
   });
-  for (const height of HEIGHTS.map((share) => Math.round(share * width))) {
+  const named = {
+    texts: names.map((name) => wrapText(name, width * LABEL_SHARE, TEXT.note)),
+    key: [],
+    reach: NAME_REACH,
+  };
+  const key = [`${names.map((name, at) => `${at + 1}: ${name.trim()}`).join("; ")}.`];
+  const numbered = { texts: names.map((_, at) => [String(at + 1)]), key, reach: undefined };
+  const attempts = [named, numbered].flatMap((style) =>
+    HEIGHTS.map((share) => ({ ...style, height: Math.round(share * width) })),
+  );
+  for (const { texts, key, reach, height } of attempts) {
     const dots = pairs.map(({ x, y }, at) => ({
       x: INSET + across.shareOf(x.estimate) * (width - 2 * INSET),
       y: height - INSET - up.shareOf(y.estimate) * (height - 2 * INSET),
       width: Math.max(...(texts[at] as string[]).map((line) => textWidth(line, TEXT.note))),
       height: (texts[at] as string[]).length * LINE_HEIGHT,
     }));
-    const labels = placeLabels(dots, { width, height });
+    const labels = placeLabels(dots, { width, height, reach });
     if (!labels) continue;
     const values = labels.map((label, at) => ({ ...pairs[at], _dot: dots[at], _label: label, _text: texts[at] }));
     const x = across.encoding([INSET, width - INSET]);
@@ -66,10 +79,10 @@ export function scatterChart(estimates: readonly Estimate[], options: ScatterCha
       return `${displayName("metric", options[side], options)}: ${count ? `n = ${count}` : "n not given"}.`;
     });
     const lacking = absent.length > 0 ? [`Not drawn, for want of an estimate: ${absent.join(", ")}.`] : [];
-    const notes = [counts.join(" "), ...lacking, ...figureNotes(drawn), ...warnings.notes];
+    const notes = [...key, counts.join(" "), ...lacking, ...figureNotes(drawn), ...warnings.notes];
     return frame({ vconcat: [{ width, height, layer: layersOf(x, y) }] }, { values, notes }, options);
   }
-  throw new InputError(`the labels of ${pairs.length} tutors do not fit; widen the figure or shorten them`);
+  throw new InputError(`the labels of ${pairs.length} tutors do not fit; widen the figure or draw fewer`);
 }
 
 function pairUp(estimates: readonly Estimate[], options: ScatterChartOptions): { pairs: Pair[]; absent: string[] } {

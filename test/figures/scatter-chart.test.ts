@@ -21,10 +21,11 @@ test.each([true, false])("each label lies beside its own dot (logX: %s)", async 
   expect(words).toContain("Not drawn, for want of an estimate: lost.");
 });
 
-test("30 long names at one place all fit, at the figure's width", async () => {
+test("30 long names at one place are numbered and keyed, at the figure's width", async () => {
   const name = (at) => `provider:some-organisation/a-very-long-model-name-${at}-Instruct`;
   const chart = scatterChart(Array.from({ length: 30 }, (_, at) => pair(name(at), 1, 0.5)).flat(), axes);
   const { words, width } = await draw(chart);
+  expect(words).toContain(`30: ${name(29)}.`);
   expect(words.match(/provider:/g)).toHaveLength(30);
   expect(width).toBeLessThanOrEqual(FIGURE_WIDTHS.double);
 });
