@@ -57,7 +57,7 @@ export function scatterChart(estimates: readonly Estimate[], options: ScatterCha
     key: [],
     reach: NAME_REACH,
   };
-  const key = [`${names.map((name, at) => `${at + 1}: ${name.trim()}`).join("; ")}.`];
+  const key = [`${names.map((name, at) => `${at + 1}:\u00a0${name.trim()}`).join("; ")}.`];
   const numbered = { texts: names.map((_, at) => [String(at + 1)]), key, reach: undefined };
   const attempts = [named, numbered].flatMap((style) =>
     HEIGHTS.map((share) => ({ ...style, height: Math.round(share * width) })),

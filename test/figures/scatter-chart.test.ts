@@ -25,7 +25,7 @@ test("30 long names at one place are numbered and keyed, at the figure's width",
   const name = (at) => `provider:some-organisation/a-very-long-model-name-${at}-Instruct`;
   const chart = scatterChart(Array.from({ length: 30 }, (_, at) => pair(name(at), 1, 0.5)).flat(), axes);
   const { words, width } = await draw(chart);
-  expect(words).toContain(`30: ${name(29)}.`);
+  expect(words).toContain(`30:\u00a0${name(29)}.`);
   expect(words.match(/provider:/g)).toHaveLength(30);
   expect(width).toBeLessThanOrEqual(FIGURE_WIDTHS.double);
 });
