@@ -1,10 +1,10 @@
 import { extname } from "node:path";
+import { toCsv } from "../tables/export-data.js";
 import { InputError } from "../tables/input-error.js";
 import { writeOutput } from "../tables/write-output.js";
 import type { Chart } from "./frame.js";
 import { svgToPdf, svgToPng } from "./print.js";
 import { renderSvg } from "./svg.js";
-import { distinct } from "./text.js";
 
 type Encoder = (chart: Chart, svg: () => Promise<string>) => Promise<string | Uint8Array>;
 
@@ -53,10 +53,7 @@ export function chartRows({ data }: Chart): object[] | undefined {
 async function chartCsv(chart: Chart): Promise<string> {
   const values = chartRows(chart);
   if (!values) throw new InputError("the chart has no rows to write as CSV; put them in its top-level data.values");
-  const { default: Papa } = await import("papaparse");
-  const rows = values.map((row) => Object.fromEntries(Object.entries(row).flatMap(toCells)));
-  const columns = distinct(rows.flatMap(Object.keys));
-  return `${Papa.unparse(rows, { columns, newline: "\n", escapeFormulae: /^[=+\-@\t\r]/ })}\n`;
+  return toCsv(values.map((row) => Object.fromEntries(Object.entries(row).flatMap(toCells))));
 }
 
 function toCells([name, value]: [string, unknown]): [string, unknown][] {

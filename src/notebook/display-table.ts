@@ -80,6 +80,7 @@ function cellText(value: unknown, isWhole: boolean): string {
   return oneLine(text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text);
 }
 
-function escapeHtml(text: string): string {
-  return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+/** Safe in an attribute too. */
+export function escapeHtml(text: string): string {
+  return oneLine(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

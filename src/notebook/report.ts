@@ -8,7 +8,7 @@ import { dotChart } from "../figures/dot-chart.js";
 import { type DisplayTable, estimateTable } from "../figures/estimate-table.js";
 import type { Chart } from "../figures/frame.js";
 import { renderSvg } from "../figures/svg.js";
-import { distinct, oneLine } from "../figures/text.js";
+import { distinct } from "../figures/text.js";
 import type { SummaryOptions } from "../runs/benchmark.js";
 import { conditionKeys, loadRun, type Run } from "../runs/load-run.js";
 import { usage } from "../runs/usage.js";
@@ -16,7 +16,7 @@ import type { Estimate } from "../stats/estimate.js";
 import { groupBy } from "../tables/group-by.js";
 import { InputError } from "../tables/input-error.js";
 import { writeOutput } from "../tables/write-output.js";
-import { displayTable, tableHtml } from "./display-table.js";
+import { displayTable, escapeHtml, tableHtml } from "./display-table.js";
 import { methodsParagraph } from "./report-methods.js";
 
 /** Options of {@link report}. The interval options are those of `summarize`. */
@@ -174,8 +174,3 @@ function folded(heading: string, table: DisplayTable, isOpen: boolean): string {
 const section = (heading: string, parts: string[]): string[] =>
   parts.length > 0 ? [`<h2>${heading}</h2>`, ...parts] : [];
 const paragraph = (text: string): string => `<p>${escapeHtml(text)}</p>`;
-
-/** Safe in an attribute too. */
-function escapeHtml(text: string): string {
-  return oneLine(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-}
