@@ -40,6 +40,6 @@ export async function svgToPdf(svg: string): Promise<Uint8Array> {
   return buffer(document);
 }
 
-function fontFile(face: string): string {
+export function fontFile(face: string): string {
   return require.resolve(`@expo-google-fonts/arimo/${face}/Arimo_${face}.ttf`);
 }

@@ -1,5 +1,4 @@
 import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { basename, extname, resolve } from "node:path";
 import { compare } from "../benchmarks/compare.js";
 import { momentsChart, momentsScores } from "../benchmarks/moments/figures.js";
@@ -7,6 +6,7 @@ import { summarize } from "../benchmarks/summarize.js";
 import { dotChart } from "../figures/dot-chart.js";
 import { type DisplayTable, estimateTable } from "../figures/estimate-table.js";
 import type { Chart } from "../figures/frame.js";
+import { fontFile } from "../figures/print.js";
 import { renderSvg } from "../figures/svg.js";
 import { distinct } from "../figures/text.js";
 import type { SummaryOptions } from "../runs/benchmark.js";
@@ -100,9 +100,8 @@ export async function report(source: Run | string, { out, ...intervals }: Report
 
 /** Figures are laid out for these widths, and a wider stand-in would clip their labels. */
 async function fontFaces(): Promise<string> {
-  const { resolve: locate } = createRequire(import.meta.url);
   const faces = ["400Regular", "700Bold"].map(async (face) => {
-    const font = await readFile(locate(`@expo-google-fonts/arimo/${face}/Arimo_${face}.ttf`), "base64");
+    const font = await readFile(fontFile(face), "base64");
     return `@font-face { font-family: Arimo; font-weight: ${face.slice(0, 3)}; src: url(data:font/ttf;base64,${font}); }`;
   });
   return (await Promise.all(faces)).join("\n");

@@ -2,7 +2,7 @@ import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { explainFileError, InputError } from "../tables/input-error.js";
-import { readText } from "../tables/text-file.js";
+import { readJsonFile } from "../tables/text-file.js";
 import { validate } from "../tables/validate.js";
 import { readLog } from "./append-log.js";
 import { FORMAT_VERSION, type Manifest, RUN_FILES, type StoredCall, type StoredResult } from "./format.js";
@@ -38,13 +38,7 @@ export async function readManifest(folder: string): Promise<Manifest> {
     const fault = existsSync(folder) ? `not a run folder: it has no ${RUN_FILES.manifest}` : "no such folder";
     throw new InputError(fault, { path: folder });
   }
-  let manifest: Manifest;
-  const text = await readText(path);
-  try {
-    manifest = JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`not valid JSON (${(error as Error).message})`, { path });
-  }
+  const manifest = (await readJsonFile(path)) as Manifest;
   if (manifest?.formatVersion > FORMAT_VERSION) {
     throw new InputError(`the run has format ${manifest.formatVersion}; upgrade tutorlab to open it`, { path });
   }

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { explainFileError } from "./input-error.js";
+import { explainFileError, InputError } from "./input-error.js";
 import { decodeText } from "./json-lines.js";
 
 /** A UTF-8 file's text, without a byte-order mark and with plain line endings. Throws an `InputError` naming it. */
@@ -10,4 +10,14 @@ export async function readText(path: string): Promise<string> {
   return decodeText(bytes, { path })
     .replace(/^\uFEFF/, "")
     .replaceAll("\r\n", "\n");
+}
+
+/** A JSON file's value. Throws an `InputError` naming the file. */
+export async function readJsonFile(path: string): Promise<unknown> {
+  const text = await readText(path);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`not valid JSON (${(error as Error).message})`, { path });
+  }
 }

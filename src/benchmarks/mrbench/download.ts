@@ -1,8 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join, posix } from "node:path";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
+import { cacheFolder } from "../../tables/cache-folder.js";
 import { downloadFile, type RemoteFile, sizeOf } from "../../tables/download.js";
 import type { PullOptions } from "../../tables/hub.js";
 import { Refusal, request, withRetries } from "../../tables/hub-request.js";
@@ -19,8 +19,7 @@ const entriesSchema = z.array(
 type Listed = RemoteFile & { url: string };
 
 function folderOf(revision: string): string {
-  const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
-  return join(cache, "tutorlab", `mrbench-${encodeURIComponent(revision)}`);
+  return join(cacheFolder(), `mrbench-${encodeURIComponent(revision)}`);
 }
 
 /** Downloads both MRBench files from GitHub, checks each against its git blob id, and returns their folder. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, join } from "node:path";
+import { cacheFolder } from "../../tables/cache-folder.js";
 import { listHubFiles, type PullOptions, pullDataset } from "../../tables/hub.js";
 import { InputError } from "../../tables/input-error.js";
 
@@ -52,7 +52,7 @@ export function chooseFiles(available: readonly string[], source: string, build?
 }
 
 async function converted(folder: string): Promise<string> {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tutorlab");
+  const cache = cacheFolder();
   const target = join(cache, `${await fingerprintWeights(join(folder, SAFETENSORS))}.gguf`);
   if (!existsSync(target)) {
     mkdirSync(cache, { recursive: true });

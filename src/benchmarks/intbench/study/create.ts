@@ -9,7 +9,7 @@ import { listOf, type OneOrMore } from "../../../runs/options.js";
 import { sampleItems } from "../../../runs/plan.js";
 import { groupBy } from "../../../tables/group-by.js";
 import { explainFileError, InputError } from "../../../tables/input-error.js";
-import { readText } from "../../../tables/text-file.js";
+import { readJsonFile, readText } from "../../../tables/text-file.js";
 import { validate } from "../../../tables/validate.js";
 import { type IntBenchSettings, referenceOf } from "../episode.js";
 import type { Problem } from "../items.js";
@@ -19,7 +19,6 @@ import { stopsOf } from "../trace.js";
 import { planPlaces } from "./assignment.js";
 import { type Design, materialsSchema, STUDY_FILES, STUDY_FORMAT_VERSION, type StudyItem } from "./format.js";
 import { DEFAULT_MATERIALS } from "./materials.js";
-import { readJsonFile } from "./study.js";
 
 export type CreateStudyOptions = {
   /** A new folder, outside any run. It will hold platform ids, so keep it private. */

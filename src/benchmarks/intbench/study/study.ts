@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readLog } from "../../../runs/append-log.js";
 import { InputError } from "../../../tables/input-error.js";
-import { readText } from "../../../tables/text-file.js";
+import { readJsonFile } from "../../../tables/text-file.js";
 import { validate } from "../../../tables/validate.js";
 import {
   type Design,
@@ -55,15 +55,6 @@ export class Study {
       participant.apply(record.action, at);
       if (participant.status === "finished") this.finishers.push(participant);
     }
-  }
-}
-
-export async function readJsonFile(path: string): Promise<unknown> {
-  const text = await readText(path);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`not valid JSON (${(error as Error).message})`, { path });
   }
 }
 
