@@ -19,7 +19,7 @@ export function rejudgeCommand(folder: string, options: RejudgeOptions): Promise
 }
 
 /** Shows progress, lets calls in flight land on Ctrl-C, and prints the results. */
-async function supervise(work: (controls: Controls) => Promise<Run>): Promise<void> {
+export async function supervise(work: (controls: Controls) => Promise<Run>): Promise<void> {
   const { stop, ...display } = progressDisplay();
   const interrupt = new AbortController();
   let calling = false;

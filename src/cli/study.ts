@@ -8,11 +8,9 @@ import {
   studyStatus,
 } from "../benchmarks/intbench/study/index.js";
 import { readDesign } from "../benchmarks/intbench/study/study.js";
-import { summarize } from "../benchmarks/summarize.js";
 import { type ServeStudyOptions, serveStudy } from "../web/study/index.js";
-import { printEstimates, printJson, printTable } from "./print.js";
-import { progressDisplay } from "./progress.js";
-import { reportMissing } from "./summary.js";
+import { printJson, printTable } from "./print.js";
+import { supervise } from "./run.js";
 
 const PROLIFIC_QUERY = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}";
 
@@ -47,14 +45,11 @@ export async function excludeCommand(folder: string, options: { participant: str
   console.log(`Excluded ${await excludeParticipant(folder, options)}.`);
 }
 
-export async function scoreCommand(folder: string, options: ScoreStudyOptions): Promise<void> {
-  const { stop, ...display } = progressDisplay();
-  const run = await scoreStudy(folder, { ...options, ...display }).finally(stop);
-  const people = { ...run, rows: run.rows.filter(({ tutor }) => run.manifest.models.tutor[tutor]?.unit) };
-  printEstimates(await summarize(people, { detail: false }));
-  if (!reportMissing(people)) return;
-  console.error("Run the same command again to retry them.");
-  process.exitCode = 1;
+export function scoreCommand(folder: string, options: ScoreStudyOptions): Promise<void> {
+  return supervise(async (controls) => {
+    const run = await scoreStudy(folder, { ...options, ...controls });
+    return { ...run, rows: run.rows.filter(({ tutor }) => run.manifest.models.tutor[tutor]?.unit) };
+  });
 }
 
 export async function exportCommand(folder: string, options: { out: string }): Promise<void> {
