@@ -1,6 +1,6 @@
+import { usage } from "../runs/cost/usage.js";
 import type { Run } from "../runs/load-run.js";
 import { cellsOf } from "../runs/observations.js";
-import { usage } from "../runs/usage.js";
 import type { Estimate } from "../stats/estimate.js";
 
 /**

@@ -30,5 +30,10 @@ export function withJudgingOptions(command: Command): Command {
     .option("--scorer <name>", "run only this scorer; repeatable (moments: published, blind, strategies)", collect)
     .option("--prompts <dir>", "a folder of replacement prompts")
     .option("--prompt <name=file>", "one replacement prompt; repeatable", collectPair)
-    .option("--concurrency <n>", "calls at once to each endpoint (default: 8)", toNumber);
+    .option("--concurrency <n>", "calls at once to each endpoint (default: 8)", toNumber)
+    .option("--timeout <seconds>", "how long to wait for one reply", toNumber)
+    .option("--max-cost <usd>", "stop before the run as a whole can cost more than this", toNumber)
+    .option("--prices <file>", "your own prices, in place of the built-in ones")
+    .option("--batch", "use OpenAI's and Anthropic's batch APIs: half the price, up to a day a step")
+    .option("--queue <url>", "have workers make the calls, through this Valkey or Redis server");
 }

@@ -34,6 +34,7 @@ withJudgingOptions(
   .option("--limit <n>", "use a seeded, stratified sample of the items", toNumber)
   .option("--repeats <n>", "distinct samples of each episode (default: 1)", toNumber)
   .option("--seed <n>", "fixes the sample and local models' replies (default: 1)", toNumber)
+  .option("--dry-run", "estimate the calls, tokens and dollars, and call nothing")
   .optionsGroup("Options for moments:")
   .option("--mode <name>", "plain, aware or oracle; repeatable (default: plain and aware)", collect)
   .option("--tutor-prompt <file>", "your own tutor prompt, as a mode named after the file; repeatable", collect)
@@ -52,7 +53,11 @@ withJudgingOptions(
   .option("--pairs <n>", "transfer pairs wanted in each domain (default: 100)", toNumber)
   .option("--variants <file>", "reuse the variants.jsonl of another run")
   .addHelpText("after", MODEL_HELP)
-  .action(async (benchmark, options) => (await import("./run.js")).runCommand(benchmark, options));
+  .action(async (benchmark, { dryRun, ...options }) =>
+    dryRun
+      ? (await import("./usage.js")).dryRunCommand(benchmark, options)
+      : (await import("./run.js")).runCommand(benchmark, options),
+  );
 
 withJudgingOptions(
   program
@@ -100,6 +105,7 @@ program
   .command("usage")
   .description("print a run's calls, tokens and cost")
   .argument("<dir>", "the run folder")
+  .option("--prices <file>", "your own prices, in place of the built-in ones")
   .option("--json", "print JSON")
   .action(async (folder, options) => (await import("./usage.js")).usageCommand(folder, options));
 

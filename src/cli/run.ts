@@ -35,7 +35,9 @@ export async function supervise(work: (controls: Controls) => Promise<Run>): Pro
       calling = true;
       display.onProgress(progress);
     };
-    const result = await work({ ...display, onProgress, signal: interrupt.signal }).finally(stop);
+    const result = await work({ ...display, onProgress, onNotice: console.error, signal: interrupt.signal }).finally(
+      stop,
+    );
     printEstimates(await summarize(result, { detail: false }));
     if (!reportMissing(result)) return;
     console.error("Run the same command again to retry them.");

@@ -1,4 +1,4 @@
-import { type UsageTotals, usage } from "../runs/usage.js";
+import { type UsageTotals, usage } from "../runs/cost/usage.js";
 import { printJson, printTable } from "./print.js";
 
 export async function usageCommand(folder: string, { json }: { json?: boolean }): Promise<void> {
@@ -24,4 +24,8 @@ export async function usageCommand(folder: string, { json }: { json?: boolean })
     rows: [...used.byModel.map((own) => [own.role, own.model, ...cells(own)]), ["all", "", ...cells(used)]],
     notes: used.uncountedCalls > 0 ? [`${used.uncountedCalls} replies came without token counts.`] : [],
   });
+}
+
+export async function dryRunCommand(_benchmark: string, _options: object): Promise<void> {
+  throw new RangeError("--dry-run is not available yet");
 }

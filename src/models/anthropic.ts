@@ -108,7 +108,7 @@ function requestBody(name: string, spec: LabelledSpec, request: ModelRequest): B
     model: name,
     system: opening > 0 ? blocks.slice(0, opening).flat() : undefined,
     messages: messages.slice(opening),
-    max_tokens: spec.maxTokens ?? DEFAULT_MAX_TOKENS,
+    max_tokens: request.maxTokens ?? spec.maxTokens ?? DEFAULT_MAX_TOKENS,
     temperature: temperatureFor(spec, request),
     top_p: spec.topP,
     thinking: reasoningEffort ? { type: effort ? "adaptive" : "disabled" } : undefined,
@@ -129,6 +129,7 @@ function readMessage({ content, stop_reason, usage, model }: Anthropic.Message):
       inputTokens: usage.input_tokens + (usage.cache_creation_input_tokens ?? 0) + cachedInputTokens,
       outputTokens: usage.output_tokens,
       cachedInputTokens,
+      cacheWriteTokens: usage.cache_creation_input_tokens || undefined,
       reasoningTokens: usage.output_tokens_details?.thinking_tokens ?? 0,
     },
   };

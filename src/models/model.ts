@@ -27,13 +27,19 @@ export type ModelRequest = {
   temperature?: number;
   /** Differs between samples and between attempts. */
   seed: number;
+  /** Names this call. It is the same after a restart, and changes once a reply has been recorded as unusable. */
+  id?: string;
+  /** A limit on the reply that overrides the model's own. */
+  maxTokens?: number;
 };
 
-/** `inputTokens` includes the cached ones, and `outputTokens` the reasoning. */
+/** `inputTokens` includes those read from and written to a cache, and `outputTokens` the reasoning. */
 export type TokenCounts = {
   inputTokens: number;
   outputTokens: number;
   cachedInputTokens: number;
+  /** Absent when there were none. */
+  cacheWriteTokens?: number;
   reasoningTokens: number;
 };
 
@@ -46,6 +52,8 @@ export type Reply = {
   tokens?: TokenCounts;
   /** The model that really answered, as the provider names it. */
   servedBy?: string;
+  /** True for a reply from a batch API, which is billed at its own rate. */
+  batched?: true;
 };
 
 export type CheckOptions = { signal: AbortSignal; onDownload?: (progress: PullProgress) => void };
@@ -53,8 +61,8 @@ export type CheckOptions = { signal: AbortSignal; onDownload?: (progress: PullPr
 export type Model = {
   /** Models with the same endpoint share one limit on concurrent calls. */
   endpoint: string;
-  /** True for a model that serves one call at a time, whatever the user's limit. */
-  serial?: boolean;
+  /** Calls at once, for a model that sets its own pace. The user's limit and timeout then do not apply. */
+  capacity?: number;
   /** Larger images are scaled down before they reach `complete`. */
   imageLimits?: ImageLimits;
   /** Proves that the model can be used, paying nothing. Returns a fingerprint of the weights where there is one. */

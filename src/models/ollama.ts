@@ -102,7 +102,7 @@ function requestBody(name: string, spec: LabelledSpec, request: ModelRequest): o
     shift: false,
     options: {
       num_ctx: spec.contextTokens ?? DEFAULT_CONTEXT_TOKENS,
-      num_predict: spec.maxTokens,
+      num_predict: request.maxTokens ?? spec.maxTokens,
       temperature: temperatureFor(spec, request),
       top_p: spec.topP,
       seed: request.seed,

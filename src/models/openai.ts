@@ -92,7 +92,7 @@ function requestBody(
     messages: messages.map((message, index) => toParameter(message, blocks[index])),
     temperature: temperatureFor(spec, request),
     top_p: spec.topP,
-    [provider.olderTokenLimit ? "max_tokens" : "max_completion_tokens"]: spec.maxTokens,
+    [provider.olderTokenLimit ? "max_tokens" : "max_completion_tokens"]: request.maxTokens ?? spec.maxTokens,
     reasoning_effort: spec.reasoningEffort as OpenAI.ReasoningEffort | undefined,
     response_format: schema
       ? { type: "json_schema", json_schema: { name: "reply", strict: true, schema } }
@@ -138,6 +138,7 @@ function countTokens(usage: Usage, { hidesReasoningTokens }: CompatibleProvider)
     inputTokens,
     outputTokens: shown + hidden,
     cachedInputTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
+    cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens || undefined,
     reasoningTokens: usage.completion_tokens_details?.reasoning_tokens ?? hidden,
   };
 }

@@ -65,7 +65,7 @@ export class Caller {
   private async obtain(call: Call): Promise<string> {
     const model = this.options.modelFor(call);
     if (!model) throw new Missing("not_recorded", call.step, `the run holds no such reply from the ${call.role}`);
-    const limit = this.limits.get(model.endpoint) ?? pLimit(model.serial ? 1 : this.options.concurrency);
+    const limit = this.limits.get(model.endpoint) ?? pLimit(model.capacity ?? this.options.concurrency);
     this.limits.set(model.endpoint, limit);
     for (let attempt = 1; ; attempt++) {
       const { text = "", failure } = await limit(() => this.sendAndRecord(call, model));
@@ -99,7 +99,10 @@ export class Caller {
       // Loaded this late, only the images of calls in flight are in memory.
       const { messages, scaled } = await images.attach(request.messages, model.imageLimits ?? {});
       const { fault, ...reply } = separateReasoning(
-        await withRetries(() => model.complete({ ...request, messages, seed }, abandon), stop),
+        await withRetries(
+          () => model.complete({ ...request, messages, seed, id: `${key}-${journal.attempts(key)}` }, abandon),
+          stop,
+        ),
       );
       return { ...reply, scaledImages: scaled || undefined, failure: failureOf({ ...reply, fault }, schema) };
     } catch (error) {

@@ -1,4 +1,3 @@
-import { createModel } from "../models/create-model.js";
 import { ModelError } from "../models/errors.js";
 import type { CheckOptions, Model } from "../models/model.js";
 import { identityOf, type ModelSpec, type ResolvedSpec, resolveSpec } from "../models/spec.js";
@@ -7,16 +6,19 @@ import { mixing } from "./extend.js";
 import type { Manifest, RecordedModel, Role } from "./format.js";
 
 /** A model in a role. */
-export type Member = { role: Role; spec: ResolvedSpec; model: Model };
+export type Member = { role: Role; spec: ResolvedSpec };
 
-/** Makes the models of one role. Throws an `InputError` for a bad setting, an absent key or a repeated label. */
-export async function castRole(role: Role, specs: readonly ModelSpec[]): Promise<Member[]> {
+/** A member that can be called. */
+export type Player = Member & { model: Model };
+
+/** The members in one role. Throws an `InputError` for a bad setting or a repeated label. */
+export function castRole(role: Role, specs: readonly ModelSpec[]): Member[] {
   const members: Member[] = [];
   for (const spec of specs.map(resolveSpec)) {
     if (members.some((member) => member.spec.label === spec.label)) {
       throw new InputError(`${role} ${spec.label} is named twice; tell them apart with ,label=NAME`);
     }
-    members.push({ role, spec, model: await createModel(spec) });
+    members.push({ role, spec });
   }
   return members;
 }
@@ -38,11 +40,11 @@ export function identities(members: readonly Member[], role: Role): Record<strin
 
 /** Proves that every model can be used, and notes in `models` which weights each local one has. */
 export async function checkCast(
-  members: readonly Member[],
+  players: readonly Player[],
   models: Manifest["models"],
   options: CheckOptions,
 ): Promise<void> {
-  for (const { role, spec, model } of members) {
+  for (const { role, spec, model } of players) {
     const weights = await model.check(options).catch((error) => {
       throw error instanceof InputError && !(error instanceof ModelError)
         ? new ModelError(spec.label, error.message)

@@ -1,10 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { createModel } from "../models/create-model.js";
 import { ModelError } from "../models/errors.js";
 import type { CheckOptions } from "../models/model.js";
+import { inBatches } from "./batch/index.js";
 import type { Benchmark, Episode, Prepared } from "./benchmark.js";
 import { Caller } from "./caller.js";
-import { checkCast, type Member } from "./cast.js";
+import { checkCast, type Member, type Player } from "./cast.js";
+import { type CostOptions, withinBudget } from "./cost/budget.js";
 import { extendManifest, withoutModel } from "./extend.js";
 import { RunFolder } from "./folder.js";
 import type { Manifest, StoredItem } from "./format.js";
@@ -20,9 +23,17 @@ const GRACE_MS = 10_000;
 /** Counts for this sitting; episodes finished earlier are not included. */
 export type Progress = { episodes: number; done: number; calls: number; tokens: number; failedCalls: number };
 
-export type Controls = {
+export type Controls = CostOptions & {
   /** Calls at once to each endpoint. Default 8. */
   concurrency?: number;
+  /** Seconds to wait for one reply. */
+  timeout?: number;
+  /** Send calls through the providers' batch APIs, at half the price and within a day for each step. */
+  batch?: boolean;
+  /** The URL of a Valkey or Redis server, through which workers make the calls. */
+  queue?: string;
+  /** Hears of things that the user should know while waiting, such as a submitted batch. */
+  onNotice?: (message: string) => void;
   /** Stops the run, keeping what is finished. The call then rejects with the signal's reason. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
@@ -47,7 +58,10 @@ export type Job = {
 };
 
 /** Plays whatever episodes of a job the folder lacks, and returns the whole run. */
-export function execute(job: Job, controls: Controls): Promise<Run> {
+export async function execute(job: Job, controls: Controls): Promise<Run> {
+  let players: Player[] = await Promise.all(
+    job.cast.map(async (member) => ({ ...member, model: await createModel(member.spec) })),
+  );
   return RunFolder.write(job.out, job.wanted, async (folder) => {
     const hasResults = folder.hasResults.bind(folder);
     const manifest = folder.held ? extendManifest(folder.held, job.wanted, hasResults) : job.wanted;
@@ -57,11 +71,13 @@ export function execute(job: Job, controls: Controls): Promise<Run> {
     );
     try {
       const { signal = new AbortController().signal, onDownload } = controls;
-      if (open.length > 0) await checkCast(job.cast, manifest.models, { signal, onDownload });
+      if (controls.batch) players = await inBatches(players, folder, controls);
+      players = await withinBudget(players, folder, controls);
+      if (open.length > 0) await checkCast(players, manifest.models, { signal, onDownload });
       await folder.images.add(job.items);
       folder.save(manifest, job.items);
       await job.prepare?.(folder);
-      await playAll(open, job, manifest, folder, controls).catch((error) => {
+      await playAll(open, job, players, manifest, folder, controls).catch((error) => {
         // A model that could never be used must not leave the run waiting for it.
         const unused = job.cast.filter(
           ({ role, spec }) =>
@@ -76,7 +92,7 @@ export function execute(job: Job, controls: Controls): Promise<Run> {
         throw error;
       });
     } finally {
-      for (const { model } of job.cast) await model.close?.();
+      for (const { model } of players) await model.close?.();
     }
     return loadRun(job.out);
   });
@@ -89,7 +105,8 @@ function isDone(folder: RunFolder, key: string, scorers: readonly string[]): boo
 
 async function playAll(
   open: PlannedEpisode[],
-  { benchmark, cast, items, recorded, policies, prepared: given }: Job,
+  { benchmark, items, recorded, policies, prepared: given }: Job,
+  cast: Player[],
   manifest: Manifest,
   folder: RunFolder,
   { concurrency = DEFAULT_CONCURRENCY, signal, onProgress }: Controls,
@@ -152,8 +169,8 @@ async function playAll(
  * Episodes at once. Each goes from replay to judging on its own, so the two overlap. Twice an endpoint's limit keeps it
  * busy while episodes wait on shared calls; a serial model gets one, which keeps its prompt cache warm.
  */
-function laneCount(cast: readonly Member[], concurrency: number): number {
-  const lanes = new Map(cast.map(({ model }) => [model.endpoint, model.serial ? 1 : 2 * concurrency]));
+function laneCount(cast: readonly Player[], concurrency: number): number {
+  const lanes = new Map(cast.map(({ model }) => [model.endpoint, model.capacity ?? 2 * concurrency]));
   return Math.max(
     1,
     [...lanes.values()].reduce((sum, count) => sum + count, 0),

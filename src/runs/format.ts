@@ -109,6 +109,7 @@ export type StoredCall = {
   sample: number;
   model: string;
   servedBy?: string;
+  batched?: true;
   text?: string;
   reasoning?: string;
   failure?: Omit<Failure, "step">;

@@ -1,6 +1,7 @@
 export { type Ask, type AskEach, type AskRequest, Missing } from "./ask.js";
 export { type Benchmark, defineBenchmark, type Episode, type SummaryOptions } from "./benchmark.js";
 export type { Block, Section } from "./blocks.js";
+export * from "./cost/index.js";
 export type { Display } from "./display.js";
 export type { Progress } from "./execute.js";
 export type { Manifest, Metric } from "./format.js";
@@ -10,4 +11,3 @@ export type { RunOptions } from "./options.js";
 export { fill } from "./prompts.js";
 export type { RejudgeOptions } from "./rejudge-run.js";
 export type { PolicySpec } from "./tutor-policies.js";
-export { type Usage, usage } from "./usage.js";

@@ -40,6 +40,8 @@ export const numericOptions = z.object({
   repeats: z.int().positive().max(1000).optional(),
   seed: z.int().optional(),
   concurrency: z.int().positive().max(4096).optional(),
+  timeout: z.number().positive().max(86_400).optional(),
+  maxCost: z.number().nonnegative().optional(),
 });
 
 export function listOf<Value>(value: OneOrMore<Value> | undefined): Value[] | undefined {

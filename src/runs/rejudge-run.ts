@@ -36,7 +36,7 @@ export async function rejudgeRun(benchmark: Benchmark, run: Run, options: Rejudg
   const judging = Object.fromEntries(Object.entries(replacements).filter(([name]) => !isReplayPrompt(name)));
   const scorers = chosenScorers(benchmark, options.scorer);
   if (manifest.imported && !listOf(options.judge)) throw new InputError("name a judge with --judge");
-  const cast = await castRole("judge", listOf(options.judge) ?? recordedSpecs("judge", manifest.models.judge));
+  const cast = castRole("judge", listOf(options.judge) ?? recordedSpecs("judge", manifest.models.judge));
   const judges = identities(cast, "judge");
   const wanted: Manifest = {
     ...manifest,

@@ -4,7 +4,7 @@ import { InputError } from "../tables/input-error.js";
 import { validate } from "../tables/validate.js";
 import type { Benchmark, Configuration, Policy } from "./benchmark.js";
 import { castRole, identities, type Member, recordedSpecs } from "./cast.js";
-import { execute } from "./execute.js";
+import { execute, type Job } from "./execute.js";
 import { mixing } from "./extend.js";
 import { type Fields, FORMAT_VERSION, type Manifest, type Plan, type RecordedModel } from "./format.js";
 import { loadItems, stillSkipped, toStoredItem } from "./items.js";
@@ -36,9 +36,27 @@ export function blankManifest(benchmark: Benchmark): Manifest {
 
 /** Starts, resumes or extends a run. Everything that can be checked is checked before the first call. */
 export async function runBenchmark(benchmark: Benchmark, options: RunOptions): Promise<Run> {
-  const { out, data, tutor, student, judge, scorer, prompts, prompt, signal, onProgress, onDownload, ...rest } =
-    options;
-  const { limit, repeats, seed: chosenSeed, concurrency, ...own } = rest;
+  return execute(await planJob(benchmark, options), options);
+}
+
+/** The work that these options ask for. It writes nothing and needs no key. */
+export async function planJob(benchmark: Benchmark, options: RunOptions): Promise<Job> {
+  const {
+    out,
+    data,
+    tutor,
+    student,
+    judge,
+    scorer,
+    prompts,
+    prompt,
+    signal,
+    onProgress,
+    onDownload,
+    onNotice,
+    ...rest
+  } = options;
+  const { limit, repeats, seed: chosenSeed, concurrency, timeout, maxCost, prices, batch, queue, ...own } = rest;
   validate(options, numericOptions);
   if (!out) throw new InputError("name the run's folder with --out");
   const configuration = await configure(benchmark, own);
@@ -91,7 +109,7 @@ export async function runBenchmark(benchmark: Benchmark, options: RunOptions): P
     plans: [plan],
   };
   const stored = items.map((item) => toStoredItem(benchmark, item));
-  return execute({ benchmark, out, wanted, items: stored, cast, policies, prepared: configuration.prepared }, options);
+  return { benchmark, out, wanted, items: stored, cast, policies, prepared: configuration.prepared };
 }
 
 async function configure(benchmark: Benchmark, options: Fields): Promise<Configuration<Fields>> {
@@ -137,7 +155,7 @@ async function castModels(
   const called = named.flatMap(({ model, policy }) =>
     model && policy ? { ...resolveSpec(model), label: policy.label } : (model ?? []),
   );
-  const cast = [await castRole("tutor", called), await castRole("judge", judges), await castRole("student", students)];
+  const cast = [castRole("tutor", called), castRole("judge", judges), castRole("student", students)];
   const tutors = { ...identities(cast.flat(), "tutor"), ...modelFree };
   const policies = new Map<string, Policy>();
   for (const { model, policy } of named) {

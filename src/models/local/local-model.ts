@@ -22,7 +22,7 @@ export async function localModel(name: string, spec: ProviderSpec & { label: str
   let engine: Engine;
   return {
     endpoint: "local",
-    serial: true,
+    capacity: 1,
     async check({ onDownload }): Promise<string> {
       path = await findWeights(name, onDownload);
       const shared = loaded.get(path) ?? { engine: Engine.load(runtime, path, spec.threads), users: 0 };

@@ -57,7 +57,7 @@ export async function scoreStudy(folder: string, options: ScoreStudyOptions): Pr
   const { manifest } = run;
   const castAs = (role: "judge" | "student"): ReturnType<typeof castRole> =>
     castRole(role, listOf(options[role]) ?? recordedSpecs(role, manifest.models[role]));
-  const cast = [...(await castAs("judge")), ...(await castAs("student"))];
+  const cast = [...castAs("judge"), ...castAs("student")];
   const { id, simulated, items } = study.design;
   const people = { model: NO_MODEL, policy: `study:${id}`, unit: "participant", ...(simulated && { simulated }) };
   const models = { tutor: { [label]: people }, judge: identities(cast, "judge"), student: identities(cast, "student") };

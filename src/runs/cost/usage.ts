@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import type { TokenCounts } from "../models/model.js";
-import { readLog } from "./append-log.js";
-import { type Role, RUN_FILES, type StoredCall } from "./format.js";
-import { compareText } from "./hash.js";
-import { readManifest } from "./manifest.js";
+import type { TokenCounts } from "../../models/model.js";
+import { readLog } from "../append-log.js";
+import { type Role, RUN_FILES, type StoredCall } from "../format.js";
+import { compareText } from "../hash.js";
+import { readManifest } from "../manifest.js";
 
 export type UsageTotals = TokenCounts & {
   /** Every recorded call, usable or not. */

@@ -1,0 +1,1 @@
+export { type Usage, usage } from "./usage.js";
