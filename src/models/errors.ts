@@ -2,14 +2,27 @@ import { InputError } from "../tables/input-error.js";
 
 export type CallFault = "context_overflow" | "refused" | "rejected" | "unavailable";
 
+export type CallFacts = {
+  retryAfterSeconds?: number;
+  /** The endpoint asked for fewer calls. */
+  throttled?: boolean;
+  /** The endpoint turned the call away. Otherwise it may have done the work, and may bill it. */
+  unbilled?: boolean;
+};
+
 /** One call failed. Only an `unavailable` one is worth sending again at once. */
 export class CallError extends Error {
+  readonly retryAfterSeconds?: number;
+  readonly throttled?: boolean;
+  readonly unbilled?: boolean;
+
   constructor(
     readonly reason: CallFault,
     message: string,
-    readonly retryAfterSeconds?: number,
+    facts: CallFacts = {},
   ) {
     super(message);
+    Object.assign(this, facts);
   }
 }
 

@@ -1,4 +1,4 @@
-import { CallError, ModelError } from "./errors.js";
+import { CallError, type CallFault, ModelError } from "./errors.js";
 
 export type HttpFault = {
   /** Absent when the connection failed or the body could not be read. */
@@ -10,6 +10,8 @@ export type HttpFault = {
   lacksCodes?: boolean;
 };
 
+/** Too many calls, a full queue, and Anthropic's "overloaded". */
+const THROTTLING = [429, 503, 529];
 const SPENT_QUOTA =
   /insufficient_quota|credit[_ ]balance|billing_hard_limit|spend_limit|specified (workspace )?API usage limits|key limit exceeded/i;
 /** Gemini's and OpenRouter's. Gemini suggests a short wait even for this. */
@@ -43,9 +45,17 @@ export function classifyHttpFault(
   if (NO_IMAGES.test(detail)) return cannotSeeImages(label, message);
   const shouldRetry = headers?.get("x-should-retry");
   const passing = status === undefined || status >= 500 || [402, 408, 409, 429].includes(status);
-  if (status !== 429 && OVERFLOW.test(detail)) return new CallError("context_overflow", message);
-  if (shouldRetry ? shouldRetry === "true" : passing) return new CallError("unavailable", message, retryAfter);
-  if (MODERATED.test(detail)) return new CallError("refused", message);
+  // An error under 200 has no headers here, and a gateway that gave up says nothing of the work behind it.
+  const unbilled = headers !== undefined && ![408, 502, 504].includes(status ?? 0);
+  const failed = (reason: CallFault): CallError =>
+    new CallError(reason, message, {
+      retryAfterSeconds: retryAfter,
+      throttled: THROTTLING.includes(status ?? 0),
+      unbilled,
+    });
+  if (status !== 429 && OVERFLOW.test(detail)) return failed("context_overflow");
+  if (shouldRetry ? shouldRetry === "true" : passing) return failed("unavailable");
+  if (MODERATED.test(detail)) return failed("refused");
   if (status === 401 || status === 403 || BAD_KEY.test(detail))
     return new ModelError(label, `the key was refused (${message})`);
   const namesSetting = NO_HOST.test(detail) || (status !== 404 && NAMED_SETTING.test(detail));
@@ -57,7 +67,7 @@ export function classifyHttpFault(
     return new ModelError(label, `unknown model, or a wrong base URL (${message})`);
   }
   if (BAD_SETTING.test(detail)) return new ModelError(label, `a setting was rejected (${message})`);
-  return new CallError("rejected", message);
+  return failed("rejected");
 }
 
 export function cannotSeeImages(label: string, evidence: string): ModelError {
