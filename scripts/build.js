@@ -2,7 +2,7 @@
 // The two entries are then replaced by bundles, because Node spends longer finding modules than running them.
 import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { build } from "rolldown";
 
 // Each is slow to load, has no native code or data files, and need not share state with a user's own copy.
@@ -10,21 +10,20 @@ const BUNDLED = [
   ...["@anthropic-ai/sdk", "openai", "commander", "p-queue", "papaparse", "zod"],
   ...["jstat", "simple-statistics", "vega", "vega-lite"],
 ];
-const OUR_SOURCE = /\.ts$/;
 
-function isExternal(specifier, importer = "") {
-  const name = /^(?:@[^/]+\/)?[\w-][\w.-]*(?=\/|$)/.exec(specifier)?.[0];
-  // Vega tries to load "canvas", and does without.
-  return name === "canvas" || (name !== undefined && OUR_SOURCE.test(importer) && !BUNDLED.includes(name));
-}
+const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const installed = Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies });
+// Vega tries to load "canvas", and does without.
+const external = [...installed.filter((name) => !BUNDLED.includes(name)), "canvas"];
 
 /** Points `import.meta.url` at tsc's copy of each module, so that workers and files are found as without a bundle. */
 const keepLocations = {
   name: "keep-locations",
   transform: {
-    filter: { id: OUR_SOURCE, code: "import.meta.url" },
+    filter: { code: "import.meta.url" },
     handler(code, id) {
-      const compiled = relative("src", id).replace(OUR_SOURCE, ".js").replaceAll(sep, "/");
+      if (!id.startsWith(resolve("dist") + sep)) return code;
+      const compiled = relative("dist", id).replaceAll(sep, "/");
       return code.replaceAll("import.meta.url", `new URL("<dist>/${compiled}", import.meta.url).href`);
     },
   },
@@ -57,9 +56,9 @@ try {
   process.exit(1); // tsc has said why
 }
 await build({
-  input: { index: "src/index.ts", "cli/main": "src/cli/main.ts" },
+  input: { index: "./dist/index.js", "cli/main": "./dist/cli/main.js" },
   platform: "node",
-  external: isExternal,
+  external: (specifier) => external.some((name) => `${specifier}/`.startsWith(`${name}/`)),
   plugins: [keepLocations, writeLicences],
   output: { dir: "dist", chunkFileNames: "bundle/[name].js", comments: false },
 });
