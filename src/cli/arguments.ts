@@ -24,14 +24,19 @@ export function withIntervalOptions(command: Command): Command {
     .option("--seed <n>", "for methods that resample (default: 1)", toNumber);
 }
 
-export function withJudgingOptions(command: Command): Command {
+export function withPaceOptions(command: Command): Command {
   return command
+    .option("--concurrency <n>", "most calls at once to each endpoint (default: 8; hosted, up to 64)", toNumber)
+    .option("--timeout <seconds>", "wait this long for a reply (default: 60 to 600, by the model's pace)", toNumber);
+}
+
+export function withJudgingOptions(command: Command): Command {
+  command
     .option("--judge <model>", "the judge; repeat for a panel", collect)
     .option("--scorer <name>", "run only this scorer; repeatable (moments: published, blind, strategies)", collect)
     .option("--prompts <dir>", "a folder of replacement prompts")
-    .option("--prompt <name=file>", "one replacement prompt; repeatable", collectPair)
-    .option("--concurrency <n>", "calls at once to each endpoint (default: 8)", toNumber)
-    .option("--timeout <seconds>", "how long to wait for one reply", toNumber)
+    .option("--prompt <name=file>", "one replacement prompt; repeatable", collectPair);
+  return withPaceOptions(command)
     .option("--max-cost <usd>", "stop before the run as a whole can cost more than this", toNumber)
     .option("--prices <file>", "your own prices, in place of the built-in ones")
     .option("--batch", "use OpenAI's and Anthropic's batch APIs: half the price, up to a day a step")

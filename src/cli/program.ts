@@ -1,5 +1,12 @@
 import { Command, Option } from "commander";
-import { collect, collectPair, toNumber, withIntervalOptions, withJudgingOptions } from "./arguments.js";
+import {
+  collect,
+  collectPair,
+  toNumber,
+  withIntervalOptions,
+  withJudgingOptions,
+  withPaceOptions,
+} from "./arguments.js";
 import { addJudgeCommands } from "./judge-commands.js";
 import { addPageCommands } from "./page-commands.js";
 import { addShareCommands } from "./share-commands.js";
@@ -68,6 +75,14 @@ withJudgingOptions(
   .option("--out <dir>", "write to a new folder; needed for other prompts and for imported runs")
   .option("--benchmark <file>", "the file that defines your own benchmark")
   .action(async (folder, options) => (await import("./run.js")).rejudgeCommand(folder, options));
+
+withPaceOptions(
+  program
+    .command("worker")
+    .description("make calls for the runs on a queue, with this machine's keys and endpoints")
+    .requiredOption("--queue <url>", "the Valkey or Redis server, such as redis://localhost:6379")
+    .requiredOption("--model <model>", "a model to serve, with any baseUrl or apiKeyEnv; repeatable", collect),
+).action(async (options) => (await import("./worker.js")).workerCommand(options));
 
 withIntervalOptions(
   program

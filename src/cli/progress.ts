@@ -1,10 +1,12 @@
 import cliProgress, { type Options, SingleBar } from "cli-progress";
-import type { Controls } from "../runs/execute.js";
+import type { Controls } from "../runs/controls.js";
 
 const LOG_INTERVAL_MS = 30_000;
 
 /** Shows downloads and then the run on standard error: a live bar in a terminal, an occasional line in a log. */
-export function progressDisplay(): Required<Pick<Controls, "onProgress" | "onDownload">> & { stop(): void } {
+export function progressDisplay(): Required<Pick<Controls, "onProgress" | "onDownload" | "onNotice">> & {
+  stop(): void;
+} {
   let shown: { format: string; bar: SingleBar } | undefined;
   const show = (format: string, value: number, total: number, payload: object): void => {
     if (shown?.format !== format) {
@@ -26,6 +28,12 @@ export function progressDisplay(): Required<Pick<Controls, "onProgress" | "onDow
       const format =
         "{bar} {value}/{total} episodes | {eta_formatted} left | {calls} calls | {tokens} tokens | {failedCalls} failed";
       show(format, done, episodes, counts);
+    },
+    onNotice(message): void {
+      // The bar is drawn again below the notice.
+      shown?.bar.stop();
+      shown = undefined;
+      console.error(message);
     },
     stop: () => shown?.bar.stop(),
   };

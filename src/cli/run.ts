@@ -1,6 +1,6 @@
 import { rejudge, run } from "../benchmarks/run.js";
 import { summarize } from "../benchmarks/summarize.js";
-import type { Controls } from "../runs/execute.js";
+import type { Controls } from "../runs/controls.js";
 import type { Run } from "../runs/load-run.js";
 import type { RunOptions } from "../runs/options.js";
 import type { RejudgeOptions } from "../runs/rejudge-run.js";
@@ -35,9 +35,7 @@ export async function supervise(work: (controls: Controls) => Promise<Run>): Pro
       calling = true;
       display.onProgress(progress);
     };
-    const result = await work({ ...display, onProgress, onNotice: console.error, signal: interrupt.signal }).finally(
-      stop,
-    );
+    const result = await work({ ...display, onProgress, signal: interrupt.signal }).finally(stop);
     printEstimates(await summarize(result, { detail: false }));
     if (!reportMissing(result)) return;
     console.error("Run the same command again to retry them.");

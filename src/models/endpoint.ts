@@ -2,10 +2,10 @@ import { CallError, ModelError } from "./errors.js";
 import { classifyHttpFault, type HttpFault } from "./http-faults.js";
 import type { ImageLimits } from "./images.js";
 import type { Model, ModelRequest, Reply } from "./model.js";
-import { withRetries } from "./retry.js";
 import type { LabelledSpec } from "./spec.js";
 
 const SHORTEST_SECRET = 8;
+const PROBE_MS = 30_000;
 
 /** Where a provider is found, unless a model names its own endpoint. */
 export type Service = {
@@ -49,7 +49,7 @@ export class Endpoint {
 
   /** Throws a `ModelError` if a client's error says that there is no such server. */
   refuseIfAbsent(error: unknown): void {
-    if (((error as Error).cause as { cause?: { code?: string } })?.cause?.code?.match(/ECONNREFUSED|ENOTFOUND/)) {
+    if (foundNoServer(error)) {
       throw new ModelError(this.spec.label, `nothing answers at ${new URL(this.url).origin}`);
     }
   }
@@ -57,6 +57,12 @@ export class Endpoint {
   private redact(text: string): string {
     return this.key && this.key.length >= SHORTEST_SECRET ? text.replaceAll(this.key, "[key]") : text;
   }
+}
+
+/** Whether a client's error says that the call reached no server. */
+export function foundNoServer(error: unknown): boolean {
+  const code = ((error as Error).cause as { cause?: { code?: string } })?.cause?.code;
+  return /ECONNREFUSED|ENOTFOUND|EAI_AGAIN/.test(code ?? "");
 }
 
 /** Cancels the headers that an SDK adds from `variable`. They may hold the keys of its own provider. */
@@ -69,7 +75,9 @@ export function ownHeadersOnly(variable: string, key: string): Record<string, st
 /** Some servers answer to names that they do not list. If this one does not, the probe costs nothing. */
 export async function probe(complete: Model["complete"], signal: AbortSignal): Promise<undefined> {
   const request: ModelRequest = { messages: [{ role: "user", content: "Reply with OK." }], seed: 0 };
-  await withRetries(() => complete(request, signal), signal).catch((error) => {
-    if (!(error instanceof CallError)) throw error;
+  // An answer that settles nothing leaves the question to the run's first call.
+  const patience = AbortSignal.timeout(PROBE_MS);
+  await complete(request, AbortSignal.any([signal, patience])).catch((error) => {
+    if (!(error instanceof CallError || patience.aborted)) throw error;
   });
 }

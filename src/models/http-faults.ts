@@ -4,6 +4,8 @@ export type HttpFault = {
   /** Absent when the connection failed or the body could not be read. */
   status?: number;
   headers?: Headers;
+  /** True when no connection could be made. */
+  unsent?: boolean;
   /** The error's code, type and message together. */
   detail: string;
   /** True for a provider that names a bad setting in words, where OpenAI gives a code. */
@@ -30,7 +32,7 @@ const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|pass a valid API ke
 
 /** Decides whether a provider's error spoils one call or the whole run, and whether to try again. */
 export function classifyHttpFault(
-  { status, headers, detail, lacksCodes }: HttpFault,
+  { status, headers, unsent, detail, lacksCodes }: HttpFault,
   label: string,
 ): CallError | ModelError {
   const message = detail.slice(0, 500);
@@ -46,7 +48,7 @@ export function classifyHttpFault(
   const shouldRetry = headers?.get("x-should-retry");
   const passing = status === undefined || status >= 500 || [402, 408, 409, 429].includes(status);
   // An error under 200 has no headers here, and a gateway that gave up says nothing of the work behind it.
-  const unbilled = headers !== undefined && ![408, 502, 504].includes(status ?? 0);
+  const unbilled = unsent || (headers !== undefined && ![408, 502, 504].includes(status ?? 0));
   const failed = (reason: CallFault): CallError =>
     new CallError(reason, message, {
       retryAfterSeconds: retryAfter,

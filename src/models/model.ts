@@ -54,6 +54,8 @@ export type Reply = {
   servedBy?: string;
   /** True for a reply from a batch API, which is billed at its own rate. */
   batched?: true;
+  /** How long the model took, without any wait for a turn. */
+  seconds?: number;
 };
 
 export type CheckOptions = { signal: AbortSignal; onDownload?: (progress: PullProgress) => void };

@@ -49,12 +49,10 @@ export function ollamaModel(name: string, spec: LabelledSpec): Model {
       throw cannotSeeImages(spec.label, "Ollama lists no vision among its capabilities");
     }
     const body = requestBody(name, spec, spec.schema === "prompt" ? withSchemaInPrompt(request) : request);
-    const chat = await client
-      .post<Chat | null>("/api/chat", { body, signal: AbortSignal.any([signal]) })
-      .catch((error) => {
-        signal.throwIfAborted();
-        throw explainClientError(error, endpoint);
-      });
+    const chat = await client.post<Chat | null>("/api/chat", { body, signal }).catch((error) => {
+      signal.throwIfAborted();
+      throw explainClientError(error, endpoint);
+    });
     if (!chat?.done) throw endpoint.explain({ detail: `an unfinished reply: ${JSON.stringify(chat)}` });
     return endpoint.withoutKey({
       text: chat.message?.content ?? "",

@@ -1,6 +1,8 @@
 import OpenAI from "openai";
-import { type Endpoint, ownHeadersOnly } from "./endpoint.js";
+import { type Endpoint, foundNoServer, ownHeadersOnly } from "./endpoint.js";
 import type { ProviderSpec } from "./spec.js";
+import { MAX_TIMEOUT_SECONDS } from "./timeout.js";
+import { leanFetch } from "./transport.js";
 
 export type ErrorBody = { code?: unknown; type?: unknown; message?: unknown; details?: unknown; metadata?: unknown };
 
@@ -10,6 +12,8 @@ export function openAiClient({ url, key = "none" }: Endpoint, { model, baseUrl }
   return new OpenAI({
     baseURL: url,
     apiKey: key,
+    fetch: leanFetch,
+    timeout: MAX_TIMEOUT_SECONDS * 1000,
     maxRetries: 0,
     logLevel: "off",
     ...((foreign || baseUrl) && { organization: null, project: null }),
@@ -21,7 +25,12 @@ export function openAiClient({ url, key = "none" }: Endpoint, { model, baseUrl }
 export function explainClientError(error: unknown, endpoint: Endpoint): Error {
   const { status, headers, code, type, message, error: body } = error as InstanceType<typeof OpenAI.APIError>;
   const { details, metadata } = (body ?? {}) as ErrorBody;
-  return endpoint.explain({ status, headers, detail: describeError({ code, type, message, details, metadata }) });
+  return endpoint.explain({
+    status,
+    headers,
+    unsent: foundNoServer(error),
+    detail: describeError({ code, type, message, details, metadata }),
+  });
 }
 
 /** Gemini names the quota in `details`, and OpenRouter passes on a host's own error in `metadata`. */

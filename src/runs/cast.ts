@@ -1,5 +1,6 @@
 import { ModelError } from "../models/errors.js";
-import type { CheckOptions, Model } from "../models/model.js";
+import type { CheckOptions } from "../models/model.js";
+import type { Paced } from "../models/pace.js";
 import { identityOf, type ModelSpec, type ResolvedSpec, resolveSpec } from "../models/spec.js";
 import { InputError } from "../tables/input-error.js";
 import { mixing } from "./extend.js";
@@ -9,7 +10,7 @@ import type { Manifest, RecordedModel, Role } from "./format.js";
 export type Member = { role: Role; spec: ResolvedSpec };
 
 /** A member that can be called. */
-export type Player = Member & { model: Model };
+export type Player = Member & Paced;
 
 /** The members in one role. Throws an `InputError` for a bad setting or a repeated label. */
 export function castRole(role: Role, specs: readonly ModelSpec[]): Member[] {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { AppendLog } from "./append-log.js";
 import { mixing } from "./extend.js";
-import { type Manifest, type Role, RUN_FILES, type StoredItem, type StoredResult } from "./format.js";
+import { type EpisodeId, type Manifest, type Role, RUN_FILES, type StoredItem, type StoredResult } from "./format.js";
 import { hashOf } from "./hash.js";
 import { ImageStore } from "./images.js";
 import { Journal } from "./journal.js";
@@ -49,8 +49,14 @@ export class RunFolder {
     return this.journal.hasReplyFrom(role, label) || this.scored.has(`${role} ${label}`);
   }
 
-  status(key: string): ResultStatus | undefined {
-    return this.statuses.get(key);
+  status(episode: EpisodeId): ResultStatus | undefined {
+    return this.statuses.get(episodeKey(episode));
+  }
+
+  /** Whether the episode has a whole result from all these scorers. */
+  isDone(episode: EpisodeId, scorers: readonly string[]): boolean {
+    const status = this.status(episode);
+    return status?.missing === null && scorers.every((scorer) => status.scorers.includes(scorer));
   }
 
   /** Stores the new items and then the manifest. Throws an `InputError` if an item in use has changed. */

@@ -1,13 +1,14 @@
 export { type Ask, type AskEach, type AskRequest, Missing } from "./ask.js";
 export { type Benchmark, defineBenchmark, type Episode, type SummaryOptions } from "./benchmark.js";
 export type { Block, Section } from "./blocks.js";
+export type { Progress } from "./controls.js";
 export * from "./cost/index.js";
 export type { Display } from "./display.js";
-export type { Progress } from "./execute.js";
 export type { Manifest, Metric } from "./format.js";
 export { readImage } from "./images.js";
 export { loadRun, type Row, type Run } from "./load-run.js";
 export type { RunOptions } from "./options.js";
 export { fill } from "./prompts.js";
+export { runWorker, type WorkerOptions } from "./queue/worker.js";
 export type { RejudgeOptions } from "./rejudge-run.js";
 export type { PolicySpec } from "./tutor-policies.js";

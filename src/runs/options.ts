@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { ModelSpec } from "../models/spec.js";
+import { MAX_TIMEOUT_SECONDS } from "../models/timeout.js";
 import { InputError } from "../tables/input-error.js";
 import type { Benchmark } from "./benchmark.js";
-import type { Controls } from "./execute.js";
+import type { Controls } from "./controls.js";
 import type { PromptOptions } from "./prompts.js";
 import type { TutorSpec } from "./tutor-policies.js";
 
@@ -40,7 +41,7 @@ export const numericOptions = z.object({
   repeats: z.int().positive().max(1000).optional(),
   seed: z.int().optional(),
   concurrency: z.int().positive().max(4096).optional(),
-  timeout: z.number().positive().max(86_400).optional(),
+  timeout: z.number().positive().max(MAX_TIMEOUT_SECONDS).optional(),
   maxCost: z.number().nonnegative().optional(),
 });
 

@@ -1,4 +1,4 @@
-import type { EpisodeId, Plan } from "./format.js";
+import type { Condition, EpisodeId, Plan } from "./format.js";
 import { canonicalJson, compareText, hashOf } from "./hash.js";
 
 export type PlannedEpisode = EpisodeId & { scorers: string[] };
@@ -7,25 +7,58 @@ export function episodeKey({ item, tutor, judge, condition, repeat }: EpisodeId)
   return JSON.stringify([item, tutor, judge, repeat, Object.entries(condition).sort()]);
 }
 
-/** The episodes of some plans by key, item by item, so that neighbours share a prompt prefix. */
+/** The episodes of some plans by key. */
 export function plannedEpisodes(plans: readonly Plan[]): Map<string, PlannedEpisode> {
-  const episodes = new Map<string, PlannedEpisode>();
-  for (const plan of plans) {
-    for (const episode of episodesOf(plan)) {
-      const key = episodeKey(episode);
-      const earlier = episodes.get(key);
-      episodes.set(key, earlier ? { ...earlier, scorers: union(earlier.scorers, episode.scorers) } : episode);
-    }
-  }
-  return episodes;
+  return new Map(Array.from(episodesIn(plans), (episode) => [episodeKey(episode), episode]));
 }
 
+/**
+ * Each episode of some plans once, with the scorers of all the plans that have it. They come item by item, so that
+ * neighbours share a prompt prefix. With `requested`, only those that are also in one of these plans come.
+ */
+export function* episodesIn(plans: readonly Plan[], requested?: readonly Plan[]): Generator<PlannedEpisode> {
+  const holders = plans.map(holderOf);
+  const requests = requested?.map(holderOf);
+  for (const [position, plan] of plans.entries()) {
+    const others = holders.filter((holder, index) => index !== position && holder.overlaps(plan));
+    const earlier = new Set(holders.slice(0, position));
+    for (const episode of episodesOf(plan)) {
+      if (requests && !requests.some(({ has }) => has(episode))) continue;
+      const sharing = others.filter(({ has }) => has(episode));
+      if (sharing.length === 0) yield episode;
+      else if (!sharing.some((holder) => earlier.has(holder))) {
+        yield { ...episode, scorers: [...new Set([plan, ...sharing].flatMap(({ scorers }) => scorers))] };
+      }
+    }
+  }
+}
+
+type Holder = { scorers: string[]; has(episode: EpisodeId): boolean; overlaps(plan: Plan): boolean };
+
+function holderOf({ tutors, judges, repeats, scorers, ...plan }: Plan): Holder {
+  const items = new Set(plan.items);
+  const conditions = new Set(plan.conditions.map(conditionKey));
+  return {
+    scorers,
+    overlaps: (other) => other.tutors.some((tutor) => tutors.includes(tutor)),
+    has: ({ item, tutor, judge, condition, repeat }) =>
+      repeat < repeats &&
+      tutors.includes(tutor) &&
+      (judge === null ? judges.length === 0 : judges.includes(judge)) &&
+      items.has(item) &&
+      conditions.has(conditionKey(condition)),
+  };
+}
+
+const conditionKey = (condition: Condition): string => JSON.stringify(Object.entries(condition).sort());
+
 function* episodesOf({ items, tutors, judges, conditions, repeats, scorers }: Plan): Generator<PlannedEpisode> {
-  for (const item of items) {
-    for (const tutor of tutors) {
-      for (const condition of conditions) {
+  const distinct = union(conditions);
+  for (const item of new Set(items)) {
+    for (const tutor of new Set(tutors)) {
+      for (const condition of distinct) {
         for (let repeat = 0; repeat < repeats; repeat++) {
-          for (const judge of judges.length > 0 ? judges : [null]) {
+          for (const judge of judges.length > 0 ? new Set(judges) : [null]) {
             yield { item, tutor, judge, condition, repeat, scorers };
           }
         }

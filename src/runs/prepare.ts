@@ -8,7 +8,7 @@ import type { PlannedEpisode } from "./plan.js";
 import type { Stage } from "./play.js";
 
 export type Preparation = {
-  episodes: readonly PlannedEpisode[];
+  episodes: Iterable<PlannedEpisode>;
   items: Map<string, { id: string }>;
   folder: string;
   /** Records that the user supplied. */
@@ -23,8 +23,15 @@ export async function prepareItems(
   { episodes, items, folder, given = [] }: Preparation,
   { benchmark: { prepare }, manifest, backing }: Stage,
 ): Promise<Map<string, Prepared | Missing>> {
-  const needing = episodes.filter(({ scorers }) => prepare && scorers.includes(prepare.scorer));
-  if (!prepare || (needing.length === 0 && given.length === 0)) return new Map();
+  if (!prepare) return new Map();
+  const needing = new Set<string>();
+  let judge: string | null | undefined;
+  for (const episode of episodes) {
+    if (!episode.scorers.includes(prepare.scorer)) continue;
+    needing.add(episode.item);
+    judge ??= episode.judge;
+  }
+  if (needing.size === 0 && given.length === 0) return new Map();
   if (given.length > 0 && !given.some(({ id }) => items.has(id))) {
     throw new InputError(
       `no record given for ${prepare.file} has the id of an item in this run, such as ${[...items.keys()][0]}`,
@@ -38,9 +45,9 @@ export async function prepareItems(
   };
   try {
     for (const record of given) if (!records.has(record.id)) save(record);
-    const open = [...new Set(needing.map(({ item }) => item))].filter((id) => !records.has(id));
+    const open = [...needing].filter((id) => !records.has(id));
     if (open.length === 0) return records;
-    const labels = { judge: needing[0]?.judge };
+    const labels = { judge };
     const { prompts, settings, seed } = manifest;
     const built = await prepare.build(
       open.map((id) => items.get(id) as { id: string }),

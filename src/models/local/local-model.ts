@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import PQueue from "p-queue";
 import { ModelError } from "../errors.js";
 import type { Model } from "../model.js";
 import type { ProviderSpec } from "../spec.js";
@@ -9,7 +9,7 @@ const NOT_LOCAL = ["baseUrl", "apiKeyEnv", "reasoningEffort", "images", "maxImag
 
 /** Roles that name the same weights share one copy in memory. */
 const loaded = new Map<string, { engine: Promise<Engine>; users: number }>();
-const oneAtATime = pLimit(1);
+const oneAtATime = new PQueue({ concurrency: 1 });
 
 /** A language model run inside this process. `name` is a Hugging Face id, a folder or a GGUF file. */
 export async function localModel(name: string, spec: ProviderSpec & { label: string }): Promise<Model> {
@@ -33,7 +33,7 @@ export async function localModel(name: string, spec: ProviderSpec & { label: str
       });
       return fingerprintWeights(path);
     },
-    complete: (request, signal) => oneAtATime(() => engine.complete(request, spec, signal)),
+    complete: (request, signal) => oneAtATime.add(() => engine.complete(request, spec, signal)),
     async close(): Promise<void> {
       const shared = loaded.get(path);
       if (!shared || --shared.users > 0) return;

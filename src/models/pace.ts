@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import PQueue from "p-queue";
+import { InputError } from "../tables/input-error.js";
+import { CallError } from "./errors.js";
+import type { Model } from "./model.js";
+import type { ResolvedSpec } from "./spec.js";
+
+const DEFAULT_CONCURRENCY = 8;
+/** A provider's own service says when it has had enough, so there the default may grow. */
+const HOSTED_CEILING = 64;
+/** At a rate limit, about one call in this many is turned away. Stray refusals, if rarer, cost no speed. */
+const REPLIES_PER_RISE = 20;
+
+/** Attempts in a row during which the model answered no call at all. */
+const SILENT_ATTEMPTS = 5;
+/** The same, for a rate limit on a model that has answered before. The waits outlast a one-minute window. */
+const THROTTLED_ATTEMPTS = 9;
+const ALL_ATTEMPTS = 12;
+const FIRST_WAIT_SECONDS = 0.25;
+const LONGEST_WAIT_SECONDS = 300;
+const OUTAGE_MINUTES = 10;
+
+export type SendOptions = {
+  /** Greater goes first. Default 0. */
+  priority?: number;
+  /** Ends the wait before another attempt. */
+  stop: AbortSignal;
+  /** Narrows which `unavailable` calls are sent again. */
+  retryIf?: (error: CallError) => boolean;
+};
+
+/** A model to pace, with its own default for the calls at once. */
+export type Paced = { spec: ResolvedSpec; model: Model; concurrency?: number };
+
+/** Shares out calls. Each endpoint has a ceiling, and under it each model finds its own pace. */
+export class Paces {
+  private readonly endpoints = new Map<string, PQueue>();
+  private readonly models = new Map<string, Pace>();
+
+  /** `concurrency` is the user's limit for each endpoint. */
+  constructor(
+    members: readonly Paced[],
+    private readonly concurrency?: number,
+  ) {
+    for (const member of members) this.of(member);
+  }
+
+  of({ spec, model: { endpoint, capacity }, concurrency }: Paced): Pace {
+    const name = "model" in spec ? spec.model : spec.label;
+    const known = this.models.get(`${endpoint} ${name}`);
+    if (known) return known;
+    const isHosted = endpoint.startsWith("https:") && !("baseUrl" in spec && spec.baseUrl);
+    const fixed = capacity ?? this.concurrency ?? concurrency;
+    const shared =
+      this.endpoints.get(endpoint) ??
+      new PQueue({ concurrency: fixed ?? (isHosted ? HOSTED_CEILING : DEFAULT_CONCURRENCY) });
+    const pace = new Pace(name, shared, { start: fixed ?? DEFAULT_CONCURRENCY, adapts: !capacity });
+    this.endpoints.set(endpoint, shared);
+    this.models.set(`${endpoint} ${name}`, pace);
+    return pace;
+  }
+
+  /** The most calls that can be in flight in all. */
+  get ceiling(): number {
+    return [...this.endpoints.values()].reduce((sum, { concurrency }) => sum + concurrency, 0);
+  }
+}
+
+/** The calls to one model: fewer at once when it throttles them, more while it does not, and bounded retries. */
+export class Pace {
+  private readonly slots: PQueue;
+  private readonly adapts: boolean;
+  private replies = 0;
+  private failingSince: number | undefined;
+
+  constructor(
+    private readonly name: string,
+    private readonly endpoint: PQueue,
+    { start, adapts }: { start: number; adapts: boolean },
+  ) {
+    this.slots = new PQueue({ concurrency: start });
+    this.adapts = adapts;
+  }
+
+  /** Calls allowed at once, just now. */
+  get limit(): number {
+    return this.slots.concurrency;
+  }
+
+  /** Runs `attempt` in its turn, and again while the model is unavailable. Throws an `InputError` in a long outage. */
+  async send<Result>(attempt: () => Promise<Result>, { priority, stop, retryIf }: SendOptions): Promise<Result> {
+    let [attempts, silent, repliesSeen] = [0, 0, this.replies];
+    const tryOnce = async (): Promise<{ result: Result } | undefined> => {
+      const limitThen = this.limit;
+      try {
+        const result = await this.endpoint.add(attempt, { priority });
+        this.noteReply();
+        return { result };
+      } catch (error) {
+        if (!(error instanceof CallError) || error.reason !== "unavailable") throw error;
+        // Each refusal takes one slot away, but one burst of them only half.
+        if (error.throttled) this.setLimit(Math.min(this.limit, Math.max(this.limit - 1, Math.floor(limitThen / 2))));
+        if (retryIf?.(error) === false) throw error;
+        silent = this.replies > repliesSeen ? 1 : silent + 1;
+        repliesSeen = this.replies;
+        const isRateLimit = error.throttled && this.replies > 0 && error.retryAfterSeconds === undefined;
+        const isSpent = ++attempts === ALL_ATTEMPTS || silent >= (isRateLimit ? THROTTLED_ATTEMPTS : SILENT_ATTEMPTS);
+        const seconds = error.retryAfterSeconds ?? FIRST_WAIT_SECONDS * 2 ** (silent - 1) * (1 + Math.random());
+        if (isSpent || seconds > LONGEST_WAIT_SECONDS) throw this.giveUp(error);
+        // The wait keeps this model's slot, so that no other call takes its place, but not the endpoint's.
+        await sleep(seconds * 1000, undefined, { signal: stop });
+        return undefined;
+      }
+    };
+    for (;;) {
+      const outcome = await this.slots.add(tryOnce, { priority });
+      if (outcome) return outcome.result;
+    }
+  }
+
+  private noteReply(): void {
+    this.failingSince = undefined;
+    if (++this.replies % REPLIES_PER_RISE === 0) this.setLimit(this.limit + 1);
+  }
+
+  private setLimit(limit: number): void {
+    if (this.adapts) this.slots.concurrency = Math.max(1, Math.min(this.endpoint.concurrency, limit));
+  }
+
+  /** A large run must not spend days marking every call missing. */
+  private giveUp(error: CallError): Error {
+    this.failingSince ??= Date.now();
+    if (Date.now() - this.failingSince < OUTAGE_MINUTES * 60_000) return error;
+    const remedy = "Run again to resume once it is back";
+    return new InputError(
+      `${this.name} has answered nothing for ${OUTAGE_MINUTES} minutes (${error.message}). ${remedy}`,
+    );
+  }
+}

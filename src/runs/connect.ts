@@ -1,0 +1,28 @@
+import { createModel } from "../models/create-model.js";
+import { withTimeout } from "../models/timeout.js";
+import { InputError } from "../tables/input-error.js";
+import { inBatches } from "./batch/index.js";
+import type { Member, Player } from "./cast.js";
+import type { Controls } from "./controls.js";
+import { withinBudget } from "./cost/budget.js";
+import type { RunFolder } from "./folder.js";
+
+/** Gives each member its model, here or at the workers. Throws a `ModelError` for a bad setting or an absent key. */
+export async function connect(cast: readonly Member[], out: string, controls: Controls): Promise<Player[]> {
+  const { queue, batch, timeout } = controls;
+  if (queue && batch) throw new InputError("use either --batch or --queue: a batch needs no workers");
+  // A function can only be called here.
+  const remote = cast.flatMap(({ role, spec }) => (queue && "model" in spec ? [{ role, spec }] : []));
+  const players: Player[] = [];
+  for (const { role, spec } of cast) {
+    if (!queue || "reply" in spec) players.push({ role, spec, model: withTimeout(await createModel(spec), timeout) });
+  }
+  if (!queue) return players;
+  const { queuedPlayers } = await import("./queue/queued-players.js");
+  return [...players, ...(await queuedPlayers(remote, out, { ...controls, queue }))];
+}
+
+/** Adds the parts that keep a log in the run's folder: batches, and around them the spending cap. */
+export async function keepAccounts(players: Player[], folder: RunFolder, controls: Controls): Promise<Player[]> {
+  return withinBudget(controls.batch ? await inBatches(players, folder, controls) : players, folder, controls);
+}

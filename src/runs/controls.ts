@@ -1,0 +1,27 @@
+import type { CheckOptions } from "../models/model.js";
+import type { CostOptions } from "./cost/budget.js";
+
+/** Counts for this sitting; episodes finished earlier are not included. */
+export type Progress = { episodes: number; done: number; calls: number; tokens: number; failedCalls: number };
+
+/** How a run's calls are made. None of these changes its results, so each sitting may choose its own. */
+export type Controls = CostOptions & {
+  /**
+   * The most calls at once to each endpoint; fewer are sent while it throttles them. Default 8, growing to 64 at a
+   * provider's own service. With `queue`, the calls to each model that are with the workers; default 1,024.
+   */
+  concurrency?: number;
+  /** Seconds to wait for one reply, up to 3,600. Default: ten times the model's slowest, within 60 to 600. */
+  timeout?: number;
+  /** Send calls through the providers' batch APIs, at half the price and within a day for each step. */
+  batch?: boolean;
+  /** The URL of a Valkey or Redis server, through which workers make the calls. */
+  queue?: string;
+  /** Stops the run, keeping what is finished. The call then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Follows the download of a local model's weights. */
+  onDownload?: CheckOptions["onDownload"];
+  /** Hears of things that the user should know while waiting, such as a submitted batch. */
+  onNotice?: (message: string) => void;
+};

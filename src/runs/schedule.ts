@@ -1,0 +1,66 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Backing } from "./asker.js";
+import type { Caller } from "./caller.js";
+
+/** How far the tutors may get ahead of a slow judge, in episodes. It bounds the prompts held in memory. */
+const MOST_AWAITING_JUDGES = 1024;
+/** More calls than any episode makes. */
+const WAVE_PRIORITY = 1e6;
+
+export type Schedule = {
+  count: number;
+  /** Episodes that may be with the tutors at once. */
+  lanes: number;
+  /** Whether an episode gives up its lane once it reaches a judge. */
+  overtakesJudges: boolean;
+  caller: Caller;
+  stop: AbortSignal;
+};
+
+/**
+ * Plays episodes in order, several at once, until they end or `stop` aborts. `play` must not reject.
+ *
+ * Earlier waves of episodes go first, so that calls with a shared prefix stay close together and a stopped run has
+ * whole rows. Within a wave, the episode that has made fewest calls goes first, so that none is left to finish alone.
+ */
+export async function playInWaves<Episode>(
+  episodes: Iterable<Episode>,
+  play: (episode: Episode, caller: Backing["caller"]) => Promise<void>,
+  { count, lanes, overtakesJudges, caller, stop }: Schedule,
+): Promise<void> {
+  let [left, inLanes, open] = [count, 0, 0];
+  let wake = (): void => undefined;
+  const until = async (isReady: () => boolean): Promise<void> => {
+    while (!isReady()) await new Promise<void>((resolve) => (wake = resolve));
+  };
+
+  async function start(episode: Episode, wavesToCome: number): Promise<void> {
+    let priority = wavesToCome * WAVE_PRIORITY;
+    let hasLane = true;
+    const leaveLane = (): void => {
+      if (hasLane) inLanes--;
+      hasLane = false;
+      wake();
+    };
+    inLanes++;
+    open++;
+    await play(episode, {
+      call(call): Promise<string> {
+        if (overtakesJudges && call.role === "judge") leaveLane();
+        return caller.call(call, priority--);
+      },
+    });
+    open--;
+    leaveLane();
+  }
+
+  for (const episode of episodes) {
+    await until(() => inLanes < lanes && open < lanes + MOST_AWAITING_JUDGES);
+    // Episodes answered from the journal never wait, and would keep a Ctrl-C from being heard.
+    if (left % lanes === 0) await nextTurn();
+    if (stop.aborted) break;
+    // Waves are counted from the end, so that the last is a full one.
+    start(episode, Math.floor(--left / lanes));
+  }
+  await until(() => open === 0);
+}

@@ -1,0 +1,79 @@
+import { setMaxListeners } from "node:events";
+import { Paces } from "../models/pace.js";
+import type { Episode } from "./benchmark.js";
+import { Caller } from "./caller.js";
+import type { Player } from "./cast.js";
+import type { Controls, Progress } from "./controls.js";
+import type { Job } from "./execute.js";
+import type { RunFolder } from "./folder.js";
+import type { Manifest } from "./format.js";
+import { episodesIn, type PlannedEpisode } from "./plan.js";
+import { finishEpisodes, playEpisode, protocolScorers } from "./play.js";
+import { prepareItems } from "./prepare.js";
+import { playInWaves } from "./schedule.js";
+
+/** Calls in flight are paid for, so a stopped run gives them this long to land. */
+const GRACE_MS = 10_000;
+
+export type Sitting = { job: Job; manifest: Manifest; folder: RunFolder; players: Player[] };
+
+/** Takes a job's open episodes through the benchmark's three stages. The first fault stops it, and is thrown. */
+export async function sit({ job, manifest, folder, players }: Sitting, controls: Controls): Promise<void> {
+  const { benchmark, recorded, policies } = job;
+  const { concurrency, signal, onProgress } = controls;
+  const [fault, abandon] = [new AbortController(), new AbortController()];
+  const stop = AbortSignal.any(signal ? [signal, fault.signal] : [fault.signal]);
+  setMaxListeners(0, stop, abandon.signal);
+  stop.addEventListener("abort", () => setTimeout(() => abandon.abort(), GRACE_MS).unref());
+  const orStop = (work: Promise<void>): Promise<void> => work.catch((error) => fault.abort(error));
+
+  function* unplayed(): Generator<PlannedEpisode> {
+    for (const episode of episodesIn(manifest.plans, job.wanted.plans)) {
+      if (!folder.isDone(episode, protocolScorers(benchmark, episode.scorers))) yield episode;
+    }
+  }
+  const progress: Progress = { episodes: 0, done: 0, calls: 0, tokens: 0, failedCalls: 0 };
+  for (const _ of unplayed()) progress.episodes++;
+  const paces = new Paces(players, concurrency);
+  const caller = new Caller({
+    ...{ journal: folder.journal, images: folder.images, players, paces, seed: manifest.seed },
+    ...{ stop, abandon: abandon.signal, onFatal: (error) => fault.abort(error) },
+    onCall({ tokens, failure }): void {
+      progress.calls++;
+      progress.tokens += tokens ? tokens.inputTokens + tokens.outputTokens : 0;
+      if (failure) progress.failedCalls++;
+      onProgress?.({ ...progress });
+    },
+  });
+  const backing = { caller, journal: folder.journal, models: manifest.models };
+  const stage = { benchmark, manifest, backing, policies };
+  const items = new Map(job.items.map(({ id, item }) => [id, item as { id: string }]));
+  let prepared = new Map<string, Episode["prepared"]>();
+
+  async function prepare(): Promise<void> {
+    prepared = await prepareItems({ episodes: unplayed(), items, folder: folder.path, given: job.prepared }, stage);
+  }
+  async function play(episode: PlannedEpisode, own: Pick<Caller, "call">): Promise<void> {
+    const item = items.get(episode.item) as { id: string };
+    const earlier = { recorded: recorded?.(episode), prepared: prepared.get(item.id) };
+    folder.addResult(await playEpisode(episode, item, { ...stage, backing: { ...backing, caller: own } }, earlier));
+    progress.done++;
+    onProgress?.({ ...progress });
+  }
+
+  onProgress?.({ ...progress });
+  // Judging again builds nothing: the recorded rows hold what was prepared for them.
+  if (!recorded) await orStop(prepare());
+  // One episode at a time keeps a local model's prompt cache warm. Otherwise spare ones cover the waits on shared calls.
+  const isSerial = players.every(({ model }) => model.capacity === 1);
+  await playInWaves(unplayed(), (episode, own) => orStop(play(episode, own)), {
+    count: progress.episodes,
+    lanes: isSerial ? 1 : 2 * paces.ceiling,
+    overtakesJudges: !isSerial,
+    caller,
+    stop,
+  });
+  if (!stop.aborted) await orStop(finishEpisodes(job.wanted.plans, folder, stage));
+  await caller.drain();
+  stop.throwIfAborted();
+}
