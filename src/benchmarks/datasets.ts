@@ -10,7 +10,7 @@ type Steps = {
   /** Checks the downloaded folder beyond the hub's own hashes. */
   verify?: (folder: string) => Promise<unknown>;
   /** For a data set that is not on the hub. */
-  elsewhere?: { pull(options: PullOptions): Promise<string>; cached(): Promise<string | undefined> };
+  elsewhere?: { pull(options: PullOptions): Promise<string>; cached(): string | undefined };
 };
 
 const DATASETS: readonly (Dataset & Steps)[] = [
@@ -77,7 +77,7 @@ export function listData(): Promise<(Dataset & { folder: string | null })[]> {
   return Promise.all(
     DATASETS.map(async ({ verify: _, elsewhere, ...dataset }) => ({
       ...dataset,
-      folder: (await (elsewhere?.cached() ?? cachedDataset(dataset))) ?? null,
+      folder: (elsewhere ? elsewhere.cached() : await cachedDataset(dataset)) ?? null,
     })),
   );
 }

@@ -1,11 +1,11 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { json } from "node:stream/consumers";
+import { join, resolve } from "node:path";
+import { z } from "zod";
 import type { RemoteFile } from "./download.js";
-import { hubEndpoint, type OnWait, PassingFault, Refusal, request, withRetries } from "./hub-request.js";
-import { explainFileError, InputError } from "./input-error.js";
+import { hubEndpoint, type OnWait, PassingFault, Refusal, requestJson, withRetries } from "./hub-request.js";
+import { InputError } from "./input-error.js";
+import { readJsonFile } from "./text-file.js";
+import { writeOutput } from "./write-output.js";
 
 const COMMIT = /^[0-9a-f]{40}$/;
 const HASH = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
@@ -25,7 +25,16 @@ export type HubRepository = {
 /** The commit that a revision names, and its files. */
 export type HubListing = { commit: string; files: RemoteFile[] };
 
-type TreeEntry = { type: string; path: string; size: number; oid: string; lfs?: { oid: string } };
+const commitSchema = z.object({ sha: z.string().regex(COMMIT) });
+const treeSchema = z.array(
+  z.object({
+    type: z.string(),
+    path: z.string().refine((path) => !LEAVES_FOLDER.test(path)),
+    size: z.int().default(0),
+    oid: z.string().default(""),
+    lfs: z.object({ oid: z.string() }).nullish(),
+  }),
+);
 
 export function isOffline(): boolean {
   return /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE?.trim() ?? "");
@@ -52,22 +61,10 @@ function listingPath(repository: HubRepository, revision: string): string {
   return join(cacheFolders(repository).own, `${encodeURIComponent(revision)}.json`);
 }
 
-/** The listing that the hub last gave for this revision, if any. */
+/** The listing that the hub last gave for this revision, unless it is absent or was cut short. */
 export function rememberedListing(repository: HubRepository): Promise<HubListing | undefined> {
-  return readFile(listingPath(repository, repository.revision ?? "main"), "utf8")
-    .then(JSON.parse)
-    .catch(() => undefined);
-}
-
-async function remember(listing: HubListing, path: string): Promise<void> {
-  const unfinished = `${path}.${randomUUID()}`;
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(unfinished, JSON.stringify(listing));
-    await rename(unfinished, path);
-  } catch (error) {
-    throw explainFileError(error, dirname(path));
-  }
+  const listing = readJsonFile(listingPath(repository, repository.revision ?? "main")) as Promise<HubListing>;
+  return listing.catch(() => undefined);
 }
 
 /**
@@ -84,7 +81,9 @@ export async function listHubFiles(repository: HubRepository, options: { onWait?
     const ask = (): Promise<HubListing> => fetchListing(repository, remembered);
     const listing = await (remembered ? ask() : withRetries(ask, options.onWait));
     if (listing === remembered) return listing;
-    for (const name of new Set([listing.commit, revision])) await remember(listing, listingPath(repository, name));
+    for (const name of new Set([listing.commit, revision])) {
+      await writeOutput(listingPath(repository, name), JSON.stringify(listing));
+    }
     return listing;
   } catch (error) {
     if (remembered && error instanceof PassingFault) return remembered;
@@ -97,11 +96,11 @@ async function fetchListing(repository: HubRepository, remembered?: HubListing):
   const api = `${hubEndpoint()}/api/${type}s/${repo}`;
   const commit = COMMIT.test(revision)
     ? revision
-    : (await fetchJson(new URL(`${api}/revision/${encodeURIComponent(revision)}`), namesCommit)).value.sha;
+    : (await requestJson(new URL(`${api}/revision/${encodeURIComponent(revision)}`), commitSchema)).value.sha;
   if (remembered?.commit === commit) return remembered;
   const files: RemoteFile[] = [];
   for (let url: URL | undefined = new URL(`${api}/tree/${commit}?recursive=true`); url; ) {
-    const page: Page<TreeEntry[]> = await fetchJson(url, isTree);
+    const page: { value: z.infer<typeof treeSchema>; next?: URL } = await requestJson(url, treeSchema);
     for (const { path, size, oid, lfs } of page.value.filter((entry) => entry.type === "file")) {
       const hash = lfs?.oid ?? oid;
       if (!HASH.test(hash)) {
@@ -114,28 +113,6 @@ async function fetchListing(repository: HubRepository, remembered?: HubListing):
   return { commit, files };
 }
 
-function namesCommit(value: unknown): value is { sha: string } {
-  return COMMIT.test((value as { sha?: string } | undefined)?.sha ?? "");
-}
-
-function isTree(value: unknown): value is TreeEntry[] {
-  return Array.isArray(value) && value.every((entry) => entry?.path && !LEAVES_FOLDER.test(entry.path));
-}
-
-type Page<Value> = { value: Value; next?: URL };
-
-async function fetchJson<Value>(url: URL, isExpected: (value: unknown) => value is Value): Promise<Page<Value>> {
-  const { headers, body } = await request(url);
-  const value = await json(body).catch((error) => {
-    if (!(error instanceof SyntaxError)) throw error;
-  });
-  if (!isExpected(value)) {
-    throw new PassingFault(`${url.host} did not answer as a Hugging Face hub does (check HF_ENDPOINT and any proxy)`);
-  }
-  const next = /<([^>]+)>;\s*rel="next"/.exec(headers.get("link") ?? "")?.[1];
-  return { value, next: next ? new URL(next, url) : undefined };
-}
-
 export function notCached(what: string): InputError {
   return new InputError(`${what} is not in the cache and HF_HUB_OFFLINE is set; unset it to download`);
 }
@@ -145,7 +122,7 @@ function accessAdvice(repository: HubRepository): string {
 }
 
 /** Restates the hub's refusal in the user's terms; any other error is returned as it is. */
-export function explainRefusal(error: unknown, repository: HubRepository, path?: string): unknown {
+export function explainRefusal(error: unknown, repository: HubRepository): unknown {
   if (!(error instanceof Refusal)) return error;
   const name = describeRepository(repository);
   const { revision = "main" } = repository;
@@ -153,11 +130,9 @@ export function explainRefusal(error: unknown, repository: HubRepository, path?:
   if (error.code === "RevisionNotFound") {
     return new InputError(`${name} has no revision "${revision}"; name one of its commits, branches or tags`);
   }
-  if (error.code === "EntryNotFound" && path) return new InputError(`${name} has no file "${path}" at ${revision}`);
   // The hub gives 401 for a name that does not exist, so as not to reveal private ones.
   if (error.code === "RepoNotFound" || error.status === 401) {
     return new InputError(`${name} was not found; check its spelling and, if it is private, that HF_TOKEN is valid`);
   }
-  const what = path ? `"${path}"` : `revision "${revision}"`;
-  return new InputError(`${error.message} for ${what} of ${name}; check the name, the revision and HF_ENDPOINT`);
+  return new InputError(`${error.message} for revision "${revision}" of ${name}; check both, and HF_ENDPOINT`);
 }

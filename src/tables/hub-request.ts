@@ -1,4 +1,7 @@
+import { text } from "node:stream/consumers";
+import { clearTimeout, setTimeout } from "node:timers";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ZodType } from "zod";
 import { InputError } from "./input-error.js";
 
 const ATTEMPTS = 5;
@@ -46,43 +49,45 @@ function authorization(url: URL): Record<string, string> {
   return { authorization: `Bearer ${token}` };
 }
 
-export type Answer = { status: number; headers: Headers; body: AsyncIterable<Uint8Array> };
+type Answer = { status: number; headers: Headers; body: AsyncIterable<Uint8Array> };
 
 /** One GET. It, and reading its body, throw a `PassingFault` or a `Refusal`. Read the body to release the connection. */
 export async function request(url: URL, headers: Record<string, string> = {}): Promise<Answer> {
-  const timeoutSeconds = Number(process.env.HF_HUB_DOWNLOAD_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS;
   const controller = new AbortController();
-  async function fromNetwork<Value>(pending: Promise<Value>): Promise<Value> {
-    const timer = setTimeout(
-      () => controller.abort(new Error(`silent for ${timeoutSeconds} s`)),
-      timeoutSeconds * 1000,
-    );
-    try {
-      return await pending;
-    } catch (error) {
-      const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
-      throw new PassingFault(`the connection to ${url.host} failed (${cause?.message || cause?.code || message})`);
-    } finally {
-      clearTimeout(timer);
-    }
-  }
-  async function* chunks(body: Response["body"]): AsyncGenerator<Uint8Array> {
-    const reader = body?.getReader();
-    try {
-      while (reader) {
-        const { done, value } = await fromNetwork(reader.read());
-        if (done) return;
-        yield value;
-      }
-    } finally {
-      controller.abort();
-    }
-  }
   const options = { headers: { ...headers, ...authorization(url) }, signal: controller.signal };
-  const response = await fromNetwork(fetch(url, options));
-  if (response.ok) return { status: response.status, headers: response.headers, body: chunks(response.body) };
+  const seconds = Number(process.env.HF_HUB_DOWNLOAD_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS;
+  const silence = setTimeout(() => controller.abort(new Error(`silent for ${seconds} s`)), seconds * 1000).unref();
+  const broken = ({ message, cause }: Error & { cause?: NodeJS.ErrnoException }): never => {
+    throw new PassingFault(`the connection to ${url.host} failed (${cause?.message || cause?.code || message})`);
+  };
+  const response = await fetch(url, options).catch(broken);
+  async function* body(): AsyncGenerator<Uint8Array> {
+    try {
+      for await (const chunk of response.body ?? []) {
+        silence.refresh();
+        yield chunk;
+      }
+    } catch (error) {
+      broken(error as Error & { cause?: NodeJS.ErrnoException });
+    } finally {
+      clearTimeout(silence);
+    }
+  }
+  if (response.ok) return { status: response.status, headers: response.headers, body: body() };
   controller.abort();
   throw faultOf(response, url);
+}
+
+/** One page of a JSON API, and the address of the next. */
+export async function requestJson<Value>(url: URL, schema: ZodType<Value>): Promise<{ value: Value; next?: URL }> {
+  const { headers, body } = await request(url);
+  const answer = await text(body);
+  try {
+    const next = /<([^>]+)>;\s*rel="next"/.exec(headers.get("link") ?? "")?.[1];
+    return { value: schema.parse(JSON.parse(answer)), next: next ? new URL(next, url) : undefined };
+  } catch {
+    throw new PassingFault(`${url.host} did not answer with a listing of files (check its address and any proxy)`);
+  }
 }
 
 function faultOf({ status, headers }: Response, url: URL): InputError {

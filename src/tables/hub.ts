@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { downloadFile, isIntact, type RemoteFile, sizeOf } from "./download.js";
+import { type DownloadOptions, downloadFiles, lackingIn, type PullProgress, type RemoteFile } from "./download.js";
 import {
   cacheFolders,
   describeRepository,
@@ -12,10 +12,9 @@ import {
   rememberedListing,
   repositoryUrl,
 } from "./hub-listing.js";
-import type { OnWait } from "./hub-request.js";
-import { explainFileError, InputError } from "./input-error.js";
+import { InputError } from "./input-error.js";
 
-export { type HubListing, type HubRepository, listHubFiles };
+export { listHubFiles, type PullProgress };
 
 const FILES_NAMED = 20;
 
@@ -25,18 +24,11 @@ export type DatasetDefinition = HubRepository & {
   files?: readonly string[];
 };
 
-/** `bytes` and `totalBytes` cover all the files that the cache lacks; `file` is the one under way. */
-export type PullProgress = { file: string; bytes: number; totalBytes: number };
-
-export type PullOptions = {
+export type PullOptions = DownloadOptions & {
   /** A commit, branch or tag to take in place of the definition's. */
   revision?: string;
   /** Hash cached files again, and replace any that changed. Default false: only their sizes are checked. */
   recheck?: boolean;
-  /** Never called when the cache holds everything. */
-  onProgress?: (progress: PullProgress) => void;
-  /** Called before each pause for a rate limit, a retry or another process. */
-  onWait?: OnWait;
 };
 
 /**
@@ -47,30 +39,19 @@ export type PullOptions = {
  * @example await pullDataset({ repo: "HuggingFaceH4/MATH-500", files: ["test.jsonl"] })
  */
 export async function pullDataset(definition: DatasetDefinition, options: PullOptions = {}): Promise<string> {
-  const { recheck = false, onProgress, onWait } = options;
   const repository = { ...definition, revision: options.revision ?? definition.revision };
-  const listing = await listHubFiles(repository, { onWait });
-  const { folder, lacking } = await compareWithCache(repository, listing, recheck);
-  const totalBytes = lacking.reduce((sum, file) => sum + file.size, 0);
-  let finishedBytes = 0;
-  for (const file of lacking) {
-    if (isOffline()) throw notCached(`an intact "${file.path}" of ${describeRepository(repository)}`);
+  const listing = await listHubFiles(repository, options);
+  const { folder, lacking } = await compareWithCache(repository, listing, options.recheck);
+  if (lacking[0] && isOffline()) throw notCached(`an intact "${lacking[0].path}" of ${describeRepository(repository)}`);
+  const downloads = lacking.map((file) => {
     const urlPath = file.path.split("/").map(encodeURIComponent).join("/");
-    const onBytes = (bytes: number): void =>
-      onProgress?.({ file: file.path, bytes: finishedBytes + bytes, totalBytes });
-    onBytes(0);
-    await downloadFile(file, {
-      url: new URL(`${repositoryUrl(repository)}/resolve/${listing.commit}/${urlPath}`),
-      target: join(folder, file.path),
-      partial: join(cacheFolders(repository).own, `${file.hash}.partial`),
-      onBytes,
-      onWait,
-    }).catch((error) => {
-      throw explainFileError(explainRefusal(error, repository, file.path), folder);
-    });
-    onBytes(file.size);
-    finishedBytes += file.size;
-  }
+    const url = new URL(`${repositoryUrl(repository)}/resolve/${listing.commit}/${urlPath}`);
+    const partial = join(cacheFolders(repository).own, `${file.hash}.partial`);
+    return { ...file, url, target: join(folder, file.path), partial };
+  });
+  await downloadFiles(downloads, options).catch((error) => {
+    throw explainRefusal(error, repository);
+  });
   return folder;
 }
 
@@ -78,22 +59,17 @@ export async function pullDataset(definition: DatasetDefinition, options: PullOp
 export async function cachedDataset(definition: DatasetDefinition): Promise<string | undefined> {
   const listing = await rememberedListing(definition);
   if (!listing) return undefined;
-  const { folder, lacking } = await compareWithCache(definition, listing, false);
+  const { folder, lacking } = await compareWithCache(definition, listing);
   return lacking.length === 0 ? folder : undefined;
 }
 
 async function compareWithCache(
   definition: DatasetDefinition,
   listing: HubListing,
-  recheck: boolean,
+  recheck = false,
 ): Promise<{ folder: string; lacking: RemoteFile[] }> {
   const folder = join(cacheFolders(definition).snapshots, listing.commit);
-  const lacking: RemoteFile[] = [];
-  for (const file of chooseFiles(definition, listing)) {
-    const path = join(folder, file.path);
-    if (!(recheck ? await isIntact(path, file) : (await sizeOf(path)) === file.size)) lacking.push(file);
-  }
-  return { folder, lacking };
+  return { folder, lacking: await lackingIn(folder, chooseFiles(definition, listing), recheck) };
 }
 
 function chooseFiles(definition: DatasetDefinition, { commit, files }: HubListing): RemoteFile[] {

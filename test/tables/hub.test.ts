@@ -190,8 +190,8 @@ describe("a mistake is named", () => {
   });
 
   test.each([
-    ["a sign-in page", "<html>", "did not answer as a Hugging Face hub does"],
-    ["a path outside the folder", '[{"type":"file","path":"../x"}]', "did not answer as a Hugging Face hub does"],
+    ["a sign-in page", "<html>", "did not answer with a listing"],
+    ["a path outside the folder", '[{"type":"file","path":"../x"}]', "did not answer with a listing"],
     ["a masked hash", '[{"type":"file","path":"x","lfs":{"oid":"****"}}]', "may be gated"],
   ])("%s in place of a listing", async (_, body, message) => {
     const mirror = await start();
