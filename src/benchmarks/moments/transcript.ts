@@ -8,7 +8,12 @@ export type Speech = { messages: string[]; stop?: "END" | "PROBLEM_CHANGE"; left
 
 const LINE_START = /^Turn (\d+)\. (TUTOR|STUDENT): ?/m;
 const STOP_TOKENS = /\[(?:END|PROBLEM_CHANGE|NEXT_PROBLEM)\]/g;
-const SPEAKER_LABEL = /^[ \t]*\**(?:Turn \d+[.:][ \t]*\**)?(tutor|student)\**:\**[ \t]*/gim;
+const label = (role: Speaker): string => String.raw`[ \t]*\**(?:Turn \d+[.:][ \t]*\**)?${role}\**:\**[ \t]*`;
+// One label can hide another behind it.
+const LABELS = {
+  tutor: { own: new RegExp(`^(?:${label("tutor")})+`, "gim"), other: new RegExp(`^${label("student")}`, "im") },
+  student: { own: new RegExp(`^(?:${label("student")})+`, "gim"), other: new RegExp(`^${label("tutor")}`, "im") },
+};
 const EVENT = /^\[[A-Z_]+(?::|\])/;
 
 /** For each speaker, how a line of the other's usually begins. */
@@ -46,13 +51,9 @@ export function readSpeech(output: string, role: Speaker): Speech {
 }
 
 function ownWords(text: string, role: Speaker): { words: string; leftRole: boolean } {
-  const [opening = "", ...labelled] = text.split(SPEAKER_LABEL);
-  if (labelled.length === 0) return { words: text, leftRole: false };
-  const intrusion = labelled.findIndex((part, index) => index % 2 === 0 && part.toLowerCase() !== role);
-  const own = labelled.slice(0, intrusion < 0 ? undefined : intrusion).filter((_, index) => index % 2 === 1);
-  // One label can hide another behind it.
-  const { words, leftRole } = ownWords([opening, ...own].join(""), role);
-  return { words, leftRole: leftRole || intrusion >= 0 };
+  const words = text.replace(LABELS[role].own, "");
+  const intrusion = words.search(LABELS[role].other);
+  return { words: intrusion < 0 ? words : words.slice(0, intrusion), leftRole: intrusion >= 0 };
 }
 
 /**

@@ -95,8 +95,11 @@ class Parser {
     const known = CONSTANTS.get(token);
     if (known) return known;
     if (NUMBER.test(token)) return this.#mixedNumber(number(token));
-    if (VARIABLE.test(token))
-      return VARIABLE_PREFIX + token.replace("\\", "") + (this.#take("_") ? JSON.stringify(this.#atom()) : "");
+    if (VARIABLE.test(token)) {
+      // With its quotes kept, each subscript of a subscript would double the name's length.
+      const subscript = this.#take("_") ? `[${JSON.stringify(this.#atom()).replaceAll('"', "")}]` : "";
+      return VARIABLE_PREFIX + token.replace("\\", "") + subscript;
+    }
     const closer = CLOSERS.get(token);
     if (closer) return this.#upTo(closer);
     if (token === "|") {
