@@ -1,12 +1,15 @@
 import { type Rows, toObjects } from "../stats/rows.js";
 import { cellsByRow, type Scalar, scalarColumnsOf } from "./export-columns.js";
 
+/** A negative number starts no formula, even where its column also holds text. */
+const FORMULA = /^(?!-\d+(?:\.\d+)?(?:e[+-]?\d+)?$)[=+\-@\t\r]/;
+
 /** CSV in which text that a spreadsheet would run as a formula has a leading apostrophe. */
 export async function toCsv(rows: Rows<object>): Promise<string> {
   const { default: Papa } = await import("papaparse");
   const columns = scalarColumnsOf(rows);
   const lines = [[...columns.keys()], ...cellsByRow(columns)];
-  return `${Papa.unparse(lines, { newline: "\n", escapeFormulae: /^[=+\-@\t\r]/ })}\n`;
+  return `${Papa.unparse(lines, { newline: "\n", escapeFormulae: FORMULA })}\n`;
 }
 
 /** One record a line, nested as it is. Lines stay apart, since all of them may exceed the longest string. */
