@@ -7,7 +7,7 @@ import { canonicalJson } from "../runs/hash.js";
 import { episodeKey } from "../runs/plan.js";
 import { groupBy } from "../tables/group-by.js";
 import { describePlace, InputError, type Place } from "../tables/input-error.js";
-import { momentsImporter } from "./moments/import/importer.js";
+import { readMomentsResults } from "./moments/import/importer.js";
 
 export type ImportOptions = {
   /** The run folder. If it holds an earlier import from the same tool, whatever is new is added. */
@@ -30,11 +30,6 @@ export type Batch = {
   results: { result: StoredResult; place: Place }[];
 };
 
-/** Reads one tool's files. `read` gives no batches for a path that holds none of them. */
-export type Importer = { reads: string; read(path: string, data: string | undefined): Promise<Batch[]> };
-
-const IMPORTERS: Importer[] = [momentsImporter];
-
 /**
  * Turns another tool's results into an ordinary run in the folder `out`; docs/import.md lists what is read. A failure of
  * that tool's judge becomes a missing row. Importing again adds what is new. Throws an `InputError`, having written
@@ -44,11 +39,10 @@ const IMPORTERS: Importer[] = [momentsImporter];
  */
 export async function importResults(path: string, { out, data }: ImportOptions): Promise<ImportReport> {
   if (!out) throw new InputError("name the run's folder with --out");
-  for (const importer of IMPORTERS) {
-    const batches = await importer.read(path, data);
-    if (batches[0]) return RunFolder.write(out, batches[0].manifest, (folder) => addBatches(folder, batches));
-  }
-  throw new InputError(`found nothing to import. Give ${IMPORTERS.map(({ reads }) => reads).join("; or ")}`, { path });
+  const batches = await readMomentsResults(path, data);
+  if (batches[0]) return RunFolder.write(out, batches[0].manifest, (folder) => addBatches(folder, batches));
+  const known = "TutorMoments' benchmark_520.jsonl, action_taxonomy.jsonl or run folders, or a folder that holds them";
+  throw new InputError(`found nothing to import. Give ${known}`, { path });
 }
 
 async function addBatches(folder: RunFolder, batches: Batch[]): Promise<ImportReport> {

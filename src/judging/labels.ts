@@ -2,10 +2,10 @@ import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { conditionKeys } from "../runs/load-run.js";
 import { type Rows, toObjects } from "../stats/rows.js";
-import { ColumnMatcher, type Columns, simplify } from "../tables/columns.js";
+import { ColumnMatcher, type Columns, findSpelling, simplify } from "../tables/columns.js";
 import { groupBy } from "../tables/group-by.js";
 import { describePlace, InputError } from "../tables/input-error.js";
-import { readJsonArray } from "../tables/json-records.js";
+import { numberRecords, tableOfRecords } from "../tables/json-records.js";
 import { readTable } from "../tables/read-table.js";
 import { type TableRow, toRows } from "../tables/table-row.js";
 import { allCases, type JudgedRun, type PlacedCase, type Verdict, verdictKey } from "./cases.js";
@@ -101,11 +101,7 @@ async function readSources(folder: string, source: LabelSource, columns: Columns
   }
   const objects = given.filter((entry) => typeof entry !== "string");
   if (objects.length === 0) return sheets;
-  const table = readJsonArray(
-    JSON.stringify(objects, (_, value) => value ?? null),
-    "labels",
-    new ColumnMatcher(columns),
-  );
+  const table = await tableOfRecords(numberRecords(objects, "labels"), new ColumnMatcher(columns));
   return [...sheets, { name: "labels", rows: toRows(table, columns), isLog: false }];
 }
 
@@ -129,12 +125,11 @@ function locator(cases: PlacedCase[], identity: string[]): (label: TableRow) => 
     const verdicts = candidates.flatMap((found) =>
       found.verdicts.map((verdict): [PlacedCase, Verdict] => [found, verdict]),
     );
-    const wanted = simplify(label.filled("verdict"));
-    const [first, ...others] = verdicts.filter(([, { name }]) => simplify(name) === wanted);
-    if (!first) {
-      const names = [...new Set(verdicts.map(([, { name }]) => name))].join(", ");
-      throw new InputError(`there is no verdict "${cells.verdict}" here; use one of ${names}`, place);
-    }
+    const names = [...new Set(verdicts.map(([, { name }]) => name))];
+    const wanted = findSpelling(label.filled("verdict"), names);
+    const [first, ...others] = verdicts.filter(([, { name }]) => name === wanted);
+    if (!first)
+      throw new InputError(`there is no verdict "${cells.verdict}" here; use one of ${names.join(", ")}`, place);
     const rival = others.find(([{ id }]) => id !== first[0].id)?.[0];
     if (!rival) return first;
     const telling = identity.find((column) => rival.row[column] !== first[0].row[column]) ?? "case";

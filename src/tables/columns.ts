@@ -1,4 +1,5 @@
 import { InputError, type Place } from "./input-error.js";
+import { parseNumber } from "./numbers.js";
 
 /** How many rows from the top may hold the header. */
 export const HEADER_SEARCH_ROWS = 100;
@@ -24,6 +25,21 @@ export type Header = { index: number; headings: string[]; matches: number; compl
 export function simplify(text: string): string {
   const letters = text.normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "");
   return letters.toLowerCase() || text.trim();
+}
+
+/**
+ * The spelling that someone meant, whatever their case, accents, spacing and punctuation. Undefined if none fits, or if
+ * several do, as "B+" and "B-" fit "B". A number must have the same value, so -1 is not 1.
+ */
+export function findSpelling(typed: string, spellings: readonly string[]): string | undefined {
+  if (spellings.includes(typed)) return typed;
+  const loosely = (text: string): string => String(parseNumber(text, ".") ?? parseNumber(text, ",") ?? simplify(text));
+  for (const form of [(text: string) => text.toLowerCase(), loosely]) {
+    const wanted = form(typed.trim());
+    const [found, another] = new Set(spellings.filter((spelling) => form(spelling) === wanted));
+    if (found !== undefined) return another === undefined ? found : undefined;
+  }
+  return undefined;
 }
 
 /** Finds the wanted columns among a file's headings. */

@@ -2,26 +2,30 @@ import Papa from "papaparse";
 import { type ColumnMatcher, HEADER_SEARCH_ROWS, type Header } from "./columns.js";
 import { type GridRow, isBlank, readGrid } from "./grid.js";
 import { InputError } from "./input-error.js";
+import { checkLimit, MOST_ROWS } from "./limits.js";
 import type { RawTable } from "./table-row.js";
+import { countOf, readText } from "./text-file.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEADER_SEARCH_CHARACTERS = 2 ** 18;
 const QUOTE_ADVICE = 'put the whole cell in quotes, and write a quote inside it as ""';
 
 /** Reads CSV or TSV. The separator is the one under which a row best matches the wanted columns. */
-export function readDelimited(source: string, path: string, matcher: ColumnMatcher): RawTable {
-  const text = source.replace(/\r\n?/g, "\n");
+export async function readDelimited(path: string, matcher: ColumnMatcher): Promise<RawTable> {
+  const text = await readText(path);
   const top = text.slice(0, HEADER_SEARCH_CHARACTERS);
   // Excel's "sep=;" line needs no reading: it is passed over like any title.
   const { delimiter, header } = (/\.tsv$/i.test(path) ? ["\t", ...DELIMITERS] : DELIMITERS)
     .map((delimiter) => ({ delimiter, header: matcher.findHeader(parse(top, delimiter, HEADER_SEARCH_ROWS).data) }))
     .reduce((best, next) => (fitsBetter(next.header, best.header) ? next : best));
 
-  const { data, errors } = parse(text, delimiter);
+  checkLimit("cells", countOf(delimiter, text) + countOf("\n", text) + countOf("\r", text), { path });
+  const { data, errors } = parse(text.endsWith("\n") ? text.slice(0, -1) : text, delimiter, MOST_ROWS + 1);
+  checkLimit("rows", data.length, { path });
   let nextLine = 1;
   const rows = data.map((cells): GridRow => {
     const line = nextLine++;
-    for (const cell of cells) for (let at = cell.indexOf("\n"); at >= 0; at = cell.indexOf("\n", at + 1)) nextLine++;
+    for (const cell of cells) nextLine += countOf("\n", cell);
     return { cells, place: { path, line } };
   });
   const [error] = errors;
@@ -38,14 +42,19 @@ function fitsBetter(header: Header, other: Header): boolean {
   return (header.matches - other.matches || header.headings.length - other.headings.length) > 0;
 }
 
-function parse(text: string, delimiter: string, preview = 0): Papa.ParseResult<string[]> {
-  return Papa.parse<string[]>(closeUpQuotes(text, delimiter), { delimiter, newline: "\n", preview });
+function parse(text: string, delimiter: string, preview: number): Papa.ParseResult<string[]> {
+  const regular = closeUpQuotes(text.replace(/\r/g, "\n"), delimiter);
+  // Fast mode splits every line before it reads the first.
+  return Papa.parse<string[]>(regular, { delimiter, newline: "\n", preview, fastMode: false });
 }
 
-/** Removes the spaces around quoted cells, as in `a, "b, c"`: after a space, Papa Parse takes a quote for text. */
+/**
+ * Removes the spaces around quoted cells, as in `a, "b, c"`: after a space, Papa Parse takes a quote for text. Ends the
+ * text at a quote that is closed too early, since Papa Parse would go on to list a fault for every later one.
+ */
 function closeUpQuotes(text: string, delimiter: string): string {
   const opening = new RegExp(`(?<=^|[${delimiter}\n]) *"`, "g");
-  const cellEnd = new RegExp(` *(?=[${delimiter}\n]|$)`, "y");
+  const cellEnd = new RegExp(`[^\\S${delimiter}\n]*(?=[${delimiter}\n]|$)`, "y");
   let closedUp = "";
   let copied = 0;
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
@@ -54,7 +63,10 @@ function closeUpQuotes(text: string, delimiter: string): string {
     while (end > 0 && text[end] === '"') end = text.indexOf('"', end + 1) + 1;
     if (end === 0) break;
     cellEnd.lastIndex = end;
-    if (!cellEnd.test(text)) continue;
+    if (!cellEnd.test(text)) {
+      if (match.index === start) return `${closedUp}${text.slice(copied, end)}?`;
+      continue;
+    }
     opening.lastIndex = cellEnd.lastIndex;
     if (match.index === start && cellEnd.lastIndex === end) continue;
     closedUp += text.slice(copied, match.index) + text.slice(start, end);

@@ -26,7 +26,11 @@ export function readGrid(
   const records = rows
     .slice(header.index + 1)
     .filter(({ cells }) => !cells.every(isBlank) && !repeatsHeader(cells))
-    .map(({ cells, place }) => ({ cells, place, values: positions.map((position) => cells[position]) }));
+    .map(({ cells, place }) => ({
+      cells,
+      place,
+      values: positions.map((position) => (position < 0 ? null : cells[position])),
+    }));
   const last = records.at(-1);
   if (last?.values.some(isBlank) && TOTAL.test(String(last.cells.find((cell) => !isBlank(cell))))) {
     throw new InputError("the last row looks like a total, not data; delete it", last.place);

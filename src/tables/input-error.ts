@@ -20,6 +20,10 @@ const FILE_FAULTS: Record<string, string> = {
   EISDIR: "this is a folder, not a file",
   EEXIST: "this is a file, not a folder",
   EACCES: "permission denied",
+  EROFS: "the disk is read-only",
+  EBUSY: "another program has this file open",
+  ELOOP: "this link leads back to itself",
+  ENAMETOOLONG: "the name is too long",
   ENOSPC: "the disk is full",
 };
 

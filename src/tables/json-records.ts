@@ -1,35 +1,47 @@
 import type { ColumnMatcher } from "./columns.js";
+import { filesIn, isFolder } from "./folders.js";
 import { InputError, type Place } from "./input-error.js";
 import { readJsonLines } from "./json-lines.js";
+import { checkLimit } from "./limits.js";
 import type { RawTable } from "./table-row.js";
+import { readJsonFile } from "./text-file.js";
 
-export async function readJsonLinesTable(path: string, matcher: ColumnMatcher): Promise<RawTable> {
-  const read = recordReader(matcher);
-  const records: RawTable["records"] = [];
-  for await (const { value, line } of readJsonLines(path)) records.push(read(value, { path, line }));
-  return { records };
-}
+export const JSON_FILE = /\.(jsonl?|ndjson)$/i;
 
-export function readJsonArray(text: string, path: string, matcher: ColumnMatcher): RawTable {
-  const advice = "a .json file holds one array of records; name a file with one record a line .jsonl";
-  let array: unknown;
-  try {
-    array = JSON.parse(text);
-  } catch (error) {
-    const { message } = error as Error;
-    const position = /at position (\d+)/.exec(message)?.[1];
-    const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length;
-    throw new InputError(`not valid JSON (${message.replace(/\s+/g, " ")}); ${advice}`, { path, line });
+export type JsonRecord = { value: unknown; place: Place };
+
+/** The records of a JSON Lines file, of a `.json` file with one record or an array, or of a folder of `.json` files. */
+export async function* readRecords(path: string): AsyncGenerator<JsonRecord> {
+  if (isFolder(path)) {
+    for (const file of filesIn(path, /\.json$/i)) yield* readRecords(file);
+  } else if (/\.json$/i.test(path)) {
+    const whole = await readJsonFile(path, "mend it or, if it has one record a line, name it .jsonl");
+    if (Array.isArray(whole)) yield* numberRecords(whole, path);
+    else yield { value: whole, place: { path } };
+  } else {
+    for await (const { value, line } of readJsonLines(path)) yield { value, place: { path, line } };
   }
-  if (!Array.isArray(array)) throw new InputError(`not an array; ${advice}`, { path });
-  const read = recordReader(matcher);
-  return { records: array.map((value, index) => read(value, { path: `${path}, record ${index + 1}` })) };
 }
 
-function recordReader(matcher: ColumnMatcher): (value: unknown, place: Place) => RawTable["records"][number] {
+export function* numberRecords(values: readonly unknown[], path: string): Generator<JsonRecord> {
+  for (const [index, value] of values.entries()) yield { value, place: { path: `${path}, record ${index + 1}` } };
+}
+
+/** The first record, which shows what the rest are. Undefined for a spreadsheet, or if there is none. */
+export async function firstRecord(path: string): Promise<Record<string, unknown> | undefined> {
+  if (!isFolder(path) && !JSON_FILE.test(path)) return undefined;
+  for await (const { value } of readRecords(path)) return Object(value);
+  return undefined;
+}
+
+export async function tableOfRecords(
+  source: Iterable<JsonRecord> | AsyncIterable<JsonRecord>,
+  matcher: ColumnMatcher,
+): Promise<RawTable> {
+  const records: RawTable["records"] = [];
   // Records nearly always share their keys, so the columns are located again only when the keys change.
   let last: { keys: string[]; positions: number[] } | undefined;
-  return (value, place) => {
+  for await (const { value, place } of source) {
     if (typeof value !== "object" || value === null || Array.isArray(value)) {
       throw new InputError('a record must be an object, such as {"id": "a"}', place);
     }
@@ -38,6 +50,8 @@ function recordReader(matcher: ColumnMatcher): (value: unknown, place: Place) =>
       last = { keys, positions: matcher.locate(keys, place) };
     }
     const values = Object.values(value);
-    return { values: last.positions.map((position) => values[position]), place };
-  };
+    records.push({ values: last.positions.map((position) => (position < 0 ? null : values[position])), place });
+    checkLimit("rows", records.length, place);
+  }
+  return { records };
 }

@@ -1,18 +1,16 @@
-import { isUtf8 } from "node:buffer";
-import { readFile, stat } from "node:fs/promises";
-import { extname } from "node:path";
+import { statSync } from "node:fs";
 import { ColumnMatcher, type Columns } from "./columns.js";
 import { readDelimited } from "./delimited.js";
 import { explainFileError, InputError } from "./input-error.js";
-import { readJsonArray, readJsonLinesTable } from "./json-records.js";
+import { JSON_FILE, readRecords, tableOfRecords } from "./json-records.js";
+import { checkLimit } from "./limits.js";
 import { type RawTable, type TableRow, toRows } from "./table-row.js";
 import { readWorkbook } from "./workbook.js";
 
 export type { Column, Columns } from "./columns.js";
 export type { TableRow };
 
-const MAX_MEBIBYTES = 128;
-const OTHER_FORMATS = [".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".docx", ".pdf", ".zip", ".gz"];
+const OTHER_FORMAT = /\.(xls|xlsb|ods|numbers|parquet|docx|pdf|zip|gz)$/i;
 
 export type ReadTableOptions<Name extends string> = {
   /** The columns to read, by name; any others are passed over. */
@@ -34,36 +32,19 @@ export async function readTable<Name extends string>(
   path: string,
   options: ReadTableOptions<Name>,
 ): Promise<TableRow<Name>[]> {
-  const table = await readRecords(path, options).catch((error) => {
+  const table = await readRawTable(path, options).catch((error) => {
     throw explainFileError(error, path);
   });
   if (table.records.length === 0) throw new InputError("the table has no rows of data", { path });
   return toRows(table, options.columns);
 }
 
-async function readRecords(path: string, { columns, sheet }: ReadTableOptions<string>): Promise<RawTable> {
-  function checkSize(bytes: number): void {
-    if (bytes <= MAX_MEBIBYTES * 2 ** 20) return;
-    throw new InputError(`holds more than the limit of ${MAX_MEBIBYTES} MiB of data; split it`, { path });
-  }
-  checkSize((await stat(path)).size);
-  const extension = extname(path).toLowerCase();
-  if (OTHER_FORMATS.includes(extension)) {
-    throw new InputError(`a table cannot be read from ${extension}; save it as .xlsx or as CSV in UTF-8`, { path });
-  }
+async function readRawTable(path: string, { columns, sheet }: ReadTableOptions<string>): Promise<RawTable> {
+  checkLimit("file", statSync(path).size, { path });
+  const other = OTHER_FORMAT.exec(path)?.[0];
+  if (other)
+    throw new InputError(`a table cannot be read from ${other}; save it as .xlsx or as CSV in UTF-8`, { path });
   const matcher = new ColumnMatcher(columns);
-  if (extension === ".jsonl" || extension === ".ndjson") return readJsonLinesTable(path, matcher);
-  const bytes = await readFile(path);
-  if (extension === ".xlsx" || extension === ".xlsm") return readWorkbook(bytes, { path, matcher, sheet, checkSize });
-  return (extension === ".json" ? readJsonArray : readDelimited)(fileText(bytes, path), path, matcher);
-}
-
-function fileText(bytes: Buffer, path: string): string {
-  const text = bytes.toString();
-  // UTF-16 can pass for UTF-8, but is full of zero bytes.
-  const fault = text.indexOf(isUtf8(bytes) ? "\0" : "\uFFFD");
-  if (fault < 0) return text.replace(/^\uFEFF/, "");
-  const what = text[fault] === "\0" ? "holds a zero byte, as UTF-16 does" : "not UTF-8 text";
-  const line = text.slice(0, fault).split("\n").length;
-  throw new InputError(`${what}; save the file as UTF-8 (in Excel, "CSV UTF-8")`, { path, line });
+  if (JSON_FILE.test(path)) return tableOfRecords(readRecords(path), matcher);
+  return /\.xls[xm]$/i.test(path) ? readWorkbook(path, matcher, sheet) : readDelimited(path, matcher);
 }

@@ -1,10 +1,11 @@
-import { type Column, type Columns, simplify } from "./columns.js";
+import { type Column, type Columns, findSpelling } from "./columns.js";
 import { InputError, type Place } from "./input-error.js";
 import { type DecimalMark, parseNumber, provenMarks } from "./numbers.js";
+import { parseJson } from "./text-file.js";
 
 const YES = /^(yes|y|true|t|1|1[.,]0+)\.?$/i;
 const NO = /^(no|n|false|f|0|0[.,]0+)\.?$/i;
-const FORMULA_ERROR = /^#(NAME\?|REF!|VALUE!|DIV\/0!|NUM!|NULL!|ERROR!)$/;
+const FORMULA_ERROR = /^#(NAME\?|REF!|VALUE!|DIV\/0!|NUM!|NULL!|ERROR!|SPILL!|CALC!|FORMULA!)$|^Err:5\d\d$/;
 const NO_VALUE = /^(|na|n\/a|#n\/a|nan|null)$/i;
 
 /** What a format's reader gives: each record's values in the order of the wanted columns. */
@@ -78,10 +79,21 @@ export class TableRow<Name extends string = string> {
 
   /** Which of the words the cell holds, itself or as one of its aliases, whatever its case. Null for an empty cell. */
   choice<Word extends string>(name: Name, aliasesByWord: Record<Word, readonly string[]>): Word | null {
-    const typed = simplify(this.cells[name]);
+    const typed = this.cells[name];
+    if (typed.trim() === "") return null;
+    if (Object.hasOwn(aliasesByWord, typed)) return typed as Word;
     const words = Object.keys(aliasesByWord) as Word[];
-    const word = words.find((word) => [word, ...aliasesByWord[word]].some((spelling) => simplify(spelling) === typed));
-    return word ?? (typed === "" ? null : this.#refuse(name, `is not one of ${words.join(", ")}`));
+    const found = findSpelling(typed, words.concat(...Object.values<Word[]>(aliasesByWord as Record<Word, Word[]>)));
+    const word = words.find((word) => word === found || aliasesByWord[word].includes(found as string));
+    return word ?? this.#refuse(name, `is not one of ${words.join(", ")}`);
+  }
+
+  /** A JSON file's nested value, or the value of a cell of JSON text. */
+  json(name: Name): unknown {
+    const value = this.#values[this.#table.names.indexOf(name)];
+    return typeof value === "string"
+      ? parseJson(this.filled(name), `"${name}" must hold JSON`, () => this.place)
+      : value;
   }
 
   #textOf(value: unknown, name: Name, column?: Column): string {

@@ -1,23 +1,66 @@
-import { readFile } from "node:fs/promises";
-import { explainFileError, InputError } from "./input-error.js";
-import { decodeText } from "./json-lines.js";
+import { isUtf8 } from "node:buffer";
+import { readFile, stat } from "node:fs/promises";
+import { explainFileError, InputError, type Place } from "./input-error.js";
+import { checkLimit, DEEPEST } from "./limits.js";
 
-/** A UTF-8 file's text, without a byte-order mark and with plain line endings. Throws an `InputError` naming it. */
-export async function readText(path: string): Promise<string> {
-  const bytes = await readFile(path).catch((error) => {
+/** A whole file. Like the other readers here, it throws an `InputError` that names the file. */
+export async function readBytes(path: string): Promise<Buffer> {
+  try {
+    checkLimit("file", (await stat(path)).size, { path });
+    return await readFile(path);
+  } catch (error) {
     throw explainFileError(error, path);
-  });
-  return decodeText(bytes, { path })
-    .replace(/^\uFEFF/, "")
-    .replaceAll("\r\n", "\n");
+  }
 }
 
-/** A JSON file's value. Throws an `InputError` naming the file. */
-export async function readJsonFile(path: string): Promise<unknown> {
+/** A UTF-8 file's text, without a byte-order mark and with plain line endings. */
+export async function readText(path: string): Promise<string> {
+  return decodeText(await readBytes(path), { path })
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n/g, "\n");
+}
+
+export async function readJsonFile(path: string, remedy: string = "mend it"): Promise<unknown> {
   const text = await readText(path);
+  return parseJson(text, remedy, (position) => (position ? placeAt(text, position, { path }) : { path }));
+}
+
+export function decodeText(bytes: Buffer, place: Place): string {
+  const text = bytes.toString();
+  if (isUtf8(bytes) && !bytes.includes(0)) return text;
+  const remedy = 'save the file as UTF-8 (in Excel, "CSV UTF-8")';
+  throw new InputError(`not UTF-8 text; ${remedy}`, placeAt(text, text.search(/[\0\uFFFD]/), place));
+}
+
+export function parseJson(text: string, remedy: string, placeOf: (position?: number) => Place): unknown {
+  // JSON.parse takes any depth, and whatever walked the value later would overflow the stack.
+  if (countOf("{", text) + countOf("[", text) > DEEPEST) checkLimit("nesting", depthOf(text), placeOf());
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InputError(`not valid JSON (${(error as Error).message})`, { path });
+    const fault = (error as Error).message.replace(/\s+/g, " ");
+    throw new InputError(`not valid JSON (${fault}); ${remedy}`, placeOf(Number(/at position (\d+)/.exec(fault)?.[1])));
   }
+}
+
+export function countOf(character: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;
+  return count;
+}
+
+function placeAt(text: string, position: number, { path, line = 1 }: Place): Place {
+  return { path, line: line + countOf("\n", text.slice(0, position)) };
+}
+
+function depthOf(json: string): number {
+  let [depth, deepest, inString] = [0, 0, false];
+  for (let at = 0; at < json.length; at++) {
+    const character = json[at];
+    if (character === '"') inString = !inString;
+    else if (inString) at += character === "\\" ? 1 : 0;
+    else if (character === "[" || character === "{") deepest = Math.max(deepest, ++depth);
+    else if (character === "]" || character === "}") depth--;
+  }
+  return deepest;
 }

@@ -1,16 +1,20 @@
 import { type ColumnMatcher, simplify } from "./columns.js";
 import { readGrid } from "./grid.js";
 import { InputError } from "./input-error.js";
+import { checkLimit } from "./limits.js";
 import type { RawTable } from "./table-row.js";
+import { readBytes } from "./text-file.js";
 
-const MAX_MILLION_CELLS = 20;
-
-type WorkbookOptions = { path: string; matcher: ColumnMatcher; sheet?: string; checkSize: (bytes: number) => void };
+/** An empty row takes the memory of about this many cells. */
+const ROW_COST = 8;
+const ROW_OR_CELL = /<(?:\w+:)?(?:row|c)\s[^<>]*>/g;
+const FAILED_FORMULA = /(<(?:\w+:)?c\s[^<>]*\bt=")e"/g;
+/** A program that writes a workbook takes text such as "=5" for a formula, and leaves its result out. */
+const UNCALCULATED_FORMULA = /<c (r="\w+")(?![^<>]*\bt="str")[^<>]*><f>[^<]*<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
 
 /** Reads the named sheet of an xlsx file, or else the only one that has the required columns. */
-export async function readWorkbook(bytes: Buffer, options: WorkbookOptions): Promise<RawTable> {
-  const { path, matcher, sheet: wanted } = options;
-  const all = await openSheets(bytes, options);
+export async function readWorkbook(path: string, matcher: ColumnMatcher, wanted?: string): Promise<RawTable> {
+  const all = await openSheets(path);
   const sheets = all
     .filter(({ sheet }) => wanted === undefined || simplify(sheet) === simplify(wanted))
     .map((sheet) => ({ ...sheet, header: matcher.findHeader(sheet.data) }));
@@ -27,10 +31,8 @@ export async function readWorkbook(bytes: Buffer, options: WorkbookOptions): Pro
   return { records: readGrid(rows, { header: chosen.header, matcher }), localNumbers: true };
 }
 
-async function openSheets(
-  bytes: Buffer,
-  { path, checkSize }: WorkbookOptions,
-): Promise<{ sheet: string; data: unknown[][] }[]> {
+async function openSheets(path: string): Promise<{ sheet: string; data: unknown[][] }[]> {
+  const bytes = await readBytes(path);
   const [fflate, { default: readSheets }] = await Promise.all([import("fflate"), import("read-excel-file/node")]);
   try {
     let unpackedBytes = 0;
@@ -38,16 +40,25 @@ async function openSheets(
       filter: ({ name, originalSize }) => {
         if (!/\.(xml|rels)$/.test(name)) return false;
         unpackedBytes += originalSize;
-        checkSize(unpackedBytes);
+        checkLimit("file", unpackedBytes, { path });
         return true;
       },
     });
+    let cells = 0;
     for (const [name, part] of Object.entries(parts)) {
       if (!name.includes("worksheets/")) continue;
-      const xml = Buffer.from(part).toString();
-      checkExtent(xml, path);
-      // The reader would give a failed formula as an empty cell. As text it reads as it does in a CSV export.
-      parts[name] = Buffer.from(xml.replace(/(<(?:\w+:)?c [^<>]*\bt=")e"/g, '$1str"'));
+      const xml = Buffer.from(part.buffer, part.byteOffset, part.length).toString();
+      // The reader fills the rectangle out to the furthest cell, so one stray entry could exhaust the memory.
+      const { rows, columns } = extentOf(xml);
+      const place = { path: `${path}, which reaches row ${rows} and column ${columns}` };
+      cells += rows * Math.max(columns, ROW_COST);
+      checkLimit("rows", rows, place);
+      checkLimit("cells", cells, place);
+      // The reader would give a formula with no result as an empty cell. As text, it is refused if it is wanted.
+      const marked = xml
+        .replace(FAILED_FORMULA, '$1str"')
+        .replace(UNCALCULATED_FORMULA, '<c $1 t="str"><v>#FORMULA!</v></c>');
+      if (marked !== xml) parts[name] = Buffer.from(marked);
     }
     return await readSheets(Buffer.from(fflate.zipSync(parts, { level: 0 })), { trim: false });
   } catch (error) {
@@ -57,18 +68,18 @@ async function openSheets(
   }
 }
 
-/** The reader fills the rectangle out to the furthest cell, so one stray entry could exhaust the memory. */
-function checkExtent(xml: string, path: string): void {
-  let lastRow = 0;
-  let lastColumn = "";
-  for (const [, column = "", row] of xml.matchAll(/<(?:\w+:)?c [^<>]*?\br="([A-Z]+)(\d+)"[^<>/]*>/g)) {
-    lastRow = Math.max(lastRow, Number(row));
-    if ((column.length - lastColumn.length || Number(column > lastColumn)) > 0) lastColumn = column;
+function extentOf(xml: string): { rows: number; columns: number } {
+  let [rows, columns] = [0, 0];
+  for (const [tag] of xml.matchAll(ROW_OR_CELL)) {
+    const [, letters = "", row = 0] = /\sr=["']([A-Z]*)(\d+)/.exec(tag) ?? [];
+    rows = Math.max(rows, Number(row));
+    // A cell that has only a style is not filled in.
+    if (tag.endsWith("/>")) continue;
+    let column = 0;
+    for (const letter of letters) column = column * 26 + letter.charCodeAt(0) - 64;
+    columns = Math.max(columns, column);
   }
-  const width = [...lastColumn].reduce((number, letter) => number * 26 + Number.parseInt(letter, 36) - 9, 0);
-  if (lastRow * width <= MAX_MILLION_CELLS * 1e6) return;
-  const reach = `a sheet reaches row ${lastRow} and column ${lastColumn}`;
-  throw new InputError(`${reach}, over the limit of ${MAX_MILLION_CELLS} million cells; delete stray cells`, { path });
+  return { rows, columns };
 }
 
 function names(sheets: readonly { sheet: string }[]): string {

@@ -66,7 +66,7 @@ test.each([
   [{ ...RELEASE, "moments.jsonl": MOMENTS.replace(/\n$/, "\r\n") }, /file_sha256 .* the moments are the same/],
   [{ ...RELEASE, "moments.manifest.json": '{"schema_version":3}' }, "unknown schema_version 3; tutorlab reads 2"],
   [{ ...RELEASE, "moments.manifest.json": '{"schema_version":2}' }, '"record_count": expected number'],
-  [{ ...RELEASE, "moments.manifest.json": "{" }, "moments.manifest.json: not valid JSON"],
+  [{ ...RELEASE, "moments.manifest.json": "{" }, "moments.manifest.json, line 1: not valid JSON"],
   [{ "moments.jsonl": MOMENTS }, "moments.manifest.json: no such file"],
   [{ "benchmark/moments.jsonl": MOMENTS, "manifest.json": "{}" }, "unknown TutorMoments release"],
 ])("a release that fails its manifest is refused: %#", async (files, message) => {

@@ -80,14 +80,14 @@ describe("a fault is named with its place", () => {
     ["t.csv", "lessonId,text,score\n1,a,2\nTotal,,2", /line 3: the last row looks like a total/],
     ["t.csv", "lessonId,text\n1,#NAME?", /line 2: "text" holds the error #NAME\?/],
     ["t.csv", Buffer.from("lessonId,text\n1,a\n2,Zoë", "latin1"), /line 3: not UTF-8 text/],
-    ["t.csv", Buffer.from("lessonId,text\n1,a", "utf16le"), /line 1: holds a zero byte/],
+    ["t.csv", Buffer.from("lessonId,text\n1,a", "utf16le"), /line 1: not UTF-8 text/],
     ["t.csv", "lessonId,text\n", /no rows of data/],
     ["t.csv", "", /no rows of data/],
     ["t.jsonl", '{"lessonId":1,"text":"a"}\n{"lessonId":2}', /line 2: no column "text"/],
     ["t.jsonl", '{"lessonId":12345678901234567890,"text":"a"}', /line 1: "lessonId" has too many digits/],
     ["t.json", '[{"lessonId":1,"text":"a"},3]', /record 2: a record must be an object/],
     ["t.json", '{"a":1}\n{"a":2}', /line 2: not valid JSON.*\.jsonl/],
-    ["t.json", "{}", /not an array/],
+    ["t.json", '{"data":[]}', /no column "lessonId".*found "data"/],
     ["t.xls", "", /save it as \.xlsx/],
     ["t.xlsx", "lessonId,text", /not a readable workbook/],
   ])("%s %#", async (name, content, message) => {
@@ -143,7 +143,7 @@ describe("a workbook", () => {
   });
 
   test.each([
-    ['<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>', 1, "reaches row 1048576 and column XFD"],
+    ['<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>', 1, "reaches row 1048576 and column 16384"],
     [" ", 2 ** 27, "limit of 128 MiB"],
   ])("that is small on disk and vast in memory is refused: %#", async (filler, count, message) => {
     const rows = readEdited((xml) => xml.replace("</sheetData>", `${filler.repeat(count)}</sheetData>`));

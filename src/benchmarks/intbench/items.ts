@@ -1,7 +1,7 @@
-import { readdirSync, statSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { dirname } from "node:path";
 import { hashOf } from "../../runs/hash.js";
 import { duplicateIdGuard } from "../../runs/items.js";
+import { filesIn, isFolder } from "../../tables/folders.js";
 import { groupBy } from "../../tables/group-by.js";
 import { describePlace, InputError } from "../../tables/input-error.js";
 import { packageFile } from "../../tables/package-file.js";
@@ -71,12 +71,11 @@ export async function readProblems(
   if (domain !== undefined && !Object.hasOwn(DOMAIN_WORDS, domain)) {
     throw new InputError(`unknown domain "${domain}"; choose math, code or teaser`);
   }
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  const rows = isFolder ? [] : await readRows(path);
+  const rows = isFolder(path) ? [] : await readRows(path);
   const tracesOnly = options.traces === undefined && holdsTraces(rows) && !holdsProblems(rows);
   const tracesPath = tracesOnly ? path : options.traces;
   let tables: Table[];
-  if (isFolder) tables = await readFolder(path, onWarning);
+  if (isFolder(path)) tables = await readFolder(path, onWarning);
   else if (tracesOnly) tables = [await problemsBeside(path, rows)];
   else tables = [{ path, rows: holdsProblems(rows) ? rows : await readProblemRows(path) }];
   const read = tables.flatMap((table) => problemsIn(table, { domain, onWarning }));
@@ -87,16 +86,9 @@ export async function readProblems(
   return traceModel === undefined ? problems : byModel(problems, traceModel);
 }
 
-function tableFiles(folder: string, recursive: boolean): string[] {
-  const names = readdirSync(folder, { recursive, encoding: "utf8" }).sort();
-  // Hidden files, and the lock files that Excel keeps beside an open workbook.
-  const visible = names.filter((name) => !name.split(sep).some((part) => /^(\.|~\$)/.test(part)));
-  return visible.filter((name) => TABLE_FILE.test(name)).map((name) => join(folder, name));
-}
-
 async function readFolder(folder: string, warn: (message: string) => void): Promise<Table[]> {
   const tables: Table[] = [];
-  for (const path of tableFiles(folder, true)) {
+  for (const path of filesIn(folder, TABLE_FILE, { recursive: true })) {
     const rows = await readRows(path);
     if (holdsProblems(rows)) tables.push({ path, rows });
     else
@@ -107,7 +99,7 @@ async function readFolder(folder: string, warn: (message: string) => void): Prom
 
 async function problemsBeside(path: string, traces: ProblemRow[]): Promise<Table> {
   const found: Table[] = [];
-  for (const neighbour of tableFiles(dirname(path), false)) {
+  for (const neighbour of filesIn(dirname(path), TABLE_FILE)) {
     // A neighbour that is no table of problems is not the user's mistake.
     const rows = await readProblemRows(neighbour).catch(() => []);
     const ids = new Set(rows.map(idOf));

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { compareText } from "../../runs/hash.js";
 import { hashFile } from "../../tables/download.js";
-import { explainFileError, InputError } from "../../tables/input-error.js";
+import { InputError } from "../../tables/input-error.js";
 import { readJsonLines } from "../../tables/json-lines.js";
+import { readJsonFile } from "../../tables/text-file.js";
 import { validate } from "../../tables/validate.js";
 
 const SCHEMA_VERSION = 2;
@@ -51,12 +51,7 @@ async function readManifest(folder: string): Promise<ReleaseManifest> {
     const layout = "it has manifest.json where release v1 has moments.manifest.json";
     throw new InputError(`unknown TutorMoments release: ${layout}; ${REMEDY}`, { path: folder });
   }
-  const manifest = await readFile(path, "utf8")
-    .then(JSON.parse)
-    .catch((error) => {
-      if (error instanceof SyntaxError) throw new InputError(`not valid JSON (${error.message}); ${REMEDY}`, { path });
-      throw explainFileError(error, path);
-    });
+  const manifest = (await readJsonFile(path)) as ReleaseManifest | null;
   if (manifest?.schema_version !== SCHEMA_VERSION) {
     const found = JSON.stringify(manifest?.schema_version ?? null);
     throw new InputError(`unknown schema_version ${found}; tutorlab reads ${SCHEMA_VERSION}, so ${REMEDY}`, { path });

@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { simplify } from "../../tables/columns.js";
+import { findSpelling, simplify } from "../../tables/columns.js";
+import { isFolder } from "../../tables/folders.js";
 import { InputError, type Place } from "../../tables/input-error.js";
 import { readTable } from "../../tables/read-table.js";
 import { validate } from "../../tables/validate.js";
@@ -56,7 +56,7 @@ export async function readMrBench(path: string): Promise<MrBenchLabel[]> {
 
 export async function readReplies(source: string | undefined): Promise<LabelledReply[]> {
   if (source === undefined) throw new InputError('MRBench is not bundled; get it with "tutorlab data pull mrbench"');
-  const path = statSync(source, { throwIfNoEntry: false })?.isDirectory() ? join(source, MRBENCH_FILES.v3) : source;
+  const path = isFolder(source) ? join(source, MRBENCH_FILES.v3) : source;
   const columns = {
     conversation_id: {},
     conversation_history: {},
@@ -71,7 +71,7 @@ export async function readReplies(source: string | undefined): Promise<LabelledR
     const conversation = use > 1 ? `${id}#${use}` : id;
     const cluster = clusters.get(history) ?? id;
     clusters.set(history, cluster);
-    const replies = validate(parseCell(record.filled("tutor_responses")), repliesSchema, record.place);
+    const replies = validate(record.json("tutor_responses"), repliesSchema, record.place);
     return Object.entries(replies).map(([tutor, { response, annotation }]) => ({
       id: `${conversation}/${tutor}`,
       conversation,
@@ -85,22 +85,13 @@ export async function readReplies(source: string | undefined): Promise<LabelledR
   });
 }
 
-/** Text that is not JSON is left for the schema to refuse. */
-function parseCell(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
 function readAnnotation(
   annotation: Record<string, string | null>,
   tutor: string,
   place: Place,
 ): Record<string, string> {
   const spelling = (typed: string, known: string[]): string => {
-    const found = known.includes(typed) ? typed : known.find((word) => simplify(word) === simplify(typed));
+    const found = findSpelling(typed, known);
     if (found) return found;
     throw new InputError(`${tutor}'s annotation has "${typed}", which is not one of ${known.join(", ")}`, place);
   };

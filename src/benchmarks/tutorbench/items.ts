@@ -37,9 +37,11 @@ export async function readRubricTasks(
   const idOf = ({ row }: TaskRow): string => {
     // Merged cells, and teachers, give a task's id on its first row only.
     lastId = row.cells.id || (row.cells.rubrics === "" && lastId) || row.filled("id");
-    return lastId;
+    // A criterion under "Slope" must not be lost to the task "slope".
+    return row.cells.rubrics === "" ? lastId.toLowerCase() : lastId;
   };
-  for (const [id, rows] of groupBy(await readTaskRows(path), idOf)) {
+  for (const [key, rows] of groupBy(await readTaskRows(path), idOf)) {
+    const id = rows[0]?.row.cells.id || key;
     try {
       tasks.push(await toTask(id, rows, readTag));
     } catch (error) {

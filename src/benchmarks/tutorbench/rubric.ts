@@ -18,7 +18,7 @@ export const RUBRIC_COLUMNS = {
   objectivity: { optional: true },
 };
 
-type RubricRow = Pick<TableRow<keyof typeof RUBRIC_COLUMNS>, "cells" | "place">;
+type RubricRow = Pick<TableRow<keyof typeof RUBRIC_COLUMNS>, "cells" | "place" | "json">;
 type Entry = Omit<RubricRow["cells"], "rubrics"> & { place: Place };
 
 const SEVERITY_BY_SPELLING = new Map<string, Severity>([
@@ -70,18 +70,14 @@ export function readRubric(rows: readonly RubricRow[], readTag: ReadTag): Criter
   throw new InputError(`no criterion can earn points; ${remedy}`, rows[0]?.place);
 }
 
-function entriesOf({ cells, place }: RubricRow): Entry[] {
+function entriesOf(row: RubricRow): Entry[] {
+  const { cells, place } = row;
   if (cells.rubrics === "") return cells.criterion || cells.severity ? [{ ...cells, place }] : [];
-  const unreadable = (why: string): InputError =>
-    new InputError(`"rubrics" cannot be read (${why}); for plain text, name the column "criterion"`, place);
-  let json: unknown;
-  try {
-    json = JSON.parse(cells.rubrics);
-  } catch {
-    throw unreadable("not valid JSON");
+  const { data, error } = releaseRubric.safeParse(cells.rubrics.startsWith("[") ? row.json("rubrics") : cells.rubrics);
+  if (error) {
+    const remedy = 'for plain text, name the column "criterion"';
+    throw new InputError(`"rubrics" cannot be read (${describeIssues(error.issues)}); ${remedy}`, place);
   }
-  const { data, error } = releaseRubric.safeParse(json);
-  if (error) throw unreadable(describeIssues(error.issues));
   return data.map(({ criteria, attributes: { eval_dimension, tutoring_skill, ...rest } }) => ({
     ...rest,
     criterion: criteria,

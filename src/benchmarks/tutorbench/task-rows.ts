@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { z } from "zod";
 import type { Image } from "../../models/model.js";
 import { type ImageSource, imageOf, readImage } from "../../runs/images.js";
+import { filesIn, isFolder } from "../../tables/folders.js";
 import { InputError } from "../../tables/input-error.js";
 import { readTable, type TableRow } from "../../tables/read-table.js";
 import { validate } from "../../tables/validate.js";
@@ -39,17 +39,12 @@ export async function readTaskRows(path: string): Promise<TaskRow[]> {
     const rows = await readTable(path, { columns: COLUMNS });
     return rows.map((row) => ({ row, image: () => imageInCell(row, path) }));
   }
-  const files = [path, join(path, "data")]
-    .filter(isFolder)
-    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
-    .filter((file) => PARQUET.test(file));
+  const files = [path, join(path, "data")].filter(isFolder).flatMap((folder) => filesIn(folder, PARQUET));
   if (files.length === 0) throw new InputError("no .parquet file here; name the file of tasks itself", { path });
   const rows: TaskRow[][] = [];
   for (const file of files.sort()) rows.push(await readParquetRows(file));
   return rows.flat();
 }
-
-const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 async function readParquetRows(path: string): Promise<TaskRow[]> {
   const { readParquet } = await import("../../tables/parquet.js");
@@ -86,9 +81,10 @@ function imageOrFault(bytes: Buffer, source: ImageSource): Image | InputError {
 }
 
 /** A cell names a file beside the table, or holds the release's `{bytes, path}` with the bytes in Base64. */
-async function imageInCell({ cells, place }: TaskRow["row"], table: string): Promise<Image | null> {
+async function imageInCell(row: TaskRow["row"], table: string): Promise<Image | null> {
+  const { cells, place } = row;
   const { bytes, path } = /^\{".*\}$/s.test(cells.image)
-    ? validate(parseOrKeep(cells.image), embeddedImage, place)
+    ? validate(row.json("image"), embeddedImage, place)
     : { bytes: null, path: cells.image };
   if (bytes) {
     const decoded = Buffer.from(bytes, "base64");
@@ -103,12 +99,4 @@ async function imageInCell({ cells, place }: TaskRow["row"], table: string): Pro
     throw new InputError(`the image ${path} is outside the folder of the tasks; move it there`, place);
   }
   return readImage(join(dirname(table), route));
-}
-
-function parseOrKeep(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }

@@ -62,7 +62,7 @@ test("a release row keeps its criteria's positions, and has its tags in our spel
 test("each bad task is reported by id with its line, and the others are read", async () => {
   const faults = {
     severity: [{ RUBRICS: rubric("critical", "major") }, /line 2: criterion 2 has the unknown severity "major"/],
-    json: [{ RUBRICS: "[{" }, /"rubrics" cannot be read \(not valid JSON/],
+    json: [{ RUBRICS: "[{" }, /not valid JSON.*"rubrics" must hold JSON/],
     shape: [{ RUBRICS: '[{"criteria": "x"}]' }, /"0.attributes"/],
     pointless: [{ RUBRICS: rubric("critical_negative") }, /no criterion can earn points/],
     imageless: [{ BATCH: "USE_CASE_2_MULTIMODAL" }, /image is absent/],

@@ -1,26 +1,24 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { isFolder } from "../../../tables/folders.js";
 import { InputError } from "../../../tables/input-error.js";
-import type { Batch, Importer } from "../../import.js";
-import { firstRecord, isFolder } from "../lessons/json-files.js";
+import { firstRecord } from "../../../tables/json-records.js";
+import type { Batch } from "../../import.js";
 import { locateData, RELEASE_NAME } from "../lessons/locate-data.js";
 import { Catalogue } from "./catalogue.js";
 import { readReplays, readTaxonomy } from "./release.js";
 import { isRunFolder, readRunFolder } from "./run-folder.js";
 
 /** Ai2's results: the release's scored replays and categories, and the folders that `tutormoments run` writes. */
-export const momentsImporter: Importer = {
-  reads: "TutorMoments' benchmark_520.jsonl, action_taxonomy.jsonl or run folders, or a folder that holds them",
-  async read(source, data): Promise<Batch[]> {
-    const path = await locateData(source);
-    if (!isFolder(path)) return readRelease([path], data);
-    const inside = (names: string[]): string[] => names.map((name) => join(path, name)).filter(existsSync);
-    const files = inside(["benchmark_520.jsonl", "action_taxonomy.jsonl"]);
-    if (files.length > 0) return readRelease(files, data ?? (inside(["moments.jsonl"])[0] && path));
-    const folders = isRunFolder(path) ? [path] : inside(readdirSync(path).sort()).filter(isRunFolder);
-    return folders.length > 0 ? readRunFolders(folders, data) : [];
-  },
-};
+export async function readMomentsResults(source: string, data: string | undefined): Promise<Batch[]> {
+  const path = await locateData(source);
+  if (!isFolder(path)) return readRelease([path], data);
+  const inside = (names: string[]): string[] => names.map((name) => join(path, name)).filter(existsSync);
+  const files = inside(["benchmark_520.jsonl", "action_taxonomy.jsonl"]);
+  if (files.length > 0) return readRelease(files, data ?? (inside(["moments.jsonl"])[0] && path));
+  const folders = isRunFolder(path) ? [path] : inside(readdirSync(path).sort()).filter(isRunFolder);
+  return folders.length > 0 ? readRunFolders(folders, data) : [];
+}
 
 async function readRelease(paths: string[], data: string | undefined): Promise<Batch[]> {
   const catalogue = await Catalogue.open(data);

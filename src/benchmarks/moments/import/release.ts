@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { groupBy } from "../../../tables/group-by.js";
 import { InputError, type Place } from "../../../tables/input-error.js";
+import { readRecords } from "../../../tables/json-records.js";
 import { validate } from "../../../tables/validate.js";
 import type { Batch } from "../../import.js";
 import { HUMAN } from "../benchmark.js";
 import { GOLD_LABELS, type Moment } from "../items.js";
-import { readRecords } from "../lessons/json-files.js";
 import { anyCase, turnSchema } from "../lessons/lesson.js";
 import type { Strategy } from "../strategies.js";
 import { MOMENT_STRATEGIES } from "../taxonomy.js";

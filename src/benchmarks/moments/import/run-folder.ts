@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Failure } from "../../../runs/format.js";
 import { InputError, type Place } from "../../../tables/input-error.js";
+import { type JsonRecord, readRecords } from "../../../tables/json-records.js";
 import { readTable } from "../../../tables/read-table.js";
+import { readJsonFile } from "../../../tables/text-file.js";
 import { validate } from "../../../tables/validate.js";
 import type { Batch } from "../../import.js";
 import { GOLD_LABELS, type Moment } from "../items.js";
-import { type JsonRecord, readJson, readRecords } from "../lessons/json-files.js";
 import { turnSchema } from "../lessons/lesson.js";
 import type { Strategy } from "../strategies.js";
 import { exclusionOf, MOMENT_STRATEGIES } from "../taxonomy.js";
@@ -46,7 +47,7 @@ export function isRunFolder(path: string): boolean {
 /** Reads a folder that `tutormoments run` wrote: one tutor in one mode. */
 export async function readRunFolder(folder: string, catalogue: Catalogue): Promise<Batch> {
   const place = { path: join(folder, "config.json") };
-  const config = validate(await readJson(place.path), configSchema, place);
+  const config = validate(await readJsonFile(place.path), configSchema, place);
   const trials = config.trials ?? 1;
   const transcripts = await readTrials(join(folder, "transcripts"), trials, catalogue);
   const scores = await readTrials(join(folder, "scores"), trials, catalogue);
@@ -108,7 +109,7 @@ function trialOf(place: Place, trials: number): number {
 }
 
 async function readFailures(path: string, catalogue: Catalogue): Promise<Map<Moment, Failure>> {
-  const failed = existsSync(path) ? validate(await readJson(path), summarySchema, { path }).failed_scenarios : [];
+  const failed = existsSync(path) ? validate(await readJsonFile(path), summarySchema, { path }).failed_scenarios : [];
   return new Map(
     failed?.map(({ id, error, phase }) => [
       catalogue.find(id, { path }),

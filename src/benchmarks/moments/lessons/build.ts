@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { rename } from "node:fs/promises";
 import { agreementInterval } from "../../../stats/agreement.js";
 import type { Interval } from "../../../stats/interval.js";
 import { groupBy } from "../../../tables/group-by.js";
 import { describePlace, explainFileError, InputError } from "../../../tables/input-error.js";
+import { firstRecord } from "../../../tables/json-records.js";
+import { writeOutput } from "../../../tables/write-output.js";
 import { cutLesson, type MomentRecord, middleCut } from "./cut.js";
-import { firstRecord } from "./json-files.js";
 import type { Lesson } from "./lesson.js";
 import { locateData } from "./locate-data.js";
 import { readLabels } from "./read-labels.js";
@@ -14,7 +14,7 @@ import { partsOf, readLessons } from "./read-lessons.js";
 import { cutOn, type Label, verdictOn, votesOn } from "./vote.js";
 
 /** Why a labelled span, or a lesson, gave no moment. */
-export const DROP_REASONS = {
+const DROP_REASONS = {
   repeated_lesson: "the same lesson came earlier",
   unlabelled_lesson: "no label names the lesson",
   no_student_turn: "the student never speaks",
@@ -152,14 +152,11 @@ async function writeMoments(moments: readonly MomentRecord[], path: string): Pro
   if (held && !Array.isArray(held.context)) {
     throw new InputError("this file holds something other than moments; choose another --out", { path });
   }
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(
-      `${path}.part`,
-      moments.map((moment) => `${JSON.stringify(moment)}\n`),
-    );
-    await rename(`${path}.part`, path);
-  } catch (error) {
+  await writeOutput(
+    `${path}.part`,
+    moments.map((moment) => `${JSON.stringify(moment)}\n`),
+  );
+  await rename(`${path}.part`, path).catch((error) => {
     throw explainFileError(error, path);
-  }
+  });
 }

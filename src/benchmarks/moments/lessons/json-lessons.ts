@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { hashOf } from "../../../runs/hash.js";
-import { groupBy } from "../../../tables/group-by.js";
 import { InputError, type Place } from "../../../tables/input-error.js";
 import { validate } from "../../../tables/validate.js";
 import type { Turn } from "../transcript.js";
@@ -99,16 +98,15 @@ function fromTranscript(value: unknown, place: Place): Lesson {
 
 /** An event is a tutor's line, numbered like the turn that it precedes. Those after the last turn take its number. */
 function withEvents(turns: Turn[], events: z.infer<typeof eventSchema>[]): Lesson["turns"] {
-  const last = turns.at(-1)?.turn ?? 0;
-  const before = groupBy(events, ({ before_turn }) => Math.min(before_turn || 1, last + 1));
-  const lines = (next: number): Lesson["turns"] =>
-    (before.get(next) ?? []).map(({ type, label, content }) => ({
-      turn: Math.min(next, last),
-      role: "tutor",
-      text: `[${type.toUpperCase().replaceAll(" ", "_")}${label ? `: ${label}` : ""}]${content ? ` ${content}` : ""}`,
-      event: true,
-    }));
-  return [...turns.flatMap((turn) => [...lines(turn.turn), turn]), ...lines(last + 1)];
+  const last = turns.reduce((most, { turn }) => Math.max(most, turn), 0);
+  const lines = events.map(({ type, label, content, before_turn }) => ({
+    turn: Math.min(before_turn || 1, last + 1),
+    role: "tutor" as const,
+    text: `[${type.toUpperCase().replaceAll(" ", "_")}${label ? `: ${label}` : ""}]${content ? ` ${content}` : ""}`,
+    event: true as const,
+  }));
+  const merged = [...lines, ...turns].sort((left, right) => left.turn - right.turn);
+  return merged.map((line) => (line.turn > last ? { ...line, turn: last } : line));
 }
 
 /** The reader for files whose records look like this one, if a record is a lesson. */

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { InputError, type Place } from "../../../tables/input-error.js";
+import { firstRecord, readRecords } from "../../../tables/json-records.js";
 import { readTable, type TableRow } from "../../../tables/read-table.js";
 import { validate } from "../../../tables/validate.js";
-import { firstRecord, readRecords } from "./json-files.js";
 import { anyCase, LESSON_HEADINGS } from "./lesson.js";
 import { type Label, VERDICTS, VOTES, voteOf } from "./vote.js";
 

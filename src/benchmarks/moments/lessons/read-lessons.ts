@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isFolder } from "../../../tables/folders.js";
 import { InputError } from "../../../tables/input-error.js";
-import { firstRecord, isFolder, readRecords } from "./json-files.js";
+import { firstRecord, JSON_FILE, readRecords } from "../../../tables/json-records.js";
 import { lessonReader } from "./json-lessons.js";
 import type { Lesson } from "./lesson.js";
 import { isTurnRecord, readTurnTable } from "./turn-table.js";
@@ -16,7 +17,7 @@ export async function holdsLessons(path: string): Promise<boolean> {
   if (partsOf(path, "transcripts").length > 0) return true;
   const record = await firstRecord(path);
   if (record) return Boolean(lessonReader(record)) || (!Array.isArray(record.context) && isTurnRecord(record));
-  return !isFolder(path) && !/\.(jsonl?|ndjson)$/i.test(path);
+  return !isFolder(path) && !JSON_FILE.test(path);
 }
 
 /** The lessons in a file or folder, whose kind is told by its content. */

@@ -1,0 +1,21 @@
+import { InputError, type Place } from "./input-error.js";
+
+const MEBIBYTE = 2 ** 20;
+export const DEEPEST = 500;
+export const MOST_ROWS = 2e6;
+
+/** What a reader takes, as docs/files.md lists it: the most, its name, and the remedy. */
+const LIMITS = {
+  file: [128 * MEBIBYTE, "128 MiB of data", "split it"],
+  line: [64 * MEBIBYTE, "64 MiB in a line", "put each record on a line of its own"],
+  nesting: [DEEPEST, "500 levels of nesting", "flatten it"],
+  rows: [MOST_ROWS, "2 million rows", "split it, or delete stray cells"],
+  cells: [50e6, "50 million cells", "split it, or delete stray cells"],
+  parquet: [256 * MEBIBYTE, "256 MiB unpacked at once", "split it"],
+} as const;
+
+/** Throws an `InputError` if `amount` is past the limit. */
+export function checkLimit(kind: keyof typeof LIMITS, amount: number, place?: Place): void {
+  const limit = LIMITS[kind];
+  if (amount > limit[0]) throw new InputError(`holds more than the limit of ${limit[1]}; ${limit[2]}`, place);
+}
