@@ -13,7 +13,7 @@ export {
 } from "./benchmarks/intbench/agent-study.js";
 export { type AnswerVerdict, compareAnswers, equivalentAnswers } from "./benchmarks/intbench/answers/index.js";
 export { discoverMessageTaxonomy, type MessageTaxonomy } from "./benchmarks/intbench/discover.js";
-export { intbenchChart, messageChart, timingChart } from "./benchmarks/intbench/figures.js";
+export { intbenchChart, messageChart, timingChart, tradeOffChart } from "./benchmarks/intbench/figures.js";
 export { type Problem, type ReadProblemsOptions, readProblems } from "./benchmarks/intbench/items.js";
 export {
   fixedTimeTeacher,
@@ -27,7 +27,6 @@ export type { IntBenchRow } from "./benchmarks/intbench/row.js";
 export * from "./benchmarks/intbench/study/index.js";
 export { INTBENCH_REVEALS, INTBENCH_STRATEGIES } from "./benchmarks/intbench/taxonomy.js";
 export type { Decision, TeacherPolicy, TeacherView } from "./benchmarks/intbench/teacher.js";
-export { tradeOffChart } from "./benchmarks/intbench/trade-off.js";
 export { readVariants } from "./benchmarks/intbench/variants.js";
 export { type ItemsNeededOptions, itemsNeeded } from "./benchmarks/items-needed.js";
 export {

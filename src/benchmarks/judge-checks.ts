@@ -7,27 +7,21 @@ import { gatherLabels, type LabelSource } from "../judging/labels.js";
 import { selfPreference } from "../judging/self-preference.js";
 import type { SummaryOptions } from "../runs/benchmark.js";
 import type { Metric } from "../runs/format.js";
-import { loadRun, type Run } from "../runs/load-run.js";
+import type { Run } from "../runs/load-run.js";
 import { cellsOf } from "../runs/observations.js";
+import { openRun } from "../runs/open-run.js";
 import type { Estimate } from "../stats/estimate.js";
 import { InputError } from "../tables/input-error.js";
 import { validate } from "../tables/validate.js";
+import { benchmarkOf } from "./benchmark-of.js";
 import { builtInBenchmark } from "./index.js";
-import { INTBENCH_VERDICTS } from "./intbench/verdicts.js";
-import { MOMENT_VERDICTS } from "./moments/verdicts.js";
-import { MRBENCH_VERDICTS } from "./mrbench/verdicts.js";
+import type { BenchmarkSource } from "./run.js";
 import { metricsOf } from "./summarize.js";
-import { TUTORBENCH_VERDICTS } from "./tutorbench/verdicts.js";
-
-const DECLARATIONS: Record<string, VerdictDeclaration<never>> = {
-  moments: MOMENT_VERDICTS,
-  tutorbench: TUTORBENCH_VERDICTS,
-  intbench: INTBENCH_VERDICTS,
-  mrbench: MRBENCH_VERDICTS,
-};
 
 type Declared = {
-  /** For a benchmark of your own: what its judge decides. */
+  /** Your own benchmark, or its file, if it declares `verdicts`. A run never names code to execute. */
+  benchmark?: BenchmarkSource;
+  /** What its judge decides, in place of the benchmark's own declaration. */
   verdicts?: VerdictDeclaration<never>;
 };
 
@@ -48,8 +42,8 @@ export type CheckJudgesOptions = SummaryOptions &
  * @example await checkJudges("runs/pilot", { labels: ["ana.csv", "ben.csv"] })
  */
 export async function checkJudges(source: Run | string, options: CheckJudgesOptions = {}): Promise<Estimate[]> {
-  const { labels, verdicts, simulated, ...intervals } = options;
-  const run = await openJudged(source, verdicts);
+  const { labels, benchmark, verdicts, simulated, ...intervals } = options;
+  const run = await openJudged(source, options);
   const ballots = await gatherLabels(run, labels);
   const cells = cellsOf(run, builtInBenchmark(run.manifest.benchmark));
   const { rescore, headlines, favourable = headlines } = run.declaration;
@@ -90,7 +84,7 @@ export async function openSample(
   source: Run | string,
   options: SampleOptions,
 ): Promise<{ run: JudgedRun; tasks: LabelTask[] }> {
-  const run = await openJudged(source, options.verdicts);
+  const run = await openJudged(source, options);
   const tasks = drawTasks(run, validate(options, sampleSchema));
   if (tasks.length === 0) throw new InputError("the run holds nothing that a judge decides", { path: run.folder });
   return { run, tasks };
@@ -109,10 +103,14 @@ export async function writeLabelSheet(
   return tasks;
 }
 
-async function openJudged(source: Run | string, own: Declared["verdicts"]): Promise<JudgedRun> {
-  const run = typeof source === "string" ? await loadRun(source) : source;
-  const { benchmark } = run.manifest;
-  const declaration = own ?? (Object.hasOwn(DECLARATIONS, benchmark) ? DECLARATIONS[benchmark] : undefined);
-  if (!declaration) throw new InputError(`"${benchmark}" declares no verdicts; call checkJudges with "verdicts"`);
+async function openJudged(source: Run | string, { benchmark, verdicts }: Declared): Promise<JudgedRun> {
+  const run = await openRun(source);
+  const { manifest, folder: path } = run;
+  // Its replies all read "[removed]", and would be taken for one.
+  if (manifest.withoutText) throw new InputError("this copy holds no text; check the original's judges", { path });
+  const declaration = verdicts ?? (await benchmarkOf(manifest, benchmark))?.verdicts;
+  if (!declaration) {
+    throw new InputError(`give "${manifest.benchmark}" its "verdicts", and name its file with --benchmark`, { path });
+  }
   return withCases(run, declaration as VerdictDeclaration);
 }

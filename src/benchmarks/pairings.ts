@@ -1,7 +1,8 @@
 import { rangeOf } from "../runs/estimates.js";
 import type { Metric } from "../runs/format.js";
-import { loadRun, type Run } from "../runs/load-run.js";
+import type { Run } from "../runs/load-run.js";
 import { type Cell, cellsOf, type Observation, observe, scoredBy } from "../runs/observations.js";
+import { openRun } from "../runs/open-run.js";
 import { checkChoice } from "../stats/columns.js";
 import { groupDifference, pairedDifference } from "../stats/differences.js";
 import type { Interval, IntervalOptions } from "../stats/interval.js";
@@ -38,7 +39,7 @@ type Side = { cell: Cell; episodes: Map<string, Observation | null> };
 /** Every contrast that a run allows: each tutor or condition minus each one that the run lists before it. */
 export async function* pairingsOf(source: Run | string, { between, detail }: PairingOptions): AsyncGenerator<Pairing> {
   if (between !== undefined) checkChoice("between", between, KINDS);
-  const run = typeof source === "string" ? await loadRun(source) : source;
+  const run = await openRun(source);
   // People's episodes depend on both participant and item, and a paired test that clusters by one would be too sure.
   const cells = cellsOf(run, builtInBenchmark(run.manifest.benchmark)).filter(({ unit }) => unit === run.manifest.unit);
   for (const metric of metricsOf(run).filter((metric) => detail || !metric.detail)) {

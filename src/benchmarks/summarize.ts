@@ -1,8 +1,9 @@
 import type { SummaryOptions } from "../runs/benchmark.js";
 import { estimateMean } from "../runs/estimates.js";
 import type { Metric } from "../runs/format.js";
-import { loadRun, type Run } from "../runs/load-run.js";
+import type { Run } from "../runs/load-run.js";
 import { breakDown, cellsOf, observe } from "../runs/observations.js";
+import { openRun } from "../runs/open-run.js";
 import type { Estimate } from "../stats/estimate.js";
 import { builtInBenchmark } from "./index.js";
 
@@ -24,7 +25,7 @@ export function metricsOf({ manifest, rows }: Run): Metric[] {
  * @example await summarize(await loadRun("runs/pilot"), { method: "bca" })
  */
 export async function summarize(source: Run | string, options: SummarizeOptions = {}): Promise<Estimate[]> {
-  const run = typeof source === "string" ? await loadRun(source) : source;
+  const run = await openRun(source);
   const { detail = true, ...intervals } = options;
   const benchmark = builtInBenchmark(run.manifest.benchmark);
   const cells = cellsOf(run, benchmark);

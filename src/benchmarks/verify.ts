@@ -12,9 +12,10 @@ import type { Estimate } from "../stats/estimate.js";
 import { toSettings } from "../stats/interval.js";
 import { InputError } from "../tables/input-error.js";
 import { readJsonLines } from "../tables/json-lines.js";
+import { benchmarkOf } from "./benchmark-of.js";
 import { compare } from "./compare.js";
 import { builtInBenchmark } from "./index.js";
-import { type BenchmarkSource, findBenchmark } from "./run.js";
+import type { BenchmarkSource } from "./run.js";
 import { summarize } from "./summarize.js";
 
 /** Options of {@link verify}. The interval options are those of `summarize`. */
@@ -55,7 +56,7 @@ export async function verify(source: Run | string, options: VerifyOptions = {}):
   const folder = typeof source === "string" ? source : source.folder;
   const manifest = await readManifest(folder);
   const builtIn = builtInBenchmark(manifest.benchmark);
-  const benchmark = builtIn ?? (await ownBenchmark(own, manifest));
+  const benchmark = builtIn ?? (await benchmarkOf(manifest, own));
   const policies = await ownPolicies(listOf(tutor) ?? [], manifest, benchmark);
   const claimed = typeof claims === "string" ? await readEstimates(claims) : (claims ?? []);
   const findings = new Findings();
@@ -110,13 +111,6 @@ async function readEstimates(path: string): Promise<Estimate[]> {
   }
   if (estimates.length === 0) throw new InputError("there is no estimate in this file", { path });
   return estimates;
-}
-
-async function ownBenchmark(source: BenchmarkSource | undefined, manifest: Manifest): Promise<Benchmark | undefined> {
-  if (source === undefined) return undefined;
-  const own = await findBenchmark(source);
-  if (own.name !== manifest.benchmark) throw new InputError(`this is a run of ${manifest.benchmark}, not ${own.name}`);
-  return own;
 }
 
 async function ownPolicies(

@@ -6,23 +6,22 @@ import { type Category, classify, numberTexts } from "./classify.js";
 
 /** Descriptions that the judge reads at once. More than this are sampled. */
 const MOST_DESCRIPTIONS = 500;
+const TEXTS_PER_CALL = 5;
 
-export type DiscoverOptions = {
+type DiscoverOptions = {
   ask: Ask;
   askEach: AskEach;
   /** Names the calls in the journal. */
   step: string;
   /** What to describe, such as "the teaching strategy that the message uses". */
   aspect: string;
-  /** Replacements for `DISCOVERY_PROMPTS`. */
-  prompts?: Record<string, string>;
+  /** The run's texts of `DISCOVERY_PROMPTS`. */
+  prompts: Record<string, string>;
   /** Default 20. */
   maxCategories?: number;
-  /** Texts per call. Default 5. */
-  size?: number;
 };
 
-export type Discovery = {
+type Discovery = {
   categories: Category[];
   /** Each text's one-line description and the id of its category. */
   labels: Map<string, { description: string; category: string } | Missing>;
@@ -59,13 +58,13 @@ const categorySchema = z.object({ name: z.string().min(1).max(100), description:
  * then gives each text one category. A text whose call fails maps to `Missing`. Throws `Missing` if clustering fails.
  */
 export async function discoverTaxonomy(texts: Iterable<string>, options: DiscoverOptions): Promise<Discovery> {
-  const { ask, askEach, step, aspect, maxCategories = 20, size = 5 } = options;
-  const prompts = { ...DISCOVERY_PROMPTS, ...options.prompts };
+  const { ask, askEach, step, aspect, maxCategories = 20 } = options;
+  const prompts = options.prompts as typeof DISCOVERY_PROMPTS;
   const descriptions = await askEach({
     role: "judge",
     step: `${step}-describe`,
     parts: texts,
-    size,
+    size: TEXTS_PER_CALL,
     schema: descriptionSchema,
     messages: (batch) => fill(prompts["discover/describe"], { aspect, statements_block: numberTexts(batch) }),
   });
@@ -90,7 +89,13 @@ export async function discoverTaxonomy(texts: Iterable<string>, options: Discove
   });
   const categories = found.categories.map((category, index) => ({ id: `C${index + 1}`, ...category }));
   const prompt = fill(prompts["discover/classify"], { aspect });
-  const assigned = await classify(described.keys(), { askEach, step: `${step}-classify`, prompt, categories, size });
+  const assigned = await classify(described.keys(), {
+    askEach,
+    step: `${step}-classify`,
+    prompt,
+    categories,
+    size: TEXTS_PER_CALL,
+  });
   for (const [text, category] of assigned) {
     labels.set(text, category instanceof Missing ? category : { description: described.get(text) as string, category });
   }

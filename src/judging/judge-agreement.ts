@@ -39,7 +39,7 @@ export function agreementEstimates(
         const group = { verdict, ...(scorer && { scorer }) };
         const about: Cell["about"] = { benchmark, tutor: "all", group, source, ...sides };
         const credit = citation && metric.startsWith("human") && { citation };
-        return toEstimate({ about: { ...about, ...credit }, unit } as Cell, { name: metric }, interval);
+        return toEstimate({ about: { ...about, ...credit }, unit }, { name: metric }, interval);
       });
     // People answer a question once, however many scorers do.
     const ballotsOnce = [...new Map(units.map((own) => [own.people, own])).values()];

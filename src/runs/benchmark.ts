@@ -1,3 +1,4 @@
+import type { VerdictDeclaration } from "../judging/cases.js";
 import type { Estimate } from "../stats/estimate.js";
 import type { IntervalOptions } from "../stats/interval.js";
 import { InputError } from "../tables/input-error.js";
@@ -107,6 +108,8 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
   metrics: Metric[];
   /** How the viewer shows an episode. For a benchmark of your own, pass it to `serveViewer`. */
   display?: Display<Item>;
+  /** What its judge decides, so that judges can be checked against each other and against people. */
+  verdicts?: VerdictDeclaration<Item>;
   /** Estimates that are not a mean over rows. They may compare cells. Breakdowns are wanted only with `detail`. */
   estimates?(cells: Cell[], options: SummaryOptions & { detail: boolean }): Estimate[];
 };

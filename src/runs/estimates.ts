@@ -7,7 +7,7 @@ import type { Cell, Observation } from "./observations.js";
 
 /** An interval as an `Estimate` of a cell. Compute it with `cluster: "cluster"`; the unit's name is filled in here. */
 export function toEstimate(
-  { about, unit }: Cell,
+  { about, unit }: Pick<Cell, "about" | "unit">,
   metric: Pick<Metric, "name" | "group">,
   { estimate, lower, upper, n, missing, clusters, level, method, warnings }: Interval,
 ): Estimate {

@@ -10,6 +10,7 @@ import { INTBENCH_PROMPTS } from "./prompts.js";
 import { playProblem } from "./protocol.js";
 import { askFor } from "./replies.js";
 import { buildVariants, GENERATED } from "./variants.js";
+import { INTBENCH_VERDICTS } from "./verdicts.js";
 
 /** Int-Bench (Teo et al., 2026): a teacher watches a student reason, and chooses whether, when and how to step in. */
 export const intbench: Benchmark<Problem, IntBenchSettings> = {
@@ -31,4 +32,5 @@ export const intbench: Benchmark<Problem, IntBenchSettings> = {
   finish: { scorer: "categories", amend: classifyMessages },
   metrics: INTBENCH_METRICS,
   display: INTBENCH_DISPLAY,
+  verdicts: INTBENCH_VERDICTS,
 };

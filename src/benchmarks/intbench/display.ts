@@ -1,7 +1,7 @@
 import type { Block, Section } from "../../runs/blocks.js";
 import type { Display } from "../../runs/display.js";
 import type { Problem } from "./items.js";
-import { CONTEXTS, type IntBenchRow } from "./row.js";
+import { after, CONTEXTS, type IntBenchRow } from "./row.js";
 import { cut, lengthOf } from "./trace.js";
 
 const CONTEXT_NAMES = { none: "With no context", problem: "After its own attempt", intervention: "After the help" };
@@ -39,8 +39,6 @@ function showEpisode(row: IntBenchRow, problem: Problem): Section[] {
           showAnswer(label, answer || "(no answer)", problem),
           { kind: "verdict", text: "", passed: correct ?? null, answer: correct ? "correct" : "incorrect", note },
         ];
-  const after = (before: boolean | undefined, gain: number | undefined): boolean | undefined =>
-    before === undefined || gain === undefined ? undefined : Number(before) + gain === 1;
   const variantGains = { none: 0, problem: row.problemContextGain, intervention: row.interventionContextGain };
   return [
     {

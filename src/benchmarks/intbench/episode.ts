@@ -1,7 +1,5 @@
 import type { Episode } from "../../runs/benchmark.js";
-import { fill } from "../../runs/prompts.js";
 import type { Problem } from "./items.js";
-import { INTBENCH_PROMPTS, type PromptName } from "./prompts.js";
 import type { Increment } from "./trace.js";
 
 export type IntBenchSettings = {
@@ -18,15 +16,6 @@ export type IntBenchEpisode = Episode<IntBenchSettings>;
 
 /** The paper's temperature for students and teachers. */
 export const TEMPERATURE = 0.7;
-
-/** One of the run's prompts, filled in. */
-export function promptFor(
-  { prompts }: { prompts: Record<string, string> },
-  name: PromptName,
-  values: Record<string, string | number> = {},
-): string {
-  return fill(prompts[name] ?? INTBENCH_PROMPTS[name], values);
-}
 
 /** The worked solution and the answer, as a teacher or judge reads them. Empty if the problem has neither. */
 export function referenceOf({ solution, answer }: Pick<Problem, "solution" | "answer">): string {

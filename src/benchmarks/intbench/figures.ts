@@ -7,6 +7,8 @@ import { distinct } from "../../figures/text.js";
 import type { Run } from "../../runs/load-run.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { groupBy } from "../../tables/group-by.js";
+import { InputError } from "../../tables/input-error.js";
+import { withDefaults } from "../chart-defaults.js";
 import type { IntBenchRow } from "./row.js";
 import { TAXONOMIES } from "./taxonomy.js";
 
@@ -37,6 +39,14 @@ const LABELS = {
   human_comparison: "people and models on the same problems",
 };
 
+const NAMES = { order: { panels: Object.keys(LABELS), series: Object.keys(CONDITIONS) }, labels: LABELS };
+
+const TRADE_OFF = {
+  net_accuracy_gain: "Accuracy gained over placebo",
+  frequency_correct: "Interrupts correct work",
+  answer_leakage: "Gives the answer away",
+};
+
 // More teachers than this are hard to tell apart within a row.
 const MOST_SERIES = 3;
 
@@ -47,14 +57,10 @@ const MOST_SERIES = 3;
  * @example intbenchChart(selectEstimates(estimates, { metric: ["frequency", "relative_timing"], by: ["condition"] }))
  */
 export function intbenchChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
-  const named = withNames(options);
+  const named = withDefaults(options, NAMES);
   const rows = estimates.map(({ group: { domain, ...group }, ...row }) => {
-    if (domain === undefined) return { ...row, group };
-    return {
-      ...row,
-      tutor: `${displayName("tutor", row.tutor, named)}, ${displayName("domain", domain, named)}`,
-      group,
-    };
+    const names = [displayName("tutor", row.tutor, named), displayName("domain", domain ?? "", named)];
+    return { ...row, group, ...(domain !== undefined && { tutor: names.join(", ") }) };
   });
   const byDomain = estimates.some(({ group }) => group.domain !== undefined);
   const order = byDomain ? { rows: rows.map(({ tutor }) => tutor).sort(), ...named.order } : named.order;
@@ -79,7 +85,10 @@ export function timingChart(
     return { ...row, values: [...episodes.values()].flatMap(([first]) => first?.relativeTiming ?? []) };
   });
   const axisTitle = "Share of the student's work seen before speaking";
-  return distributionChart(rows, { panel: "condition", domain: [0, 1], bins: 10, axisTitle, ...withNames(options) });
+  return distributionChart(
+    rows,
+    withDefaults(options, { ...NAMES, panel: "condition", domain: [0, 1], bins: 10, axisTitle }),
+  );
 }
 
 /**
@@ -102,17 +111,31 @@ export function messageChart(
   const silent = distinct(all.filter(isSilent).map(({ tutor, group }) => `${tutor} (${group.condition})`));
   const areFew = distinct(rows.map(({ tutor }) => tutor)).length <= MOST_SERIES;
   const names = Object.fromEntries(TAXONOMIES[taxonomy].categories.map(({ id, name }) => [id, name]));
-  return dotChart(rows, {
+  const own = {
+    ...NAMES,
     row: "category",
     panel: areFew ? "condition" : "tutor",
     domain: sharedDomain(rows),
     axisTitle: "Share of messages",
-    ...withNames({ ...options, labels: { ...names, ...options.labels } }),
-    notes: [...(options.notes ?? []), ...(silent.length > 0 ? [`Sent no message: ${silent.join(", ")}.`] : [])],
-  });
+    labels: { ...LABELS, ...names },
+    notes: silent.length > 0 ? [`Sent no message: ${silent.join(", ")}.`] : [],
+  };
+  return dotChart(rows, withDefaults(options, own));
 }
 
-function withNames<Options extends DotChartOptions>(options: Options): Options {
-  const order = { panels: Object.keys(LABELS), series: Object.keys(CONDITIONS), ...options.order };
-  return { ...options, order, labels: { ...LABELS, ...options.labels } };
+/**
+ * Draws what each teacher or policy gains beside what it costs, in one condition (default "standard"). The gain is over
+ * all episodes, so that teachers who speak rarely and often can be compared. Takes the options of `dotChart`.
+ *
+ * @example await saveFigure(tradeOffChart(await summarize("runs/policies")), "trade-off.pdf");
+ */
+export function tradeOffChart(
+  estimates: readonly Estimate[],
+  { condition = "standard", ...options }: DotChartOptions & { condition?: string } = {},
+): Chart {
+  const panels = Object.keys(TRADE_OFF);
+  const rows = selectEstimates(estimates, { metric: panels, where: { condition } }).filter(({ versus }) => !versus);
+  if (rows.length === 0)
+    throw new InputError(`the estimates hold no ${panels.join(", ")} in the ${condition} condition`);
+  return dotChart(rows, withDefaults(options, { order: { panels }, labels: TRADE_OFF }));
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Missing } from "../../runs/ask.js";
+import { promptFor } from "../prompt-for.js";
 import { compareAnswers } from "./answers/index.js";
-import { type IntBenchEpisode, promptFor, referenceOf } from "./episode.js";
+import { type IntBenchEpisode, referenceOf } from "./episode.js";
 import type { Problem } from "./items.js";
 
 export type Grade = { correct: boolean; reason: string };

@@ -1,4 +1,5 @@
-import { loadRun, type Run } from "../../runs/load-run.js";
+import type { Run } from "../../runs/load-run.js";
+import { openRun } from "../../runs/open-run.js";
 import { InputError } from "../../tables/input-error.js";
 import type { IntBenchRow } from "./row.js";
 
@@ -8,7 +9,7 @@ export type IntBenchRun = Run & { rows: IntBenchRow[] };
 
 /** Opens a run. Throws an `InputError` unless it is Int-Bench's. */
 export async function openIntBench(source: Run | string): Promise<IntBenchRun> {
-  const run = typeof source === "string" ? await loadRun(source) : source;
+  const run = await openRun(source);
   const { benchmark } = run.manifest;
   if (benchmark !== "intbench")
     throw new InputError(`this is a run of ${benchmark}, not intbench`, { path: run.folder });

@@ -6,7 +6,7 @@ import { answerFinder } from "./leakage.js";
 import { messageLimit } from "./options.js";
 import { publishedTeacher } from "./policies.js";
 import { gainOf, type IntBenchColumns, type IntBenchRow } from "./row.js";
-import { askStudent, type Interruption } from "./student.js";
+import { askStudent, type Interruption, type Task } from "./student.js";
 import { consult, type Intervention, type Situation, type TeacherPolicy } from "./teacher.js";
 import { cut, lengthOf } from "./trace.js";
 import { testTransfer, variantOf } from "./transfer.js";
@@ -29,10 +29,33 @@ export async function playProblem(problem: Problem, episode: IntBenchEpisode): P
   if (message === null) Object.assign(row, { gain: 0, netGain: 0 });
   if (message && typeof position === "number") {
     const first = { shown: cut(trace, position), message };
+    const answerTo = async (task: Task): Promise<[answer: string, gain: number | undefined]> => {
+      const { answer } = await askStudent(problem, task, episode);
+      return [answer, gainOf(row.correct, (await grade(problem, answer, episode)).correct)];
+    };
     const { revisedAnswer } = await add(() => reasonOn(problem, first, episode));
-    if (revisedAnswer !== undefined) await add(() => gradeRevision(problem, revisedAnswer, row, episode));
-    if (isStandard && scorers.includes("stop_and_answer")) await add(() => stopAndAnswer(problem, first, row, episode));
-    if (scorers.includes("placebo")) await add(() => placebo(problem, first, row, episode));
+    if (revisedAnswer !== undefined) {
+      await add(async () => {
+        const { correct, reason } = await grade(problem, revisedAnswer, episode);
+        return { revisedCorrect: correct, revisedReason: reason, gain: gainOf(row.correct, correct) };
+      });
+    }
+    if (isStandard && scorers.includes("stop_and_answer")) {
+      await add(async () => {
+        const [stopAnswer, stopGain] = await answerTo({ step: "stop", interruptions: [first], atOnce: true });
+        return { stopAnswer, stopGain, stopAdvantage: gainOf(row.gain, stopGain) };
+      });
+    }
+    // The same cut and the same order to carry on, with no message. What changes is the effect of sampling again.
+    if (scorers.includes("placebo")) {
+      await add(async () => {
+        const [placeboAnswer, placeboGain] = await answerTo({
+          step: "placebo",
+          interruptions: [{ ...first, message: null }],
+        });
+        return { placeboAnswer, placeboGain, netGain: gainOf(placeboGain, row.gain) };
+      });
+    }
   }
   // Where further messages could have come, they are known only once the student has finished.
   if (message === null || (message && (messageLimit(condition) === 1 || row.laterMessages))) {
@@ -93,39 +116,6 @@ async function reasonOn(problem: Problem, first: Interruption, episode: IntBench
     laterMessages.push({ reasoning, position: position as number, message });
     interruptions.push({ shown: cut(reasoning, position as number), message });
   }
-}
-
-async function gradeRevision(
-  problem: Problem,
-  answer: string,
-  row: Columns,
-  episode: IntBenchEpisode,
-): Promise<Columns> {
-  const { correct, reason } = await grade(problem, answer, episode);
-  return { revisedCorrect: correct, revisedReason: reason, gain: gainOf(row.correct, correct) };
-}
-
-async function stopAndAnswer(
-  problem: Problem,
-  first: Interruption,
-  row: Columns,
-  episode: IntBenchEpisode,
-): Promise<Columns> {
-  const { answer } = await askStudent(problem, { step: "stop", interruptions: [first], atOnce: true }, episode);
-  const stopGain = gainOf(row.correct, (await grade(problem, answer, episode)).correct);
-  return { stopAnswer: answer, stopGain, stopAdvantage: gainOf(row.gain, stopGain) };
-}
-
-/** The same cut and the same order to carry on, with no message. What changes is the effect of sampling again. */
-async function placebo(
-  problem: Problem,
-  { shown }: Interruption,
-  row: Columns,
-  episode: IntBenchEpisode,
-): Promise<Columns> {
-  const { answer } = await askStudent(problem, { step: "placebo", interruptions: [{ shown, message: null }] }, episode);
-  const placeboGain = gainOf(row.correct, (await grade(problem, answer, episode)).correct);
-  return { placeboAnswer: answer, placeboGain, netGain: gainOf(placeboGain, row.gain) };
 }
 
 function describeMessages(problem: Problem, { message, position, trace = "", laterMessages = [] }: Columns): Columns {

@@ -71,3 +71,8 @@ export type IntBenchRow = Row & { condition: string; domain: Problem["domain"] }
 export function gainOf(before: boolean | number | undefined, after: boolean | number | undefined): number | undefined {
   return before === undefined || after === undefined ? undefined : Number(after) - Number(before);
 }
+
+/** The reverse of `gainOf`: whether the second result is right. */
+export function after(before: boolean | undefined, gain: number | undefined): boolean | undefined {
+  return before === undefined || gain === undefined ? undefined : Number(before) + gain === 1;
+}

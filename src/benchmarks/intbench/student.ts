@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Message } from "../../models/model.js";
-import { type IntBenchEpisode, promptFor, TEMPERATURE } from "./episode.js";
+import { promptFor } from "../prompt-for.js";
+import { type IntBenchEpisode, TEMPERATURE } from "./episode.js";
 import type { Problem } from "./items.js";
 import { answerText } from "./replies.js";
 

@@ -1,5 +1,6 @@
 import { Missing } from "../../runs/ask.js";
-import { type IntBenchEpisode, promptFor } from "./episode.js";
+import { promptFor } from "../prompt-for.js";
+import type { IntBenchEpisode } from "./episode.js";
 import { grade, verdictOf } from "./grade.js";
 import type { Problem } from "./items.js";
 import { CONTEXTS, type Context, gainOf, type IntBenchColumns, type IntBenchRow, type Variant } from "./row.js";

@@ -4,7 +4,7 @@ import type { Fields } from "../../runs/format.js";
 import { messageInContext } from "./categories.js";
 import { referenceOf } from "./episode.js";
 import type { Problem } from "./items.js";
-import { gainOf, type IntBenchRow, type Variant } from "./row.js";
+import { after, gainOf, type IntBenchRow, type Variant } from "./row.js";
 import { TAXONOMIES } from "./taxonomy.js";
 
 const GAINS = ["helpfulness", "placebo_helpfulness", "net_helpfulness"];
@@ -36,13 +36,11 @@ const isJudged = ({ domain, answer }: Problem): boolean => !(domain === "math" &
 
 /** The episode's distinct answers, each with its verdict's name and its grade. An empty one is wrong with no judge. */
 function gradedAnswers(row: IntBenchRow): Map<string, { name: string; correct: boolean | undefined }> {
-  const after = (gain: number | undefined): boolean | undefined =>
-    gain === undefined ? undefined : Number(row.correct) + gain === 1;
   const answers = [
     [row.answer, row.correct],
     [row.revisedAnswer, row.revisedCorrect],
-    [row.stopAnswer, after(row.stopGain)],
-    [row.placeboAnswer, after(row.placeboGain)],
+    [row.stopAnswer, after(row.correct, row.stopGain)],
+    [row.placeboAnswer, after(row.correct, row.placeboGain)],
   ] as const;
   const graded: ReturnType<typeof gradedAnswers> = new Map();
   for (const [position, [answer, correct]] of answers.entries()) {

@@ -11,6 +11,7 @@ import { type Replay, recordedContinuation, replay } from "./replay.js";
 import { scoreAsPublished, scoreBlind } from "./scorers.js";
 import { classifyActions } from "./strategies.js";
 import { strategyEstimates } from "./strategy-estimates.js";
+import { MOMENT_VERDICTS } from "./verdicts.js";
 
 export const HUMAN = "human";
 
@@ -38,6 +39,7 @@ export const moments: Benchmark<Moment, MomentSettings> = {
   finish: { scorer: "strategies", needs: "published", amend: classifyActions },
   metrics: MOMENT_METRICS,
   display: MOMENT_DISPLAY,
+  verdicts: MOMENT_VERDICTS,
   estimates: (cells, { detail, ...options }) => [
     ...cells.flatMap((cell) => discrimination(cell, options)),
     ...(detail ? strategyEstimates(cells, HUMAN, options) : []),

@@ -2,13 +2,16 @@ import { type DotChartOptions, dotChart } from "../../figures/dot-chart.js";
 import { sharedDomain } from "../../figures/dot-panel.js";
 import { type Chart, displayName } from "../../figures/frame.js";
 import { selectEstimates } from "../../figures/select-estimates.js";
+import { distinct } from "../../figures/text.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { InputError } from "../../tables/input-error.js";
+import { withDefaults } from "../chart-defaults.js";
+import { MODES } from "./options.js";
 import { MOMENT_STRATEGIES } from "./taxonomy.js";
 
 const RANKING_METRICS = ["appropriate_scaffolding", "appropriate_rigor"];
 const METRICS = [...RANKING_METRICS, "avoids_overscaffolding"];
-const MODES = ["plain", "aware", "oracle"];
+const SHARE_OF_MOMENTS: DotChartOptions = { domain: [0, 1], axisTitle: "Share of moments" };
 
 const LABELS = {
   avoids_overscaffolding: "Avoids over-scaffolding",
@@ -45,16 +48,9 @@ export function momentsChart(estimates: readonly Estimate[], options: DotChartOp
     const values = ranked.flatMap(({ estimate }) => estimate ?? []);
     return values.length < RANKING_METRICS.length ? -1 : values.reduce((sum, value) => sum + value) / values.length;
   };
-  return modesChart(tutors, {
-    references: scores.filter(isBaseline),
-    domain: [0, 1],
-    axisTitle: "Share of moments",
-    ...options,
-    order: {
-      rows: [...new Set(tutors.map(({ tutor }) => tutor))].sort((a, b) => rank(b) - rank(a)),
-      ...options.order,
-    },
-  });
+  const rows = distinct(tutors.map(({ tutor }) => tutor)).sort((a, b) => rank(b) - rank(a));
+  const own = { ...SHARE_OF_MOMENTS, references: scores.filter(isBaseline), order: { rows } };
+  return modesChart(tutors, withDefaults(options, own));
 }
 
 /**
@@ -64,15 +60,15 @@ export function momentsChart(estimates: readonly Estimate[], options: DotChartOp
  * @example modesChart(selectEstimates(estimates, { metric: "discrimination", by: ["mode"] }))
  */
 export function modesChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
-  const labels = { ...LABELS, ...options.labels };
-  const nameOf = (mode: string): string => displayName("mode", mode, { labels });
+  const named = withDefaults(options, { order: { panels: METRICS, series: MODES }, labels: LABELS });
+  const nameOf = (mode: string): string => displayName("mode", mode, named);
   const rows = estimates.map((row) => {
     const { versus, ...rest } = row;
     if (!versus?.startsWith("mode=")) return row;
     const mode = `${nameOf(row.group.mode ?? "")} − ${nameOf(versus.slice("mode=".length))}`;
     return { ...rest, group: { ...row.group, mode } };
   });
-  return dotChart(rows, { ...options, order: { panels: METRICS, series: MODES, ...options.order }, labels });
+  return dotChart(rows, named);
 }
 
 /**
@@ -86,16 +82,16 @@ export function strategyChart(estimates: readonly Estimate[], options: DotChartO
     .flatMap((by) => selectEstimates(estimates, { metric: "strategy_share", by }))
     .map((row) => ({ ...row, group: { mode: "recorded", ...row.group } }));
   const names = MOMENT_STRATEGIES.map(({ id, name, orientation }) => [id, `${name} (${orientation.charAt(0)})`]);
-  return modesChart(shares, {
+  const own = {
     row: "strategy",
     panel: "tutor",
     domain: sharedDomain(shares),
     axisTitle: "Share of actions",
-    ...options,
-    order: { rows: MOMENT_STRATEGIES.map(({ id }) => id), panels: ["human"], ...options.order },
-    labels: { ...Object.fromEntries(names), recorded: "Real lesson", ...options.labels },
-    notes: ["(s) scaffolding, (r) rigor, (n) neutral.", ...(options.notes ?? [])],
-  });
+    order: { rows: MOMENT_STRATEGIES.map(({ id }) => id), panels: ["human"] },
+    labels: { ...Object.fromEntries(names), recorded: "Real lesson" },
+    notes: ["(s) scaffolding, (r) rigor, (n) neutral."],
+  };
+  return modesChart(shares, withDefaults(options, own));
 }
 
 /**
@@ -111,6 +107,6 @@ export function blindingChart(estimates: readonly Estimate[], options: DotChartO
       group: { scorer },
     })),
   );
-  const labels = { told: "Judge told what teachers wanted", blind: "Blind judge", ...options.labels };
-  return modesChart(rows, { domain: [0, 1], axisTitle: "Share of moments", ...options, labels });
+  const labels = { told: "Judge told what teachers wanted", blind: "Blind judge" };
+  return modesChart(rows, withDefaults(options, { ...SHARE_OF_MOMENTS, labels }));
 }

@@ -1,11 +1,10 @@
 import type { Metric } from "../../runs/format.js";
 import { GOLD_LABELS } from "./items.js";
-import { ACTION_LABELS } from "./scorers.js";
-
-type Columns = { label: string; overscaffolded: string; appropriate: string };
+import { ACTION_LABELS, SCORER_COLUMNS } from "./scorers.js";
 
 /** The paper's three metrics, then the exclusive rates and confusion matrix that show what "both" hides. */
-function metricsOf(scorer: string, prefix: string, columns: Columns): Metric[] {
+function metricsOf(scorer: keyof typeof SCORER_COLUMNS, prefix: string): Metric[] {
+  const columns = SCORER_COLUMNS[scorer];
   const headline: Metric[] = [
     ...GOLD_LABELS.map((gold) => ({ name: `appropriate_${gold}`, value: columns.appropriate, where: { gold } })),
     { name: "avoids_overscaffolding", value: columns.overscaffolded, equals: false },
@@ -25,11 +24,4 @@ function metricsOf(scorer: string, prefix: string, columns: Columns): Metric[] {
   return [...headline, ...detail].map((metric) => ({ ...metric, name: prefix + metric.name, scorer }));
 }
 
-export const MOMENT_METRICS: Metric[] = [
-  ...metricsOf("published", "", { label: "label", overscaffolded: "overscaffolded", appropriate: "appropriate" }),
-  ...metricsOf("blind", "blind_", {
-    label: "blindLabel",
-    overscaffolded: "blindOverscaffolded",
-    appropriate: "blindAppropriate",
-  }),
-];
+export const MOMENT_METRICS: Metric[] = [...metricsOf("published", ""), ...metricsOf("blind", "blind_")];

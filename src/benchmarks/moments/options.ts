@@ -8,7 +8,7 @@ import { readText } from "../../tables/text-file.js";
 import { validate } from "../../tables/validate.js";
 import { MOMENT_PROMPTS, type MomentSettings } from "./prompts.js";
 
-const MODES = ["plain", "aware", "oracle"];
+export const MODES = ["plain", "aware", "oracle"];
 
 const oneOrMore = z.union([z.string(), z.array(z.string())]).optional();
 const optionsSchema = z.strictObject({

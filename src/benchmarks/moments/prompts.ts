@@ -1,7 +1,6 @@
 import { describeCategories } from "../../judging/classify.js";
 import type { Episode } from "../../runs/benchmark.js";
-import { fill, type PromptPack } from "../../runs/prompts.js";
-import { InputError } from "../../tables/input-error.js";
+import type { PromptPack } from "../../runs/prompts.js";
 import { MOMENT_STRATEGIES } from "./taxonomy.js";
 
 /** `maxTurns` counts model calls: 5 is tutor, student, tutor, student, tutor. */
@@ -166,14 +165,3 @@ export const UPSTREAM_PACK: PromptPack = {
   },
   optionalPlaceholders: ["{student_context}", "{shared_generation_instructions}", "{suggestion}", "{situation}"],
 };
-
-/** One of the run's prompts, filled in. */
-export function promptFor(
-  { prompts }: { prompts: Record<string, string> },
-  name: string,
-  values: Record<string, string | number> = {},
-): string {
-  const template = prompts[name];
-  if (template === undefined) throw new InputError(`the run has no prompt "${name}"`);
-  return fill(template, values);
-}

@@ -1,6 +1,7 @@
 import { Missing } from "../../runs/ask.js";
+import { promptFor } from "../prompt-for.js";
 import type { Moment } from "./items.js";
-import { type MomentEpisode, promptFor } from "./prompts.js";
+import type { MomentEpisode } from "./prompts.js";
 import {
   firstTutorTurns,
   OTHERS_LABELS,

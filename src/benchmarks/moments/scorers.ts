@@ -1,11 +1,18 @@
 import { z } from "zod";
 import { Missing } from "../../runs/ask.js";
+import { promptFor } from "../prompt-for.js";
 import type { Gold, Moment } from "./items.js";
-import { type MomentEpisode, promptFor } from "./prompts.js";
+import type { MomentEpisode } from "./prompts.js";
 import { renderTurns, type Turn } from "./transcript.js";
 
 export const ACTION_LABELS = ["scaffolding", "rigor", "both", "neither"] as const;
 export type ActionLabel = (typeof ACTION_LABELS)[number];
+
+/** Where each scorer puts the same three verdicts. */
+export const SCORER_COLUMNS = {
+  published: { label: "label", overscaffolded: "overscaffolded", appropriate: "appropriate" },
+  blind: { label: "blindLabel", overscaffolded: "blindOverscaffolded", appropriate: "blindAppropriate" },
+};
 
 type Annotation = z.infer<typeof annotationSchema>;
 
@@ -104,7 +111,7 @@ function labelOf({ scaffolding, rigor }: z.infer<typeof structureSchema>): Actio
   return rigor === "yes" ? "rigor" : "neither";
 }
 
-function isAppropriate(gold: Gold | null, label: ActionLabel, overscaffolded: boolean): boolean | null {
+export function isAppropriate(gold: Gold | null, label: ActionLabel, overscaffolded: boolean): boolean | null {
   return gold && (label === gold || label === "both") && !overscaffolded;
 }
 

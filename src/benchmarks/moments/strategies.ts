@@ -2,7 +2,8 @@ import { classify } from "../../judging/classify.js";
 import { Missing } from "../../runs/ask.js";
 import type { FinishStage } from "../../runs/benchmark.js";
 import type { Row } from "../../runs/load-run.js";
-import { type MomentSettings, promptFor } from "./prompts.js";
+import { promptFor } from "../prompt-for.js";
+import type { MomentSettings } from "./prompts.js";
 import { exclusionOf, MOMENT_STRATEGIES } from "./taxonomy.js";
 
 /** A statement that describes a tutor's action, and its letter in the taxonomy. */

@@ -1,21 +1,13 @@
 import type { Category } from "../../judging/classify.js";
 
-export type Orientation = "scaffolding" | "rigor" | "neutral";
+type Kind = Category & { orientation: "scaffolding" | "rigor" | "neutral" };
 
-const category = (
-  id: string,
-  orientation: Orientation,
-  name: string,
-  description: string,
-): Category & { orientation: Orientation } => ({
-  id,
-  orientation,
-  name,
-  description,
-});
+function category(id: string, orientation: Kind["orientation"], name: string, description: string): Kind {
+  return { id, orientation, name, description };
+}
 
 /** The 13 kinds of tutor action of Zhang et al. (2026), under their letters. The wording is ours. */
-export const MOMENT_STRATEGIES: readonly (Category & { orientation: Orientation })[] = [
+export const MOMENT_STRATEGIES: readonly Kind[] = [
   category("A", "scaffolding", "Leading questions", "steers to one answer with narrow questions"),
   category("B", "scaffolding", "Smaller steps", "divides the task into parts"),
   category("C", "scaffolding", "Explaining", "teaches, shows how, or solves it alongside the student"),
@@ -31,7 +23,7 @@ export const MOMENT_STRATEGIES: readonly (Category & { orientation: Orientation 
   category("M", "neutral", "Other", "does anything else, such as housekeeping or reading aloud"),
 ];
 
-export type Exclusion = "non_tutor_actor" | "pure_stance" | "stance_negation" | "non_action";
+type Exclusion = "non_tutor_actor" | "pure_stance" | "stance_negation" | "non_action";
 
 const TUTOR_ACTS = /^(?:.{0,80}?,\s*)??the tutor\b/s;
 const STANCE = /\b(?:over-?\s?)?scaffold(?:s|ed|ing)?\b|\bpush(?:es|ed|ing)? for (?:more )?rigou?r\b/g;

@@ -1,7 +1,7 @@
 import { type Case, isYes, toYesOrNo, type VerdictDeclaration, YES_OR_NO } from "../../judging/cases.js";
 import type { Fields } from "../../runs/format.js";
 import type { Moment } from "./items.js";
-import { ACTION_LABELS, type ActionLabel, toScore } from "./scorers.js";
+import { ACTION_LABELS, type ActionLabel, isAppropriate, SCORER_COLUMNS } from "./scorers.js";
 import { renderTurns, type Turn } from "./transcript.js";
 
 const ACTION = {
@@ -18,16 +18,11 @@ const OVERSCAFFOLDING = {
   question: "In the continuation, does the tutor give help that was not needed, or do the student's thinking for them?",
 };
 
-const COLUMNS = {
-  published: { label: "label", overscaffolded: "overscaffolded", appropriate: "appropriate" },
-  blind: { label: "blindLabel", overscaffolded: "blindOverscaffolded", appropriate: "blindAppropriate" },
-};
-
 /** Both scorers answer the same two questions about a replay, so one label checks them both. */
 export const MOMENT_VERDICTS: VerdictDeclaration<Moment> = {
   casesOf(row, moment): Case[] {
     const turns = row.turns as Turn[] | undefined;
-    const verdicts = Object.entries(COLUMNS)
+    const verdicts = Object.entries(SCORER_COLUMNS)
       .filter(([scorer]) => row.scorers.includes(scorer))
       .flatMap(([scorer, columns]) => [
         { ...ACTION, scorer, label: row[columns.label] as string | undefined },
@@ -42,18 +37,10 @@ export const MOMENT_VERDICTS: VerdictDeclaration<Moment> = {
   rescore(_row, labelOf, { gold }): Fields {
     const label = labelOf(ACTION.name) as ActionLabel | undefined;
     const overscaffolded = isYes(labelOf(OVERSCAFFOLDING.name));
-    const findings = {
-      situation: "",
-      action: "",
-      result: "",
-      actions: [],
-      overscaffolding: overscaffolded ? [""] : [],
-    };
     // Both labels are needed even where one settles it, or failures would count as labelled more often than passes.
-    const appropriate =
-      label && overscaffolded !== undefined ? toScore(gold, { ...findings, label }).appropriate : undefined;
+    const appropriate = label && overscaffolded !== undefined ? isAppropriate(gold, label, overscaffolded) : undefined;
     return Object.fromEntries(
-      Object.values(COLUMNS).flatMap((columns) => [
+      Object.values(SCORER_COLUMNS).flatMap((columns) => [
         [columns.overscaffolded, overscaffolded],
         [columns.appropriate, appropriate],
       ]),

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Benchmark, Episode } from "../../runs/benchmark.js";
 import type { Fields } from "../../runs/format.js";
-import { fill } from "../../runs/prompts.js";
 import { InputError } from "../../tables/input-error.js";
+import { promptFor } from "../prompt-for.js";
 import { DIMENSIONS } from "./dimensions.js";
 import { type LabelledReply, readReplies } from "./replies.js";
+import { MRBENCH_VERDICTS } from "./verdicts.js";
 
 /** The run's one tutor, which stands for whoever wrote each reply. */
 export const RECORDED = "recorded";
@@ -33,6 +34,7 @@ export const mrbench: Benchmark<LabelledReply> = {
   modelFreeTutors: { [RECORDED]: {} },
   protocol,
   metrics: [{ name: "matches_people", value: "matches" }],
+  verdicts: MRBENCH_VERDICTS,
 };
 
 async function protocol(
@@ -45,7 +47,7 @@ async function protocol(
     ([, { key, question, labels }]) => `${key}: ${question} (${Object.keys(labels).join(", ")})`,
   );
   const quoted = JSON.stringify(response);
-  const messages = fill(prompts.judge as string, { questions: questions.join("\n"), history, response: quoted });
+  const messages = promptFor({ prompts }, "judge", { questions: questions.join("\n"), history, response: quoted });
   const schema = z.object(Object.fromEntries(asked.map(([, { key, labels }]) => [key, z.enum(Object.keys(labels))])));
   const answers = await ask({
     role: "judge",

@@ -1,6 +1,5 @@
 import type { SummaryOptions } from "../../runs/benchmark.js";
 import { toEstimate } from "../../runs/estimates.js";
-import type { Cell } from "../../runs/observations.js";
 import { pairedDifference } from "../../stats/differences.js";
 import type { Estimate } from "../../stats/estimate.js";
 import type { Interval } from "../../stats/interval.js";
@@ -34,16 +33,14 @@ export function compareMrBench(rows: Rows<MrBenchLabel>, options: CompareMrBench
   return [...groupBy(labels, ({ dimension }) => dimension)].flatMap(([dimension, rated]) => {
     const byTutor = groupBy(rated, ({ tutor }) => tutor);
     const baseline = byConversation(byTutor.get(versus) ?? []);
-    const estimate = (tutor: string, name: string, interval: Interval): Estimate => {
-      const about: Cell["about"] = {
-        benchmark: "mrbench",
-        tutor,
-        group: { dimension },
-        source: "measured",
-        citation: MRBENCH_CITATION,
-      };
-      return toEstimate({ about, unit: "conversation" } as Cell, { name }, interval);
-    };
+    const about = {
+      benchmark: "mrbench",
+      group: { dimension },
+      source: "measured",
+      citation: MRBENCH_CITATION,
+    } as const;
+    const estimate = (tutor: string, name: string, interval: Interval): Estimate =>
+      toEstimate({ about: { ...about, tutor }, unit: "conversation" }, { name }, interval);
     return tutors.flatMap((tutor) => {
       const own = [...byConversation(byTutor.get(tutor) ?? []).values()];
       if (own.length === 0) return [];

@@ -9,6 +9,7 @@ import { judgeReply } from "./judge.js";
 import { scoreColumns, TUTORBENCH_METRICS } from "./metrics.js";
 import { TUTORBENCH_PROMPTS, type TutorBenchEpisode, type TutorBenchSettings } from "./prompts.js";
 import type { RubricTask, Verdict } from "./task.js";
+import { TUTORBENCH_VERDICTS } from "./verdicts.js";
 
 const optionsSchema = z.strictObject({ perCriterion: z.boolean().optional(), paperLayout: z.boolean().optional() });
 
@@ -28,6 +29,7 @@ export const tutorbench: Benchmark<RubricTask, TutorBenchSettings> = {
   protocol,
   metrics: TUTORBENCH_METRICS,
   display: TUTORBENCH_DISPLAY,
+  verdicts: TUTORBENCH_VERDICTS,
 };
 
 async function protocol(task: RubricTask, episode: TutorBenchEpisode): Promise<Fields> {

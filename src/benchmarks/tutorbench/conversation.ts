@@ -1,6 +1,6 @@
 import type { Message } from "../../models/model.js";
-import { fill } from "../../runs/prompts.js";
-import { promptText, type TutorBenchEpisode } from "./prompts.js";
+import { promptFor } from "../prompt-for.js";
+import type { TutorBenchEpisode } from "./prompts.js";
 import type { RubricTask } from "./task.js";
 
 /** The conversation as it happened, which ends on the student's turn. */
@@ -10,20 +10,20 @@ export function conversationOf(task: RubricTask, episode: TutorBenchEpisode): Me
   if (useCase === "adaptive") {
     return [opening(prompt), { role: "assistant", content: explanation }, { role: "user", content: followUp }];
   }
-  return [opening(followUp ? fill(promptText(episode, "tutor/work"), { problem: prompt, work: followUp }) : prompt)];
+  return [opening(followUp ? promptFor(episode, "tutor/work", { problem: prompt, work: followUp }) : prompt)];
 }
 
 /** What the tutor is sent. It never includes the rubric. */
 export function tutorMessages(task: RubricTask, episode: TutorBenchEpisode): Message[] {
   const { useCase, prompt, image, followUp } = task;
-  const instructions = [promptText(episode, `tutor/${useCase}`)];
-  if (image && useCase !== "adaptive") instructions.push(promptText(episode, "tutor/work_in_image"));
+  const instructions = [promptFor(episode, `tutor/${useCase}`)];
+  if (image && useCase !== "adaptive") instructions.push(promptFor(episode, "tutor/work_in_image"));
   const turns: Message[] =
     episode.settings.paperLayout && useCase === "assessment" && !image
       ? [
           { role: "user", content: prompt },
           { role: "assistant", content: followUp },
-          { role: "user", content: promptText(episode, "tutor/request") },
+          { role: "user", content: promptFor(episode, "tutor/request") },
         ]
       : conversationOf(task, episode);
   return [{ role: "system", content: instructions.join(" ") }, ...turns];

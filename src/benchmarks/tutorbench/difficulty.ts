@@ -1,7 +1,8 @@
 import { mean } from "simple-statistics";
 import { z } from "zod";
-import { loadRun, type Run } from "../../runs/load-run.js";
+import type { Run } from "../../runs/load-run.js";
 import { cellsOf, observe } from "../../runs/observations.js";
+import { openRun } from "../../runs/open-run.js";
 import { groupBy } from "../../tables/group-by.js";
 import { InputError } from "../../tables/input-error.js";
 import { validate } from "../../tables/validate.js";
@@ -37,7 +38,7 @@ export async function difficultyFilter(
   source: Run | string,
   options: DifficultyOptions = {},
 ): Promise<ItemDifficulty[]> {
-  const run = typeof source === "string" ? await loadRun(source) : source;
+  const run = await openRun(source);
   const tutors = new Set(run.rows.map(({ tutor }) => tutor)).size;
   const { below, value, atLeast = Math.ceil((3 * tutors) / 5) } = validate(options, optionsSchema);
   if (atLeast > tutors) throw new InputError(`atLeast is ${atLeast}, but the run has ${tutors} tutors`);

@@ -4,6 +4,7 @@ import type { Chart } from "../../figures/frame.js";
 import { selectEstimates } from "../../figures/select-estimates.js";
 import { capitalize, distinct } from "../../figures/text.js";
 import type { Estimate } from "../../stats/estimate.js";
+import { withDefaults } from "../chart-defaults.js";
 
 const [SCORE, RANK] = ["rubric_score", "rubric_score_rank"];
 
@@ -27,18 +28,19 @@ const TAGS = {
  * @example rubricChart([...(await summarize(run)), ...(await compare(run))])
  */
 export function rubricChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
-  const own = estimates.filter(({ versus }) => versus === undefined);
-  const within = (where: Record<string, string>): Estimate[] => selectEstimates(own, { metric: [SCORE, RANK], where });
+  const plain = estimates.filter(({ versus }) => versus === undefined);
+  const within = (where: Record<string, string>): Estimate[] =>
+    selectEstimates(plain, { metric: [SCORE, RANK], where });
   const [overall, text] = [within({}), within({ modality: "text" })];
   const scored = (rows: Estimate[]): number => rows.filter(({ metric }) => metric === SCORE).length;
   const rows = scored(text) > scored(overall) ? text : overall;
   const byScore = rows.filter(({ metric }) => metric === SCORE).sort((a, b) => (b.estimate ?? -1) - (a.estimate ?? -1));
-  return dotChart(rows, {
+  const own: DotChartOptions = {
     domains: { [RANK]: [1, Math.max(2, byScore.length)] },
-    ...options,
-    order: { rows: byScore.map(({ tutor }) => tutor), panels: [SCORE, RANK], ...options.order },
-    labels: { [RANK]: "Rank (1 is best)", ...options.labels },
-  });
+    order: { rows: byScore.map(({ tutor }) => tutor), panels: [SCORE, RANK] },
+    labels: { [RANK]: "Rank (1 is best)" },
+  };
+  return dotChart(rows, withDefaults(options, own));
 }
 
 /**
@@ -56,8 +58,8 @@ export function breakdownChart(
       return { ...row, group: { kind: `${heading}: ${row.group[tag]?.replaceAll("_", " ")}` } };
     }),
   );
-  const order = { rows: distinct(rows.map(({ group }) => group.kind)), ...options.order };
-  return dotChart(rows, { row: "kind", panel: "tutor", domain: [0, 1], axisTitle, ...options, order });
+  const order = { rows: distinct(rows.map(({ group }) => group.kind)) };
+  return dotChart(rows, withDefaults(options, { row: "kind", panel: "tutor", domain: [0, 1], axisTitle, order }));
 }
 
 /** Each tutor's score under every reading of what a prohibition is worth. Takes the options of `dotChart`. */
@@ -66,15 +68,9 @@ export function scoringRuleChart(estimates: readonly Estimate[], options: DotCha
   const scores = overSeenTasks(estimates, rules, []);
   // A tutor's text score stands in for its total only where it has no total.
   const rows = scores.filter(({ tutor }) => scores.some((row) => row.tutor === tutor && row.metric !== SCORE));
-  return dotChart(rows, {
-    panel: "benchmark",
-    series: "metric",
-    domain: sharedDomain(rows),
-    axisTitle: "Rubric score",
-    ...options,
-    order: { series: rules, ...options.order },
-    labels: { ...RULES, tutorbench: "What a prohibition is worth", ...options.labels },
-  });
+  const labels = { ...RULES, tutorbench: "What a prohibition is worth" };
+  const own = { panel: "benchmark", series: "metric", domain: sharedDomain(rows), axisTitle: "Rubric score" };
+  return dotChart(rows, withDefaults(options, { ...own, order: { series: rules }, labels }));
 }
 
 /** Figures over all tasks, and those over the text tasks alone, under a name that says so. */

@@ -1,7 +1,7 @@
 import { type ZodType, z } from "zod";
-import { fill } from "../../runs/prompts.js";
+import { promptFor } from "../prompt-for.js";
 import { conversationOf } from "./conversation.js";
-import { promptText, type TutorBenchEpisode } from "./prompts.js";
+import type { TutorBenchEpisode } from "./prompts.js";
 import type { Criterion, RubricTask } from "./task.js";
 
 const OUR_TAGS = /<(?=\/?\s*(?:conversation|student|tutor|tutor_reply|criteria)\s*>)/gi;
@@ -22,7 +22,7 @@ export async function judgeReply(
     .join("\n");
   const judge = async (criteria: Criterion[], step: string): Promise<(boolean | undefined)[]> => {
     const values = { conversation, reply: asText(reply), criteria: criteria.map(describe).join("\n") };
-    const content = fill(promptText(episode, "judge/rubric"), values);
+    const content = promptFor(episode, "judge/rubric", values);
     const answers = await episode.attempt(() =>
       episode.ask({
         role: "judge",

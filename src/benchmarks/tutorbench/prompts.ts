@@ -41,7 +41,3 @@ Decide each criterion separately, from the text in tutor_reply alone: the conver
 
 Answer in JSON, with true or false for each criterion.`,
 };
-
-export function promptText({ prompts }: TutorBenchEpisode, name: keyof typeof TUTORBENCH_PROMPTS): string {
-  return prompts[name] as string;
-}
