@@ -1,9 +1,14 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { transformJSONSchema } from "@anthropic-ai/sdk/lib/transform-json-schema";
-import { Endpoint, ownHeadersOnly, probe, type Service } from "./endpoint.js";
+import { anthropicBatches } from "./anthropic-batches.js";
+import { Endpoint, foundNoServer, ownHeadersOnly, probe, type Service } from "./endpoint.js";
+import { CallError } from "./errors.js";
+import type { HttpFault } from "./http-faults.js";
 import type { CheckOptions, JsonSchema, Model, ModelRequest, Reply } from "./model.js";
 import { markCachePrefix, withSchemaInPrompt } from "./prompt.js";
 import { type LabelledSpec, temperatureFor } from "./spec.js";
+import { MAX_TIMEOUT_SECONDS } from "./timeout.js";
+import { leanFetch } from "./transport.js";
 
 const ANTHROPIC: Service = {
   url: "https://api.anthropic.com",
@@ -24,43 +29,42 @@ const FAULTS: Record<string, Reply["fault"]> = {
 
 type Body = Anthropic.MessageCreateParamsNonStreaming & { temperature?: number; top_p?: number };
 
+/** A long rubric can pass the limit on a schema's size, which only the API can tell. */
+class SchemaRefused extends CallError {}
+
 /** A model behind Anthropic's Messages API. */
 export function anthropicModel(name: string, spec: LabelledSpec): Model {
   const endpoint = new Endpoint(ANTHROPIC, spec);
-  const apiKey = endpoint.key ?? "none";
-  const client = new Anthropic({
-    // The SDK adds the version itself.
-    baseURL: endpoint.url.replace(/\/v1\/?$/, ""),
-    apiKey,
-    authToken: null,
-    maxRetries: 0,
-    // Without a timeout of ours, the SDK refuses a large `maxTokens`.
-    timeout: 600_000,
-    logLevel: "off",
-    defaultHeaders: {
-      ...(spec.baseUrl && ownHeadersOnly("ANTHROPIC_CUSTOM_HEADERS", apiKey)),
-      "anthropic-version": API_VERSION,
-    },
-  });
+  const client = anthropicClient(endpoint, spec);
   let takesSchemas = spec.schema !== "prompt";
+  const refusedSchemas = new Set<string>();
+
+  function bodyOf(request: ModelRequest): Body {
+    const asked = takesSchemas ? request.schema : undefined;
+    const schema = asked && !refusedSchemas.has(JSON.stringify(asked)) ? supportedPart(asked) : undefined;
+    return requestBody(name, spec, schema ? { ...request, schema } : withSchemaInPrompt(request));
+  }
+
+  function read(message: Anthropic.Message): Reply {
+    if (Array.isArray(message?.content)) return endpoint.withoutKey(readMessage(message));
+    throw endpoint.explain({ detail: `no message in ${JSON.stringify(message)}` });
+  }
+
+  /** A schema that is refused goes in the prompt from then on. */
+  function explain(fault: HttpFault, request?: ModelRequest): Error {
+    if (!request?.schema || fault.status !== 400 || !SCHEMA_REFUSED.test(fault.detail)) return endpoint.explain(fault);
+    refusedSchemas.add(JSON.stringify(request.schema));
+    return new SchemaRefused("unavailable", "the reply's schema was refused", { unbilled: true });
+  }
 
   async function complete(request: ModelRequest, signal: AbortSignal): Promise<Reply> {
-    const schema = takesSchemas && request.schema ? supportedPart(request.schema) : undefined;
-    const body = requestBody(name, spec, schema ? { ...request, schema } : withSchemaInPrompt(request));
-    let message: Anthropic.Message;
-    try {
-      message = await client.messages.create(body, { signal: AbortSignal.any([signal]) });
-    } catch (error) {
+    const body = bodyOf(request);
+    return client.messages.create(body, { signal }).then(read, (thrown) => {
       signal.throwIfAborted();
-      const { status, headers, error: fault, message } = error as InstanceType<typeof Anthropic.APIError>;
-      const detail = fault ? JSON.stringify(fault) : message;
-      // A long rubric can pass the limit on a schema's size, which only the API can tell. Its refusal is free.
-      if (schema && status === 400 && SCHEMA_REFUSED.test(detail)) return complete(withSchemaInPrompt(request), signal);
-      throw endpoint.explain({ status, headers, detail });
-    }
-    if (!Array.isArray(message?.content))
-      throw endpoint.explain({ detail: `no message in ${JSON.stringify(message)}` });
-    return endpoint.withoutKey(readMessage(message));
+      const error = explain(faultOf(thrown), body.output_config?.format ? request : undefined);
+      if (error instanceof SchemaRefused) return complete(request, signal);
+      throw error;
+    });
   }
 
   async function check({ signal }: CheckOptions): Promise<undefined> {
@@ -73,7 +77,31 @@ export function anthropicModel(name: string, spec: LabelledSpec): Model {
     }
   }
 
-  return { endpoint: endpoint.url, imageLimits: endpoint.imageLimits, check, complete };
+  const batches = anthropicBatches(client, { bodyOf, read, faultOf, explain });
+  return { endpoint: endpoint.url, imageLimits: endpoint.imageLimits, batches, check, complete };
+}
+
+function anthropicClient({ url, key: apiKey = "none" }: Endpoint, { baseUrl }: LabelledSpec): Anthropic {
+  return new Anthropic({
+    // The SDK adds the version itself.
+    baseURL: url.replace(/\/v1\/?$/, ""),
+    apiKey,
+    authToken: null,
+    maxRetries: 0,
+    // Without a timeout of ours, the SDK refuses a large `maxTokens`.
+    timeout: MAX_TIMEOUT_SECONDS * 1000,
+    fetch: leanFetch,
+    logLevel: "off",
+    defaultHeaders: {
+      ...(baseUrl && ownHeadersOnly("ANTHROPIC_CUSTOM_HEADERS", apiKey)),
+      "anthropic-version": API_VERSION,
+    },
+  });
+}
+
+function faultOf(thrown: unknown): HttpFault {
+  const { status, headers, error, message } = thrown as InstanceType<typeof Anthropic.APIError>;
+  return { status, headers, unsent: foundNoServer(thrown), detail: error ? JSON.stringify(error) : message };
 }
 
 /** The schema with unsupported keywords moved into descriptions, or nothing if its shape cannot be enforced. */

@@ -18,6 +18,8 @@ export type CompatibleProvider = Service & {
   answersToAnyName?: true;
   /** Models that cache only a prefix that is marked. */
   needsCacheMark?: RegExp;
+  /** It has OpenAI's Batch API. */
+  takesBatches?: true;
 };
 
 const EFFORT_UNSURE =
@@ -29,6 +31,7 @@ export const COMPATIBLE_PROVIDERS: Record<string, CompatibleProvider> = {
     urlEnv: "OPENAI_BASE_URL",
     keyEnv: "OPENAI_API_KEY",
     imageLimits: { bytes: 20_000_000 },
+    takesBatches: true,
   },
   gemini: {
     url: "https://generativelanguage.googleapis.com/v1beta/openai",

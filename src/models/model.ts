@@ -1,4 +1,5 @@
 import type { PullProgress } from "../tables/hub.js";
+import type { BatchApi } from "./batch-api.js";
 import type { ImageBytes, ImageLimits } from "./images.js";
 
 /** An image of a run. `file` is its SHA-256 and format, and its name in the run's images folder. */
@@ -67,6 +68,8 @@ export type Model = {
   capacity?: number;
   /** Larger images are scaled down before they reach `complete`. */
   imageLimits?: ImageLimits;
+  /** Present if the provider takes calls in batches. */
+  batches?: BatchApi;
   /** Proves that the model can be used, paying nothing. Returns a fingerprint of the weights where there is one. */
   check(options: CheckOptions): Promise<string | undefined>;
   /** Throws a `CallError` when this call fails, or a `ModelError` when every call would. */

@@ -5,6 +5,7 @@ import { Endpoint, probe } from "./endpoint.js";
 import { CallError, ModelError } from "./errors.js";
 import type { ImageBytes } from "./images.js";
 import type { CheckOptions, Message, Model, ModelRequest, Reply, TokenCounts } from "./model.js";
+import { openAiBatches } from "./openai-batches.js";
 import { describeError, type ErrorBody, explainClientError, openAiClient } from "./openai-client.js";
 import { markCachePrefix, type TextBlock, withSchemaInPrompt } from "./prompt.js";
 import { type LabelledSpec, temperatureFor } from "./spec.js";
@@ -19,40 +20,18 @@ type Target = { name: string; spec: LabelledSpec; provider: CompatibleProvider; 
 
 /** A model behind OpenAI's chat completions API, or any endpoint compatible with it. */
 export function openAiModel(name: string, spec: LabelledSpec, provider: CompatibleProvider): Model {
-  function refuseIgnoredSettings(request?: ModelRequest): void {
-    const problem = provider.ignores?.(spec, request);
-    if (problem) throw new ModelError(spec.label, problem);
-  }
-  refuseIgnoredSettings();
+  refuseIgnoredSettings(spec, provider);
   const endpoint = new Endpoint(provider, spec);
   const client = openAiClient(endpoint, spec);
+  const target = { name, spec, provider, endpoint };
 
   async function complete(request: ModelRequest, signal: AbortSignal): Promise<Reply> {
-    refuseIgnoredSettings(request);
-    const body = requestBody(request, { name, spec, provider, endpoint });
-    let completion: Completion | null;
-    try {
-      // A signal of its own, since the client leaves its listener on the one it is given.
-      completion = await client.chat.completions.create(body, { signal: AbortSignal.any([signal]) });
-    } catch (error) {
+    const body = requestBody(request, target);
+    const completion = await client.chat.completions.create(body, { signal }).catch((error) => {
       signal.throwIfAborted();
       throw explainClientError(error, endpoint);
-    }
-    const choice = completion?.choices?.[0];
-    const error = completion?.error ?? choice?.error;
-    if (error) {
-      throw endpoint.explain({
-        status: typeof error.code === "number" ? error.code : undefined,
-        detail: describeError(error),
-      });
-    }
-    if (!completion || !choice) throw new CallError("unavailable", "the reply holds no choices");
-    const { model, provider: host, usage } = completion;
-    return endpoint.withoutKey({
-      ...readChoice(choice),
-      servedBy: host && spec.model.startsWith("openrouter:") ? `${model} at ${host}` : model,
-      tokens: usage ? countTokens(usage, provider) : undefined,
     });
+    return readCompletion(completion, target);
   }
 
   async function check({ signal }: CheckOptions): Promise<undefined> {
@@ -75,13 +54,25 @@ export function openAiModel(name: string, spec: LabelledSpec, provider: Compatib
     throw new ModelError(spec.label, `the server has ${listed.join(", ")}. Use that name, or start it with --alias`);
   }
 
-  return { endpoint: endpoint.url, imageLimits: endpoint.imageLimits, check, complete };
+  const batches =
+    provider.takesBatches &&
+    openAiBatches(client, endpoint, {
+      bodyOf: (request) => requestBody(request, target),
+      read: (completion) => readCompletion(completion, target),
+    });
+  return { endpoint: endpoint.url, imageLimits: endpoint.imageLimits, batches, check, complete };
+}
+
+function refuseIgnoredSettings(spec: LabelledSpec, provider: CompatibleProvider, request?: ModelRequest): void {
+  const problem = provider.ignores?.(spec, request);
+  if (problem) throw new ModelError(spec.label, problem);
 }
 
 function requestBody(
   asked: ModelRequest,
   { name, spec, provider, endpoint }: Target,
 ): OpenAI.ChatCompletionCreateParamsNonStreaming {
+  refuseIgnoredSettings(spec, provider, asked);
   const request = provider.lacksSchemas || spec.schema === "prompt" ? withSchemaInPrompt(asked) : asked;
   const { messages, schema, cachePrefix } = request;
   const isOpenAi = endpoint.url === COMPATIBLE_PROVIDERS.openai?.url;
@@ -114,6 +105,22 @@ function toParameter(
     image_url: { url: `data:${mediaType};base64,${bytes.toString("base64")}` },
   }));
   return { role: "user", content: content ? [...parts, ...(blocks ?? [{ type: "text", text: content }])] : parts };
+}
+
+function readCompletion(completion: Completion | undefined, { spec, provider, endpoint }: Target): Reply {
+  const choice = completion?.choices?.[0];
+  const error = completion?.error ?? choice?.error;
+  if (error) {
+    const status = typeof error.code === "number" ? error.code : undefined;
+    throw endpoint.explain({ status, detail: describeError(error) });
+  }
+  if (!completion || !choice) throw new CallError("unavailable", "the reply holds no choices");
+  const { model, provider: host, usage } = completion;
+  return endpoint.withoutKey({
+    ...readChoice(choice),
+    servedBy: host && spec.model.startsWith("openrouter:") ? `${model} at ${host}` : model,
+    tokens: usage ? countTokens(usage, provider) : undefined,
+  });
 }
 
 function readChoice({ message, finish_reason }: Choice): Reply {
