@@ -1,5 +1,6 @@
+import { mean } from "../stats/descriptive.js";
 import type { Estimate } from "../stats/estimate.js";
-import { meanOf, summarizeDraws } from "../stats/mixed/draws.js";
+import { summarizeDraws } from "../stats/mixed/draws.js";
 import { predictionPoweredMean } from "../stats/prediction-powered.js";
 import { Random } from "../stats/random.js";
 
@@ -53,10 +54,10 @@ export function simulateJudge(options: SimulateJudgeOptions): Estimate[] {
     };
   };
   return [
-    spread("Judge alone", 0, (study) => meanOf(study.map(({ verdict }) => verdict))),
+    spread("Judge alone", 0, (study) => mean(study.map(({ verdict }) => verdict))),
     // The episodes are independent, so the first ones are a random sample.
     ...labelled.flatMap((size) => [
-      spread("Labels alone", size, (study) => meanOf(study.slice(0, size).map(({ passed }) => passed))),
+      spread("Labels alone", size, (study) => mean(study.slice(0, size).map(({ passed }) => passed))),
       spread("Judge corrected by labels", size, (study) => {
         const rows = study.map(({ passed, verdict }, at) => ({ label: at < size ? passed : null, verdict }));
         return predictionPoweredMean(rows, { label: "label", prediction: "verdict" }).estimate as number;

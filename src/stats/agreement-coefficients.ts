@@ -59,16 +59,11 @@ export function pooled(values: number[], metric: "nominal" | "ordinal" | "interv
     if (totals.filter((count) => count > 0).length < 2) return Number.NaN;
     const n = total(totals);
     const scores = metric === "ordinal" ? midRanks(totals) : values;
+    const seen = new Int32Array(values.length);
     let observed = 0;
     for (let unit = 0; unit < units.length; unit++) {
       const codes = units[unit]!;
-      let disagreement = 0;
-      for (let first = 1; first < codes.length; first++) {
-        for (let second = 0; second < first; second++) {
-          const [a, b] = [codes[first]!, codes[second]!];
-          if (a !== b) disagreement += metric === "nominal" ? 1 : (scores[a]! - scores[b]!) ** 2;
-        }
-      }
+      const disagreement = metric === "nominal" ? unequalPairs(codes, seen) : squaredGaps(codes, scores);
       observed += (counts[unit]! * disagreement) / (codes.length - 1);
     }
     const mean = total(totals.map((count, code) => count * scores[code]!)) / n;
@@ -78,6 +73,26 @@ export function pooled(values: number[], metric: "nominal" | "ordinal" | "interv
         : n * total(totals.map((count, code) => count * (scores[code]! - mean) ** 2));
     return 1 - ((replace ? n : n - 1) * observed) / expected;
   };
+}
+
+/** How many pairs of one unit's ratings differ. `seen` is all 0 before and after. */
+function unequalPairs(codes: readonly number[], seen: Int32Array): number {
+  let pairs = 0;
+  for (let at = 0; at < codes.length; at++) pairs += at - seen[codes[at]!]!++;
+  for (const code of codes) seen[code] = 0;
+  return pairs;
+}
+
+/** The squared difference, summed over those pairs. Measuring from the first rating keeps large scores exact. */
+function squaredGaps(codes: readonly number[], scores: ArrayLike<number>): number {
+  let sum = 0;
+  let squares = 0;
+  for (const code of codes) {
+    const gap = scores[code]! - scores[codes[0]!]!;
+    sum += gap;
+    squares += gap * gap;
+  }
+  return codes.length * squares - sum * sum;
 }
 
 function midRanks(totals: Float64Array): Float64Array {

@@ -1,7 +1,7 @@
 import { type Coefficient, categoryTotals, cohen, pooled } from "./agreement-coefficients.js";
-import { checkChoice, readCells } from "./columns.js";
+import { checkChoice } from "./columns.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
-import { codeRatings, type Ratings, type Scale } from "./ratings.js";
+import { type CodedRatings, codeRatings, type Ratings, readRatings, type Scale } from "./ratings.js";
 import { type Rows, toObjects } from "./rows.js";
 import { statisticInterval } from "./statistic-interval.js";
 
@@ -56,23 +56,19 @@ export function krippendorffAlpha(ratings: Ratings, options: AlphaOptions = {}):
 export function agreementInterval(rows: Rows<object>, options: AgreementOptions): Interval {
   const objects = toObjects(rows);
   const { raters } = options;
-  const columns = raters.map((rater) => readCells(objects, rater));
-  const ratings = objects.map((_, row) => columns.map((cells) => cells[row]));
-  const place = (row: number, rater: number): string => `Column "${raters[rater]}", row ${row + 1}`;
-  const { patterns, patternOfUnit, tally, coefficient, categoryCount } = prepare(ratings, options, place);
+  const { patterns, patternOfRow, categories, coefficient } = prepare(readRatings(objects, raters), options, raters);
   const extremes = (counts: Float64Array, added: number): number[] => {
-    const tallies = tally(counts);
-    const totals = categoryTotals(patterns, tallies, categoryCount);
+    const totals = categoryTotals(patterns, counts, categories.length);
     const rarest = totals.indexOf(totals.reduce((least, count) => Math.min(least, count)));
-    const split = (first: number): number[] => raters.map((_, rater) => ((rater + first) % 2) * (categoryCount - 1));
+    const split = (first: number): number[] =>
+      raters.map((_, rater) => ((rater + first) % 2) * (categories.length - 1));
     return [
-      coefficient([...patterns, split(0), split(1)], [...tallies, added / 2, added / 2]),
-      coefficient([...patterns, raters.map(() => rarest)], [...tallies, added]),
+      coefficient([...patterns, split(0), split(1)], [...counts, added / 2, added / 2]),
+      coefficient([...patterns, raters.map(() => rarest)], [...counts, added]),
     ];
   };
-  const compute = (counts: Float64Array): number => coefficient(patterns, tally(counts));
-  const isUsable = (row: number): boolean => patternOfUnit[row]! >= 0;
-  const interval = statisticInterval(objects, { compute, isUsable, extremes, range: [-1, 1] }, toSettings(options));
+  const compute = (counts: Float64Array): number => coefficient(patterns, counts);
+  const interval = statisticInterval(objects, { compute, patternOfRow, extremes, range: [-1, 1] }, toSettings(options));
   if (interval.estimate === null && interval.n > 0) interval.warnings.push(ALL_EQUAL);
   return interval;
 }
@@ -80,53 +76,32 @@ export function agreementInterval(rows: Rows<object>, options: AgreementOptions)
 const ALL_EQUAL = "Agreement beyond chance is undefined, because all the ratings are equal.";
 
 function agreement(ratings: Ratings, choice: Choice): number {
-  const { patterns, tally, coefficient } = prepare(ratings, choice);
+  const { patterns, counts, coefficient } = prepare(ratings, choice);
   if (patterns.length === 0) throw new RangeError("Agreement needs at least one unit with two ratings; there is none.");
-  const value = coefficient(patterns, tally(new Float64Array(ratings.length).fill(1)));
+  const value = coefficient(patterns, counts);
   if (Number.isNaN(value)) throw new RangeError(ALL_EQUAL);
   return value;
 }
 
-/** Units with the same ratings share one pattern, so a resample costs little more than counting them. */
-type Prepared = {
-  patterns: number[][];
-  patternOfUnit: number[];
-  tally(counts: Float64Array): Float64Array;
-  coefficient: Coefficient;
-  categoryCount: number;
-};
-
-function prepare(ratings: Ratings, choice: Choice, place?: (unit: number, rater: number) => string): Prepared {
+function prepare(
+  ratings: Ratings,
+  choice: Choice,
+  columns?: readonly string[],
+): CodedRatings & { coefficient: Coefficient } {
   const { statistic, metric = "nominal", weights = null } = choice;
   checkChoice("statistic", statistic, ["cohen", "fleiss", "krippendorff"]);
   checkChoice("metric", metric, statistic === "krippendorff" ? ["nominal", "ordinal", "interval"] : ["nominal"]);
   if (weights !== null) checkChoice("weights", weights, statistic === "cohen" ? ["linear", "quadratic"] : ["null"]);
   const scale: Scale = metric === "interval" ? "numeric" : metric === "ordinal" || weights ? "ordered" : "unordered";
-  const { units, values } = codeRatings(ratings, scale, choice.categories, place);
-  const odd = statistic === "cohen" ? units.findIndex((unit) => unit.length !== 2) : -1;
+  const coded = codeRatings(ratings, scale, choice.categories, columns);
+  const odd = statistic === "cohen" ? ratings.findIndex((unit) => unit.length !== 2) : -1;
   if (odd >= 0) {
     throw new RangeError(
-      `Cohen's kappa needs 2 raters, and unit ${odd + 1} has ${units[odd]!.length}. Use Fleiss' kappa.`,
+      `Cohen's kappa needs 2 raters, and unit ${odd + 1} has ${ratings[odd]!.length}. Use Fleiss' kappa.`,
     );
   }
-
-  const positions = new Map<string, number>();
-  const patterns: number[][] = [];
-  const patternOfUnit = units.map((unit) => {
-    const pattern = unit.filter((code) => code >= 0);
-    if (pattern.length < 2) return -1;
-    const key = pattern.join();
-    if (!positions.has(key)) positions.set(key, patterns.push(pattern) - 1);
-    return positions.get(key)!;
-  });
-  const tally = (counts: Float64Array): Float64Array => {
-    const tallies = new Float64Array(patterns.length);
-    for (let unit = 0; unit < counts.length; unit++) {
-      if (patternOfUnit[unit]! >= 0) tallies[patternOfUnit[unit]!]! += counts[unit]!;
-    }
-    return tallies;
-  };
+  const values = coded.categories.map(Number);
   const coefficient =
     statistic === "cohen" ? cohen(values.length, weights) : pooled(values, metric, statistic === "fleiss");
-  return { patterns, patternOfUnit, tally, coefficient, categoryCount: values.length };
+  return { ...coded, coefficient };
 }

@@ -1,9 +1,9 @@
-import { quote } from "./columns.js";
+import { checkRange, quote } from "./columns.js";
 import { type PairedOptions, pairedDifference } from "./differences.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
 import { type MeanOptions, meanInterval } from "./mean-interval.js";
 import { type Rows, toObjects } from "./rows.js";
-import type { Range } from "./sample.js";
+import { type Range, total } from "./sample.js";
 import { statisticInterval } from "./statistic-interval.js";
 
 /** Options of {@link bootstrap} for a statistic of your own. */
@@ -40,14 +40,16 @@ function anyInterval<Row extends object>(
   if ("a" in options) return pairedDifference(rows, options);
   if (!options.statistic) throw new TypeError("Say what to bootstrap: give value, or a and b, or statistic.");
   const compute = (counts: Float64Array): number => {
-    const drawn: Row[] = [];
-    for (let row = 0; row < rows.length; row++) for (let copy = counts[row]!; copy > 0; copy--) drawn.push(rows[row]!);
+    const drawn = new Array<Row>(total(counts));
+    for (let row = 0, next = 0; row < rows.length; row++) {
+      for (let copy = counts[row]!; copy > 0; copy--) drawn[next++] = rows[row]!;
+    }
     const value = options.statistic(drawn);
     if (value !== null && typeof value !== "number") {
       throw new TypeError(`statistic returned ${quote(value)}; it must return a number, or null.`);
     }
     return value ?? Number.NaN;
   };
-  const { range = [-Infinity, Infinity] } = options;
-  return statisticInterval(rows, { compute, isUsable: () => true, range }, toSettings(options));
+  const patternOfRow = Int32Array.from(rows.keys());
+  return statisticInterval(rows, { compute, patternOfRow, range: checkRange(options.range) }, toSettings(options));
 }

@@ -1,7 +1,7 @@
-import { checkChoice, isMissing, readCells } from "./columns.js";
+import { checkChoice, isMissing } from "./columns.js";
 import { readClusters } from "./design.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
-import { type CodedRatings, codeRatings } from "./ratings.js";
+import { type CodedRatings, categoryOf, codeRatings, readRatings } from "./ratings.js";
 import { type Rows, toObjects } from "./rows.js";
 import { toSample, total } from "./sample.js";
 import { statisticInterval } from "./statistic-interval.js";
@@ -43,7 +43,7 @@ type Tallies = { hits: Float64Array; cases: Float64Array; calls: Float64Array };
  */
 export function classificationScores(rows: Rows<object>, options: ClassificationOptions): Classification {
   const coded = readClasses(toObjects(rows), options);
-  const tallies = tally(coded, new Float64Array(coded.units.length).fill(1));
+  const tallies = tally(coded, coded.counts);
   const n = total(tallies.cases);
   if (n === 0) throw new RangeError(`No row has both "${options.truth}" and "${options.predicted}".`);
   const scores = (score: (metric: keyof ClassScores) => number): ClassScores => ({
@@ -52,7 +52,7 @@ export function classificationScores(rows: Rows<object>, options: Classification
     f1: score("f1"),
   });
   const accuracy = total(tallies.hits) / n;
-  const perClass = coded.labels.map((label, code) => [
+  const perClass = coded.categories.map((label, code) => [
     label,
     { ...scores((metric) => classScore(tallies, metric, code)), support: tallies.cases[code] },
   ]);
@@ -63,7 +63,7 @@ export function classificationScores(rows: Rows<object>, options: Classification
     micro: scores(() => accuracy),
     weighted: scores((metric) => averageScore(tallies, metric, "weighted")),
     n,
-    missing: coded.units.length - n,
+    missing: coded.patternOfRow.length - n,
   };
 }
 
@@ -79,19 +79,22 @@ export function classificationInterval(rows: Rows<object>, options: Classificati
   checkChoice("average", average, ["macro", "micro", "weighted"]);
   const settings = toSettings(options);
   const coded = readClasses(objects, options);
-  const isUsable = (row: number): boolean => coded.units[row]!.every((code) => code >= 0);
+  const { categories, patterns, patternOfRow } = coded;
   const ratioInterval = (weightOf: (truth: number, predicted: number) => number): Interval => {
-    const weights = Float64Array.from(coded.units, ([a, b], row) => (isUsable(row) ? weightOf(a!, b!) : Number.NaN));
-    const values = weights.map((weight, row) => (coded.units[row]![0] === coded.units[row]![1] ? weight : 0));
+    const byRow = (valueFor: typeof weightOf): Float64Array => {
+      const byPattern = patterns.map(([a, b]) => valueFor(a!, b!));
+      return new Float64Array(objects.length).map((_, row) => byPattern[patternOfRow[row]!] ?? Number.NaN);
+    };
+    const [values, weights] = [byRow((a, b) => (a === b ? weightOf(a, b) : 0)), byRow(weightOf)];
     const sample = toSample({ values, weights, clusters: readClusters(objects, options), range: [0, 1] });
     return termsInterval([{ sample, sign: 1 }], objects, settings);
   };
   if (metric === "accuracy" || (positive === undefined && average === "micro")) return ratioInterval(() => 1);
   if (positive !== undefined) {
-    const code = coded.labels.indexOf(codeRatings([[positive]], "unordered").labels[0]!);
+    const code = categories.indexOf(categoryOf(positive)!);
     const [ofCase, ofCall] = DENOMINATORS[metric];
     const interval = ratioInterval((a, b) => ofCase * Number(a === code) + ofCall * Number(b === code));
-    if (code < 0) interval.warnings.push(`No row has the class "${positive}". There are: ${coded.labels.join(", ")}.`);
+    if (code < 0) interval.warnings.push(`No row has the class "${positive}". There are: ${categories.join(", ")}.`);
     return interval;
   }
 
@@ -106,38 +109,27 @@ export function classificationInterval(rows: Rows<object>, options: Classificati
       [commonest, rarest],
       [rarest, rarest],
     ].map((pair) =>
-      averageScore(tally({ ...coded, units: [...coded.units, pair] }, [...counts, added]), metric, average),
+      averageScore(tally({ ...coded, patterns: [...patterns, pair] }, [...counts, added]), metric, average),
     );
   };
   const compute = (counts: Float64Array): number => averageScore(tally(coded, counts), metric, average);
-  return statisticInterval(objects, { compute, isUsable, extremes, range: [0, 1] }, settings);
+  return statisticInterval(objects, { compute, patternOfRow, extremes, range: [0, 1] }, settings);
 }
 
 function readClasses(rows: readonly object[], { truth, predicted, classes }: ClassificationOptions): CodedRatings {
-  const predictions = readCells(rows, predicted);
   // A class that occurs only in an incomplete row must not count in an average.
-  const pairs = readCells(rows, truth).map((cell, row) => [cell, predictions[row]]);
-  const complete = pairs.map((pair) => (pair.some(isMissing) ? [null, null] : pair));
-  return codeRatings(
-    complete,
-    "unordered",
-    classes,
-    (row, side) => `Column "${side ? predicted : truth}", row ${row + 1}`,
-  );
+  const pairs = readRatings(rows, [truth, predicted]).map((pair) => (pair.some(isMissing) ? [] : pair));
+  return codeRatings(pairs, "unordered", classes, [truth, predicted]);
 }
 
-function tally({ units, labels }: CodedRatings, counts: ArrayLike<number>): Tallies {
-  const [hits, cases, calls] = [
-    new Float64Array(labels.length),
-    new Float64Array(labels.length),
-    new Float64Array(labels.length),
-  ];
-  for (let row = 0; row < units.length; row++) {
-    const pair = units[row]!;
-    if (pair[0]! < 0) continue;
-    cases[pair[0]!]! += counts[row]!;
-    calls[pair[1]!]! += counts[row]!;
-    if (pair[0] === pair[1]) hits[pair[0]!]! += counts[row]!;
+function tally({ patterns, categories }: CodedRatings, counts: ArrayLike<number>): Tallies {
+  const hits = new Float64Array(categories.length);
+  const [cases, calls] = [hits.slice(), hits.slice()];
+  for (let at = 0; at < patterns.length; at++) {
+    const pair = patterns[at]!;
+    cases[pair[0]!]! += counts[at]!;
+    calls[pair[1]!]! += counts[at]!;
+    if (pair[0] === pair[1]) hits[pair[0]!]! += counts[at]!;
   }
   return { hits, cases, calls };
 }

@@ -38,15 +38,33 @@ export function degreesOfFreedom(sample: Sample): number {
   return total(shares) ** 2 / total(shares, 2) - 1;
 }
 
+/** The independent units of all the terms: one row of each, and where each term's own units stand among them. */
+export function alignUnits(terms: readonly Term[]): { origins: number[]; places: Int32Array[] } {
+  const highestId = Math.max(...terms.map(({ sample }) => sample.ids.reduce((most, id) => Math.max(most, id), 0)));
+  const placeOfId = new Int32Array(highestId + 1).fill(-1);
+  const origins: number[] = [];
+  const places = terms.map(({ sample }) =>
+    sample.ids.map((id, unit) => {
+      if (placeOfId[id]! < 0) placeOfId[id] = origins.push(sample.origins[unit]!) - 1;
+      return placeOfId[id]!;
+    }),
+  );
+  return { origins, places };
+}
+
+/** Adds a term's `values`, times `sign`, to the entries of `sums` that belong to its units. */
+export function addAt(sums: Float64Array, places: Int32Array, values: Float64Array, sign: number): Float64Array {
+  for (let unit = 0; unit < places.length; unit++) sums[places[unit]!]! += sign * values[unit]!;
+  return sums;
+}
+
 /** Each independent unit's pull on the signed sum of means. */
 export function jointInfluences(terms: readonly Term[]): Float64Array {
-  const byUnit = new Map<number, number>();
-  for (const { sample, sign } of terms) {
-    influences(sample.units, sample).forEach((pull, unit) => {
-      byUnit.set(sample.ids[unit]!, (byUnit.get(sample.ids[unit]!) ?? 0) + sign * pull);
-    });
-  }
-  return new Float64Array(byUnit.values());
+  const { origins, places } = alignUnits(terms);
+  const pulls = new Float64Array(origins.length);
+  for (const [at, { sample, sign }] of terms.entries())
+    addAt(pulls, places[at]!, influences(sample.units, sample), sign);
+  return pulls;
 }
 
 /** The distance from the mean to the end of its range. */
@@ -77,11 +95,10 @@ function widestMargin(sample: Sample, direction: number, level: number): number 
 }
 
 /**
- * How far the default interval for a signed sum of means reaches each way. Like Wilson's (1927), it holds the values
- * that a test would not reject, given the variance that each value implies. See docs/statistics.md for its coverage.
+ * How far the default interval for a signed sum of means reaches down and up, given their `jointInfluences`. Like
+ * Wilson's (1927), it holds the values that a test would not reject, given the variance that each value implies.
  */
-export function correctedMargins(terms: readonly Term[], level: number): [below: number, above: number] {
-  const pulls = jointInfluences(terms);
+export function correctedMargins(terms: readonly Term[], pulls: Float64Array, level: number): number[] {
   const [variance, thirdMoment] = [total(pulls, 2), total(pulls, 3)];
   const rowVariance = total(terms.map(({ sample }) => variances(sample).byRow));
   const degrees = Math.min(...terms.map(({ sample }) => degreesOfFreedom(sample)));

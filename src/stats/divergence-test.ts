@@ -78,12 +78,16 @@ export function divergenceTest(rows: Rows<object>, options: DivergenceOptions): 
       shares: categories.map((_, category) => total(group.map(({ shares }) => shares[category]!))),
     }));
   const pools: Unit[][] = [...groups.filter(isMixed), wholeClusters];
-  const measure = (): number => DIVERGENCES[divergence](...sumBySide(pools, categories.length), options);
+  const units = pools.flat();
+  const unitSides = Uint8Array.from(units, ({ side }) => side);
+  const shares = new Float64Array(units.flatMap((unit) => unit.shares));
+  const measure = (): number => DIVERGENCES[divergence](...sumBySide(shares, unitSides), options);
   const estimate = measure();
+  const sizes = pools.map(({ length }) => length);
   const random = new Random(seed);
   const permuted = new Float64Array(resamples)
     .map(() => {
-      for (const pool of pools) shuffleSides(pool, random);
+      shuffleWithin(sizes, unitSides, random);
       return measure();
     })
     .sort();
@@ -98,20 +102,27 @@ export function divergenceTest(rows: Rows<object>, options: DivergenceOptions): 
 
 type Unit = { shares: number[]; side: number };
 
-function sumBySide(pools: Unit[][], categoryCount: number): [Float64Array, Float64Array] {
-  const sums: [Float64Array, Float64Array] = [new Float64Array(categoryCount), new Float64Array(categoryCount)];
-  for (const pool of pools) {
-    for (const { shares, side } of pool) {
-      const sum = sums[side]!;
-      for (let category = 0; category < categoryCount; category++) sum[category]! += shares[category]!;
-    }
+/** `shares` holds the categories of each unit in turn. */
+function sumBySide(shares: Float64Array, sides: Uint8Array): [Float64Array, Float64Array] {
+  const width = (shares.length / sides.length) | 0;
+  const sums = new Float64Array(2 * width);
+  for (let unit = 0; unit < sides.length; unit++) {
+    const start = sides[unit]! * width;
+    for (let category = 0; category < width; category++) sums[start + category]! += shares[unit * width + category]!;
   }
-  return sums;
+  return [sums.subarray(0, width), sums.subarray(width)];
 }
 
-function shuffleSides(pool: Unit[], random: Random): void {
-  for (let last = pool.length - 1; last > 0; last--) {
-    const [unit, other] = [pool[last]!, pool[random.below(last + 1)]!];
-    [unit.side, other.side] = [other.side, unit.side];
+/** Shuffles each of the stretches of these sizes. */
+function shuffleWithin(sizes: readonly number[], sides: Uint8Array, random: Random): void {
+  let start = 0;
+  for (const size of sizes) {
+    for (let last = size - 1; last > 0; last--) {
+      const other = start + random.below(last + 1);
+      const held = sides[other]!;
+      sides[other] = sides[start + last]!;
+      sides[start + last] = held;
+    }
+    start += size;
   }
 }

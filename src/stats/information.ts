@@ -1,4 +1,4 @@
-import { quote, toNumber } from "./columns.js";
+import { checkNumber, quote, toNumber } from "./columns.js";
 import { total } from "./sample.js";
 
 /** Counts or shares, one for each category. They are divided by their sum. */
@@ -46,8 +46,7 @@ function toSharePair(a: Counts, b: Counts, options: InformationOptions): [Float6
 }
 
 function toShares(counts: Counts, { smoothing = 0 }: InformationOptions): Float64Array {
-  if (!(smoothing >= 0 && smoothing < Infinity))
-    throw new RangeError(`smoothing is ${smoothing}; it must be 0 or more.`);
+  checkNumber("smoothing", smoothing, "of 0 or more", (value) => value >= 0);
   const smoothed = new Float64Array(counts.length).map((_, category) => {
     const count = toNumber(counts[category]) ?? Number.NaN;
     if (count >= 0) return count + smoothing;
@@ -59,6 +58,6 @@ function toShares(counts: Counts, { smoothing = 0 }: InformationOptions): Float6
 }
 
 function logOfBase({ base = Math.E }: InformationOptions): number {
-  if (!(base > 1 && base < Infinity)) throw new RangeError(`base is ${base}; it must be above 1, such as 2 for bits.`);
+  checkNumber("base", base, "above 1, such as 2 for bits", (value) => value > 1);
   return Math.log(base);
 }

@@ -1,4 +1,4 @@
-import { checkChoice } from "./columns.js";
+import { checkChoice, checkCount, checkNumber } from "./columns.js";
 
 /** The ways to compute an interval. `corrected` is the default; the others are those that papers report. */
 export const INTERVAL_METHODS = ["corrected", "percentile", "bca", "wald"] as const;
@@ -49,11 +49,9 @@ export type Settings = Required<Omit<IntervalOptions, "cluster" | "strata">> & I
 export function toSettings(options: IntervalOptions): Settings {
   const { cluster, strata, level = 0.95, method = "corrected", resamples = 10_000, seed = 1 } = options;
   checkChoice("method", method, INTERVAL_METHODS);
-  if (!(level > 0 && level < 1)) throw new RangeError(`level is ${level}; it must be between 0 and 1, such as 0.95.`);
-  if (!(Number.isInteger(resamples) && resamples >= 2 && resamples <= 1e7)) {
-    throw new RangeError(`resamples is ${resamples}; it must be a whole number from 2 to 10,000,000.`);
-  }
-  if (!Number.isInteger(seed)) throw new RangeError(`seed is ${seed}; it must be a whole number.`);
+  checkNumber("level", level, "between 0 and 1, such as 0.95", (value) => value > 0 && value < 1);
+  checkCount("resamples", resamples, 2, 1e7);
+  checkNumber("seed", seed, "with no fraction", Number.isInteger);
   return { cluster, strata, level, method, resamples, seed };
 }
 

@@ -1,12 +1,10 @@
-import { checkChoice, readNumbers } from "./columns.js";
+import { checkChoice, checkRange, readNumbers } from "./columns.js";
 import { variances } from "./corrected.js";
 import { readClusters } from "./design.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
 import { type Rows, toObjects } from "./rows.js";
 import { type Columns, impliedRange, type Range, toSample, total } from "./sample.js";
 import { termsInterval } from "./terms-interval.js";
-
-export { INTERVAL_METHODS, type IntervalMethod } from "./interval.js";
 
 /** Options of {@link meanInterval}. */
 export type MeanOptions = IntervalOptions & {
@@ -59,5 +57,5 @@ export function readColumns(rows: readonly object[], options: MeanOptions): Colu
   const values = readNumbers(rows, value, per === undefined ? range : undefined);
   const weights = per === undefined ? undefined : readNumbers(rows, per, [0, Infinity]);
   const ratios = weights ? values.map((numerator, row) => numerator / weights[row]!) : values;
-  return { values, weights, clusters: readClusters(rows, options), range: range ?? impliedRange(ratios) };
+  return { values, weights, clusters: readClusters(rows, options), range: checkRange(range ?? impliedRange(ratios)) };
 }

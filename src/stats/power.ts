@@ -1,4 +1,5 @@
 import jStat from "jstat";
+import { checkNumber } from "./columns.js";
 import { degreesOfFreedom, variances } from "./corrected.js";
 import { type PairedOptions, pairedSample } from "./differences.js";
 import { toSettings } from "./interval.js";
@@ -44,10 +45,8 @@ export function sampleSize(
 ): SampleSize {
   const { difference, power = 0.8 } = options;
   const { level } = toSettings(options);
-  if (!(difference > 0 && difference < Infinity))
-    throw new RangeError(`difference is ${difference}; it must be above 0.`);
-  if (!(power >= 0.5 && power < 1))
-    throw new RangeError(`power is ${power}; it must be from 0.5 to below 1, such as 0.8.`);
+  checkNumber("difference", difference, "above 0", (value) => value > 0);
+  checkNumber("power", power, "from 0.5 to below 1, such as 0.8", (value) => value >= 0.5 && value < 1);
   const objects = toObjects(rows);
   const sample = pairedSample(objects, options);
   const [n, clusters] = [sample.rows.values.length, sample.units.values.length];

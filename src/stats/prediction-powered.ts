@@ -1,5 +1,6 @@
-import { readNumbers } from "./columns.js";
+import { checkNumber, readNumbers } from "./columns.js";
 import { effectiveCount, jointInfluences, type Term } from "./corrected.js";
+import { extent } from "./descriptive.js";
 import { readClusters } from "./design.js";
 import { type Interval, type IntervalOptions, toSettings } from "./interval.js";
 import { type Rows, toObjects } from "./rows.js";
@@ -44,7 +45,7 @@ export function predictionPoweredMean(
   }
   const known = predictions.filter(Number.isFinite);
   const wanted = options.lambda ?? tune(labels, predictions, labelled, known);
-  if (!(wanted >= 0 && wanted <= 1)) throw new RangeError(`lambda is ${wanted}; it must be from 0 to 1.`);
+  checkNumber("lambda", wanted, "from 0 to 1", (value) => value >= 0 && value <= 1);
   const lambda = known.length > labelled.length ? wanted : 0;
 
   const range = options.range ?? impliedRange(labels);
@@ -98,8 +99,4 @@ function isLargeSample(terms: Term[], span: number): boolean {
   const variance = total(errors, 2);
   const hasErrors = variance * counts[0]! ** 2 > 5 * span ** 2 && span > 0;
   return Math.min(...counts) >= 100 && hasErrors && Math.abs(total(errors, 3)) < 0.15 * variance ** 1.5;
-}
-
-function extent(values: Float64Array): Range {
-  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
 }

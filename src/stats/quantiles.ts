@@ -1,6 +1,6 @@
 import jStat from "jstat";
 
-/** The standard normal distribution function. */
+/** The standard normal distribution function. That of simple-statistics is a table, which stops at 0.001. */
 export function normalProbability(z: number): number {
   return jStat.normal.cdf(z, 0, 1);
 }

@@ -1,4 +1,4 @@
-import { quantile } from "simple-statistics";
+import { quantile, sampleStandardDeviation } from "./descriptive.js";
 import type { Limits, Settings } from "./interval.js";
 import { criticalValue, exactUpperLimit, normalProbability, normalQuantile } from "./quantiles.js";
 import { clamp, type Range, total } from "./sample.js";
@@ -20,17 +20,17 @@ export type Resampled = {
 
 /** Limits from bootstrap replicates. Those on which the statistic is undefined are left out. */
 export function bootstrapLimits(resampled: Resampled, { method, level }: Settings): Limits {
-  const { estimate, range, effectiveCount, strata } = resampled;
-  const { replicates } = resampled;
+  const { estimate, replicates, range, effectiveCount, strata } = resampled;
   const defined = Number.isFinite(total(replicates)) ? replicates : replicates.filter(Number.isFinite);
   if (defined.length < 2) throw new RangeError("The statistic is undefined on the resamples. It needs more data.");
-  const se = spread(defined);
+  const spread = sampleStandardDeviation(defined);
+  const se = spread <= ROUNDING * Math.abs(estimate) ? 0 : spread;
   const wald = (critical: number): number[] => [estimate - critical * se, estimate + critical * se];
   const critical = criticalValue(level);
   const degrees = effectiveCount - strata;
   let held: readonly number[];
-  if (method === "percentile") held = [atDeviate(defined, -critical), atDeviate(defined, critical)];
-  else if (method === "bca") held = bcaLimits(defined, critical, resampled);
+  if (method === "percentile") held = atDeviates(defined, [-critical, critical]);
+  else if (method === "bca") held = bcaLimits(defined, se, critical, resampled);
   else if (method === "wald") held = wald(critical);
   else if (degrees < 1 - 1e-9 || (se === 0 && range[1] - range[0] === Infinity)) held = range;
   else {
@@ -38,7 +38,7 @@ export function bootstrapLimits(resampled: Resampled, { method, level }: Setting
     const expanded = criticalValue(level, degrees) * Math.sqrt(effectiveCount / degrees);
     const unseen = exactUpperLimit(0, effectiveCount, level);
     const extremes = resampled.extremes?.(unseen) ?? range.map((end) => estimate + unseen * (end - estimate));
-    held = [...wald(expanded), ...bcaLimits(defined, expanded, resampled), ...extremes.filter(Number.isFinite)];
+    held = [...wald(expanded), ...bcaLimits(defined, se, expanded, resampled), ...extremes.filter(Number.isFinite)];
   }
   return {
     estimate,
@@ -50,8 +50,9 @@ export function bootstrapLimits(resampled: Resampled, { method, level }: Setting
 }
 
 /** Efron's (1987) bias-corrected and accelerated limits. Replicates that tie with the estimate count half. */
-function bcaLimits(replicates: Float64Array, critical: number, { estimate, jackknife }: Resampled): number[] {
-  const tie = ROUNDING * (Math.abs(estimate) + spread(replicates));
+function bcaLimits(replicates: Float64Array, se: number, critical: number, resampled: Resampled): number[] {
+  const { estimate, jackknife } = resampled;
+  const tie = ROUNDING * (Math.abs(estimate) + se);
   let below = 0;
   for (let index = 0; index < replicates.length; index++) {
     below += (Number(replicates[index]! < estimate - tie) + Number(replicates[index]! <= estimate + tie)) / 2;
@@ -64,23 +65,10 @@ function bcaLimits(replicates: Float64Array, critical: number, { estimate, jackk
   });
   const moment = (power: 2 | 3): number => total(influences.map((stratum) => total(stratum, power)));
   const acceleration = moment(3) / (6 * moment(2) ** 1.5) || 0;
-  return [bias - critical, bias + critical].map((deviate) =>
-    atDeviate(replicates, bias + deviate / Math.max(1e-9, 1 - acceleration * deviate)),
-  );
+  const accelerate = (deviate: number): number => bias + deviate / Math.max(1e-9, 1 - acceleration * deviate);
+  return atDeviates(replicates, [bias - critical, bias + critical].map(accelerate));
 }
 
-/** The standard deviation, or 0 if it is only rounding error. */
-function spread(replicates: Float64Array): number {
-  const mean = total(replicates) / replicates.length;
-  let squares = 0;
-  for (let index = 0; index < replicates.length; index++) {
-    const deviation = replicates[index]! - mean;
-    squares += deviation * deviation;
-  }
-  const deviation = Math.sqrt(squares / (replicates.length - 1));
-  return deviation <= ROUNDING * Math.abs(mean) ? 0 : deviation;
-}
-
-function atDeviate(replicates: Float64Array, deviate: number): number {
-  return quantile(replicates as unknown as number[], normalProbability(deviate));
+function atDeviates(replicates: Float64Array, deviates: number[]): number[] {
+  return deviates.map((deviate) => quantile(replicates, normalProbability(deviate)));
 }

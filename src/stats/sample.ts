@@ -1,4 +1,4 @@
-import { sum } from "simple-statistics";
+import { sum } from "./descriptive.js";
 
 /** The lowest and highest possible value. Either may be infinite. */
 export type Range = readonly [low: number, high: number];
@@ -53,7 +53,7 @@ export function toSample({ values, weights, clusters, range }: Columns): Sample 
     sums.weights[count - 1]! += rows.weights[position]!;
   }
   const weight = total(rows.weights);
-  const mean = sum(rows.values as unknown as number[]) / weight;
+  const mean = sum(rows.values) / weight;
   if (weight > 0 && Math.abs(clamp(mean, range) - mean) > 1e-8) {
     throw new RangeError(
       `The estimate is ${mean}, outside the range [${range.join(", ")}]. Correct the values or the range.`,

@@ -8,6 +8,8 @@ import { total } from "./sample.js";
 
 /** Up to this many clusters that differ, every pattern of signs is tried. */
 const MOST_ENUMERATED = 16;
+/** Patterns of signs that are summed together, so that a large sample's tables are not read afresh for each. */
+const BATCH = 256;
 
 /** The result of a two-sided test of a minus b. */
 export type PairedTest = { estimate: number; p: number; n: number; missing: number; method: string };
@@ -32,13 +34,15 @@ export function permutationTest(
   const patterns = isExact ? 2 ** sums.length : resamples;
   const random = new Random(seed);
   let extreme = 0;
-  for (let pattern = 0; pattern < patterns; pattern++) {
-    let sum = 0;
-    for (let start = 0; start < tables.length; start += 1024) {
-      const signs = isExact ? pattern : random.bits();
-      for (let byte = 0; byte < 4; byte++) sum += tables[start + 256 * byte + ((signs >>> (8 * byte)) & 255)]!;
+  const words = tables.length / 1024;
+  const signs = new Int32Array(BATCH * words);
+  for (let first = 0; first < patterns; first += BATCH) {
+    const batch = new Float64Array(Math.min(BATCH, patterns - first));
+    for (let at = 0; at < batch.length; at++) {
+      for (let word = 0; word < words; word++) signs[word * BATCH + at] = isExact ? first + at : random.bits();
     }
-    if (Math.abs(sum) >= threshold) extreme++;
+    addSigned(batch, signs, tables);
+    for (const sum of batch) if (Math.abs(sum) >= threshold) extreme++;
   }
   return {
     estimate: sample.mean,
@@ -46,6 +50,19 @@ export function permutationTest(
     ...counts,
     method: isExact ? "exact sign-flip test" : `sign-flip test, ${resamples} resamples`,
   };
+}
+
+/** Adds to each of `sums` the values under its own signs, which fill one word for every 32 values. */
+function addSigned(sums: Float64Array, signs: Int32Array, tables: Float64Array): void {
+  for (let start = 0; start < tables.length; start += 1024) {
+    const first = (start >> 10) * BATCH;
+    for (let at = 0; at < sums.length; at++) {
+      const word = signs[first + at]!;
+      let sum = sums[at]!;
+      for (let byte = 0; byte < 4; byte++) sum += tables[start + 256 * byte + ((word >>> (8 * byte)) & 255)]!;
+      sums[at] = sum;
+    }
+  }
 }
 
 /** For every 8 values, their sums under all 256 patterns of signs; padded to a whole number of 32-bit words. */
@@ -75,10 +92,8 @@ export function mcnemarTest(
   });
   const differences = a!.map((value, row) => value - b![row]!).filter(Number.isFinite);
   const counts = countPairs(objects, differences.length, options);
-  const [onlyA, onlyB] = [1, -1].map((sign) => differences.filter((value) => value === sign).length) as [
-    number,
-    number,
-  ];
+  const onlyA = differences.filter((value) => value > 0).length;
+  const onlyB = differences.filter((value) => value < 0).length;
   let tail = 0;
   for (let count = 0; count <= Math.min(onlyA, onlyB); count++) {
     tail += Math.exp(jStat.combinationln(onlyA + onlyB, count) - (onlyA + onlyB) * Math.LN2);

@@ -1,3 +1,4 @@
+import { intern } from "./columns.js";
 import { groupIndices, readClusters, stratify } from "./design.js";
 import { type Interval, type Settings, toInterval } from "./interval.js";
 import { Random } from "./random.js";
@@ -7,11 +8,12 @@ import { type Range, total } from "./sample.js";
 /** Beyond this many units, the jackknife leaves them out in batches, so that its time stays linear. */
 const JACKKNIFE_BATCHES = 1000;
 
-/** A statistic of any form, as a function of how often each row is counted. */
+/** A statistic of any form, as a function of how many rows of each pattern are counted. */
 export type Statistic = {
+  /** Rows that the statistic cannot tell apart may share a pattern. They are numbered from 0; -1 is a missing row. */
+  patternOfRow: Int32Array;
   /** NaN where the statistic is undefined. `counts` is reused between calls. */
   compute(counts: Float64Array): number;
-  isUsable(row: number): boolean;
   range: Range;
   /** The statistic after adding this many of the least, and of the most, favourable rows. */
   extremes?(counts: Float64Array, added: number): number[];
@@ -19,26 +21,19 @@ export type Statistic = {
 
 /** The bootstrap interval of any statistic. The estimate is null where the statistic is undefined. */
 export function statisticInterval(rows: readonly object[], statistic: Statistic, settings: Settings): Interval {
-  const { compute, range, extremes } = statistic;
+  const { patternOfRow, compute, range, extremes } = statistic;
   const clusters = readClusters(rows, settings);
-  const units = groupIndices(rows.map((_, row) => (statistic.isUsable(row) ? (clusters?.[row] ?? row) : -1)));
+  const units = groupIndices(patternOfRow.map((pattern, row) => (pattern < 0 ? -1 : (clusters?.[row] ?? row))));
   const sizes = units.map((members) => members.length);
   const n = total(sizes);
   const used = { n, missing: rows.length - n, clusters: units.length };
 
-  const counts = new Float64Array(rows.length);
-  const unitOfRow = new Int32Array(rows.length).fill(units.length);
-  for (const [unit, members] of units.entries()) for (const row of members) unitOfRow[row] = unit;
-  // The last entry is that of the unusable rows, and stays 0.
-  const draws = new Int32Array(units.length + 1);
-  const rowCounts = (): Float64Array => {
-    for (let row = 0; row < counts.length; row++) counts[row] = draws[unitOfRow[row]!]!;
-    return counts;
-  };
+  const { kindOfUnit, draws, countPatterns } = tallyUnits(units, patternOfRow);
+  const everyUnit = draws.slice();
   const without = (leftOut: readonly number[]): Float64Array => {
-    draws.fill(1, 0, units.length);
-    for (const unit of leftOut) draws[unit] = 0;
-    return rowCounts();
+    draws.set(everyUnit);
+    for (const unit of leftOut) draws[kindOfUnit[unit]!]!--;
+    return countPatterns();
   };
   const estimate = n === 0 ? Number.NaN : compute(without([]));
   if (!Number.isFinite(estimate)) return toInterval(null, used, settings, true);
@@ -49,12 +44,13 @@ export function statisticInterval(rows: readonly object[], statistic: Statistic,
     settings,
   );
   const random = new Random(settings.seed);
+  const kindsByStratum = strata.map((members) => Int32Array.from(members, (unit) => kindOfUnit[unit]!));
   const replicates = new Float64Array(settings.resamples).map(() => {
     draws.fill(0);
-    for (const members of strata) {
-      for (let draw = 0; draw < members.length; draw++) draws[members[random.below(members.length)]!]!++;
+    for (const kinds of kindsByStratum) {
+      for (let draw = 0; draw < kinds.length; draw++) draws[kinds[random.below(kinds.length)]!]!++;
     }
-    return compute(rowCounts());
+    return compute(countPatterns());
   });
   const jackknife = (): Float64Array[] =>
     strata.map((members) => {
@@ -84,4 +80,35 @@ export function statisticInterval(rows: readonly object[], statistic: Statistic,
     );
   }
   return interval;
+}
+
+/** `draws` holds how many units of each kind are counted, at first all. `countPatterns` gives their rows by pattern. */
+type Tally = { kindOfUnit: number[]; draws: Int32Array; countPatterns(): Float64Array };
+
+/** Units with the same patterns are of one kind, so a resample need not visit every row. */
+function tallyUnits(units: readonly number[][], patternOfRow: Int32Array): Tally {
+  const kinds = new Map<string, number>();
+  const entries: number[] = [];
+  const kindOfUnit = units.map((members) => {
+    const patterns = members.map((row) => patternOfRow[row]!).sort((a, b) => a - b);
+    const known = kinds.size;
+    const kind = intern(kinds, patterns.join());
+    if (kind < known) return kind;
+    for (const [at, pattern] of patterns.entries()) {
+      if (pattern === patterns[at - 1]) entries[entries.length - 1]!++;
+      else entries.push(kind, pattern, 1);
+    }
+    return kind;
+  });
+  const draws = new Int32Array(kinds.size);
+  for (const kind of kindOfUnit) draws[kind]!++;
+  // Three numbers each: a kind, a pattern, and how many of its rows a unit of that kind has.
+  const table = new Int32Array(entries);
+  const counts = new Float64Array(1 + patternOfRow.reduce((most, pattern) => Math.max(most, pattern), -1));
+  const countPatterns = (): Float64Array => {
+    counts.fill(0);
+    for (let at = 0; at < table.length; at += 3) counts[table[at + 1]!]! += draws[table[at]!]! * table[at + 2]!;
+    return counts;
+  };
+  return { kindOfUnit, draws, countPatterns };
 }

@@ -1,6 +1,5 @@
-import jStat from "jstat";
 import type { Estimate } from "./estimate.js";
-import { criticalValue } from "./quantiles.js";
+import { criticalValue, normalProbability } from "./quantiles.js";
 import { rankIntervals } from "./ranks.js";
 
 /**
@@ -21,7 +20,7 @@ export function unpairedRanks(scores: readonly Estimate[]): Estimate[] {
     known.slice(0, at).map((b) => {
       const estimate = a.estimate - b.estimate;
       const z = estimate === 0 ? 0 : Math.abs(estimate) / Math.hypot(a.error, b.error);
-      return { a: a.tutor, b: b.tutor, estimate, p: 2 * jStat.normal.cdf(-z, 0, 1) };
+      return { a: a.tutor, b: b.tutor, estimate, p: 2 * normalProbability(-z) };
     }),
   );
   const ranks = new Map(rankIntervals(contrasts).map((rank) => [rank.name, rank]));

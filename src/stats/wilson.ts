@@ -1,3 +1,4 @@
+import { checkNumber } from "./columns.js";
 import { toSettings } from "./interval.js";
 import { criticalValue } from "./quantiles.js";
 
@@ -10,11 +11,8 @@ export function wilsonInterval(
   { successes, n }: { successes: number; n: number },
   options: { level?: number } = {},
 ): { estimate: number; lower: number; upper: number } {
-  if (!(n > 0 && n < Infinity && successes >= 0 && successes <= n)) {
-    throw new RangeError(
-      `There are ${successes} successes in ${n} trials; n must be positive, and successes from 0 to n.`,
-    );
-  }
+  checkNumber("n", n, "of trials above 0", (value) => value > 0);
+  checkNumber("successes", successes, `from 0 to the ${n} trials`, (value) => value >= 0 && value <= n);
   const square = criticalValue(toSettings(options).level) ** 2;
   const lowerLimit = (count: number): number =>
     (count + square / 2 - Math.sqrt(square * ((count * (n - count)) / n + square / 4))) / (n + square);

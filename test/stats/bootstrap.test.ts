@@ -126,5 +126,5 @@ test("Wilson's interval stays within 0 and 1", () => {
     expect(wilsonInterval({ successes: 0, n }).lower).toBe(0);
     expect(wilsonInterval({ successes: n, n }).upper).toBe(1);
   }
-  expect(() => wilsonInterval({ successes: 3, n: 2 })).toThrow(/3 successes in 2 trials/);
+  expect(() => wilsonInterval({ successes: 3, n: 2 })).toThrow(/successes is 3; .* the 2 trials/);
 });

@@ -1,12 +1,12 @@
-import { toNumber } from "../columns.js";
+import { checkChoice, checkNames, toNumber } from "../columns.js";
+import { mean } from "../descriptive.js";
 import type { Estimate } from "../estimate.js";
 import { type Predictors, valueAt } from "./columns.js";
-import { meanOf, summarizeDraws } from "./draws.js";
+import { summarizeDraws } from "./draws.js";
 import { type EstimateLabels, toEstimate } from "./estimates.js";
 import { FAMILIES, logistic } from "./families.js";
 import type { MixedModelFit } from "./fit.js";
 import { addScaled } from "./matrix.js";
-import { checkNames } from "./options.js";
 import { correlationTerm, sdTerm } from "./terms.js";
 
 /** Options of {@link cellMeans}. */
@@ -77,8 +77,7 @@ export function cellDraws(fit: MixedModelFit, options: CellMeanOptions = {}): Ce
   const names = Object.keys(predictors);
   checkNames("the options", Object.keys(options), ["by", "at", "groups", "benchmark", "metric", "tutor", "source"]);
   checkNames("at", Object.keys(at), names);
-  if (groups !== "average" && groups !== "typical")
-    throw new Error(`groups is "${groups}". Use "average" or "typical".`);
+  checkChoice("groups", groups, ["average", "typical"]);
   const held = new Map(names.map((name) => [name, heldValues(name, predictors, at)]));
   const by = options.by ?? names.filter((name) => held.get(name)!.length > 1 || Object.hasOwn(at, name));
   checkNames("the model's predictors", by, names);
@@ -93,11 +92,11 @@ export function cellDraws(fit: MixedModelFit, options: CellMeanOptions = {}): Ce
   const averaged = names.reduce((count, name) => (by.includes(name) ? count : count * held.get(name)!.length), 1);
   return Array.from({ length: size / averaged }, (_, index) => {
     const points = grid.slice(index * averaged, (index + 1) * averaged);
-    const mean = new Float64Array(fit.sampler.chains * fit.sampler.draws);
-    for (const point of points) addScaled(mean, 1 / averaged, meanResponse(fit, draws, point, groups));
+    const average = new Float64Array(fit.sampler.chains * fit.sampler.draws);
+    for (const point of points) addScaled(average, 1 / averaged, meanResponse(fit, draws, point, groups));
     const label = (name: string, value: number): string => predictors[name]!.levels?.[value] ?? String(value);
     const cell = Object.fromEntries(by.map((name) => [name, label(name, points[0]![name]!.values[0]!)]));
-    return { cell, draws: mean };
+    return { cell, draws: average };
   });
 }
 
@@ -105,7 +104,7 @@ function heldValues(name: string, predictors: Predictors, at: NonNullable<CellMe
   const { levels, values } = predictors[name]!;
   if (!Object.hasOwn(at, name)) {
     const distinct = [...new Set(values)];
-    return levels || distinct.length === 2 ? distinct.sort((a, b) => a - b) : [meanOf(values)];
+    return levels || distinct.length === 2 ? distinct.sort((a, b) => a - b) : [mean(values)];
   }
   const held = [at[name]].flat().map((value) => (levels ? levels.indexOf(String(value)) : toNumber(value)!));
   if (held.length > 0 && held.every((value) => (levels ? value >= 0 : Number.isFinite(value)))) return held;
@@ -129,30 +128,23 @@ function meanResponse(
       return draws.get(sdTerm(grouping, at))!.map((sd) => sd * value);
     });
     for (const [row, spread] of spreads.entries()) {
-      addScaled(
-        variance,
-        1,
-        spread.map((value) => value * value),
-      );
-      for (const [first, other] of spreads.slice(0, row).entries()) {
-        const correlations = draws.get(correlationTerm(grouping, first, row))!;
-        addScaled(
-          variance,
-          2,
-          correlations.map((correlation, draw) => correlation * spread[draw]! * other[draw]!),
-        );
+      for (const [first, other] of spreads.slice(0, row + 1).entries()) {
+        const correlations = first < row ? draws.get(correlationTerm(grouping, first, row)) : undefined;
+        for (let draw = 0; draw < variance.length; draw++) {
+          variance[draw]! += (correlations ? 2 * correlations[draw]! : 1) * spread[draw]! * other[draw]!;
+        }
       }
     }
   }
-  return predictor.map((mean, draw) => meanLogistic(mean, Math.sqrt(Math.max(variance[draw]!, 0))));
+  return predictor.map((logit, draw) => meanLogistic(logit, Math.sqrt(Math.max(variance[draw]!, 0))));
 }
 
 /** The mean of logistic(x) for normal x, by the trapezoid rule, whose error at this step is below 1e-6. */
-function meanLogistic(mean: number, sd: number): number {
+function meanLogistic(centre: number, sd: number): number {
   const step = 1 / Math.max(1.3, Math.min(sd, 1e4) * 1.1);
-  let sum = logistic(mean);
+  let sum = logistic(centre);
   for (let z = step; z < 6; z += step)
-    sum += Math.exp(-0.5 * z * z) * (logistic(mean + sd * z) + logistic(mean - sd * z));
+    sum += Math.exp(-0.5 * z * z) * (logistic(centre + sd * z) + logistic(centre - sd * z));
   return (sum * step) / Math.sqrt(2 * Math.PI);
 }
 

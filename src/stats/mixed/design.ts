@@ -1,3 +1,4 @@
+import { checkChoice } from "../columns.js";
 import { type Rows, toObjects } from "../rows.js";
 import { type Column, checkEstimable, codeTerms, type Predictors } from "./columns.js";
 import { FAMILIES, type FamilyName } from "./families.js";
@@ -77,9 +78,7 @@ export function buildDesign(rows: Rows<object>, options: DesignOptions): Design 
 }
 
 function checkFamily({ response, trials, failures }: Formula, family: FamilyName): void {
-  if (!Object.hasOwn(FAMILIES, family)) {
-    throw new Error(`family is ${JSON.stringify(family)}. Use one of: ${Object.keys(FAMILIES).join(", ")}.`);
-  }
+  checkChoice("family", family, Object.keys(FAMILIES));
   const counted = (trials ?? failures) !== undefined;
   if (counted && family !== "binomial") throw new Error(`A count of trials needs family "binomial", not "${family}".`);
   if (!counted && family === "binomial") {

@@ -1,6 +1,6 @@
+import { mean, quantileSorted, sampleVariance } from "../descriptive.js";
 import { normalQuantile } from "../quantiles.js";
 import { autocovariance } from "./autocovariance.js";
-import { meanOf, quantileOf, varianceOf } from "./draws.js";
 
 /** How far some chains of draws can be trusted. */
 export type ChainDiagnostics = {
@@ -40,10 +40,10 @@ export function diagnoseChains(chains: readonly ArrayLike<number>[]): ChainDiagn
   whole.sort();
   const halves = (values: Float64Array): Float64Array[] =>
     Array.from({ length: 2 * chains.length }, (_, at) => values.subarray(at * half, (at + 1) * half));
-  const median = quantileOf(whole, 0.5);
+  const median = quantileSorted(whole, 0.5);
   const bulk = halves(normalScores(split));
   const folded = halves(normalScores(split.map((value) => Math.abs(value - median))));
-  const tails = [quantileOf(whole, 0.05), quantileOf(whole, 0.95)].map((limit) =>
+  const tails = [quantileSorted(whole, 0.05), quantileSorted(whole, 0.95)].map((limit) =>
     effectiveSize(halves(split.map((value) => (value <= limit ? 1 : 0)))),
   );
   const rhat = Math.max(scaleReduction(bulk) || Infinity, scaleReduction(folded) || 0);
@@ -77,17 +77,17 @@ function countUpTo(sorted: Float64Array, value: number, inclusive: boolean): num
 
 function scaleReduction(chains: Float64Array[]): number {
   const length = chains[0]!.length;
-  return Math.sqrt((length - 1) / length + varianceOf(chains.map(meanOf)) / meanOf(chains.map(varianceOf)));
+  return Math.sqrt((length - 1) / length + sampleVariance(chains.map(mean)) / mean(chains.map(sampleVariance)));
 }
 
 /** Sums autocorrelations in pairs while those stay positive, never letting them rise (Geyer, 1992). */
 function effectiveSize(chains: Float64Array[]): number {
   const length = chains[0]!.length;
   const total = length * chains.length;
-  const means = chains.map(meanOf);
+  const means = chains.map(mean);
   const covariances = autocovariance(chains.map((chain, at) => chain.map((value) => value - means[at]!)));
   const within = (covariances[0]! * length) / (length - 1);
-  const pooled = covariances[0]! + varianceOf(means);
+  const pooled = covariances[0]! + sampleVariance(means);
   if (pooled === 0) return total;
   const correlation = (lag: number): number => (lag === 0 ? 1 : 1 - (within - covariances[lag]!) / pooled);
   let time = -1;

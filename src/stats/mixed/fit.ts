@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { checkCount, checkNames, checkNumber } from "../columns.js";
 import { toSettings } from "../interval.js";
 import type { Rows } from "../rows.js";
 import type { ChainResult } from "./chain.js";
@@ -8,7 +9,6 @@ import { type ChainDiagnostics, diagnoseChains } from "./diagnostics.js";
 import { type DrawSummary, summarizeDraws } from "./draws.js";
 import type { FamilyName } from "./families.js";
 import { compileModel, type Model } from "./model.js";
-import { checkCount, checkNames } from "./options.js";
 import { type MixedModelPriors, type PriorInUse, resolvePriors } from "./priors.js";
 import { termNames } from "./terms.js";
 import { sampleChains } from "./threads.js";
@@ -91,8 +91,7 @@ export async function fitMixedModel(rows: Rows<object>, options: MixedModelOptio
   checkCount("warmup", warmup, 200, 1e6);
   checkCount("threads", threads, 1, 4096);
   const ladder = options.targetAcceptance === undefined ? ACCEPTANCE_LADDER : [options.targetAcceptance];
-  if (!(ladder[0]! > 0 && ladder[0]! < 1))
-    throw new RangeError(`targetAcceptance is ${ladder[0]}; use 0 to 1, such as 0.9.`);
+  checkNumber("targetAcceptance", ladder[0]!, "between 0 and 1, such as 0.9", (value) => value > 0 && value < 1);
 
   const design = buildDesign(rows, options);
   const model = compileModel(design, resolvePriors(design, options.priors));

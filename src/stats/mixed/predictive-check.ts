@@ -1,11 +1,12 @@
+import { checkNames } from "../columns.js";
+import { max, mean, min, sampleStandardDeviation } from "../descriptive.js";
 import { toSettings } from "../interval.js";
 import { Random } from "../random.js";
-import { type DrawSummary, meanOf, summarizeDraws, varianceOf } from "./draws.js";
+import { type DrawSummary, summarizeDraws } from "./draws.js";
 import { FAMILIES } from "./families.js";
 import type { MixedModelFit } from "./fit.js";
 import { Likelihood } from "./likelihood.js";
 import { compileModel } from "./model.js";
-import { checkNames } from "./options.js";
 import { resolvePriors } from "./priors.js";
 import { classify, type Variable } from "./variables.js";
 import { flagged } from "./warnings.js";
@@ -33,10 +34,10 @@ export type PredictiveCheck = DrawSummary & {
 };
 
 const STATISTICS: NonNullable<PredictiveCheckOptions["statistics"]> = {
-  mean: meanOf,
-  sd: (responses) => Math.sqrt(varianceOf(responses)),
-  min: (responses) => responses.reduce((least, value) => Math.min(least, value)),
-  max: (responses) => responses.reduce((most, value) => Math.max(most, value)),
+  mean,
+  sd: (responses) => (responses.length > 1 ? sampleStandardDeviation(responses) : Number.NaN),
+  min,
+  max,
 };
 
 /**
@@ -48,7 +49,7 @@ const STATISTICS: NonNullable<PredictiveCheckOptions["statistics"]> = {
  */
 export function predictiveCheck(fit: MixedModelFit, options: PredictiveCheckOptions = {}): PredictiveCheck[] {
   checkNames("the options", Object.keys(options), ["by", "statistics", "seed"]);
-  const { by = [], statistics = fit.family === "bernoulli" ? { mean: meanOf } : STATISTICS } = options;
+  const { by = [], statistics = fit.family === "bernoulli" ? { mean } : STATISTICS } = options;
   const { response, trials } = fit.design;
   const observed = Float64Array.from(response, (value, row) => value / trials[row]!);
   const cells = splitRows(fit, by);
@@ -64,7 +65,7 @@ export function predictiveCheck(fit: MixedModelFit, options: PredictiveCheckOpti
     .flatMap(({ cell, rows }) => Object.keys(statistics).map((statistic) => ({ statistic, cell, n: rows.length })))
     .map((label, at) => {
       const draws = simulated.map((values) => values[at]!);
-      const p = meanOf(draws.map((value) => (1 + Math.sign(value - actual[at]!)) / 2));
+      const p = mean(draws.map((value) => (1 + Math.sign(value - actual[at]!)) / 2));
       return { ...label, observed: actual[at]!, ...summarizeDraws(draws, fit.level), p };
     });
   return flagged(

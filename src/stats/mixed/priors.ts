@@ -1,8 +1,8 @@
-import { extent, mean, sampleStandardDeviation } from "simple-statistics";
+import { checkNames } from "../columns.js";
+import { extent, mean, sampleStandardDeviation } from "../descriptive.js";
 import { type Column, valueAt, variablesOf } from "./columns.js";
 import type { Design } from "./design.js";
 import { FAMILIES } from "./families.js";
-import { checkNames } from "./options.js";
 import { sdTerm } from "./terms.js";
 
 /** The prior of an intercept or coefficient. */

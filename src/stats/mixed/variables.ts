@@ -1,4 +1,4 @@
-import { isMissing, quote, readCells, toNumber } from "../columns.js";
+import { intern, isMissing, positionsOf, quote, readCells, toNumber } from "../columns.js";
 
 /** One column of the rows used. A factor has `levels`, and its `values` index them. */
 export type Variable = { values: number[]; levels?: string[] };
@@ -39,7 +39,7 @@ export function asNumbers({ name, cells }: RawColumn, used: number[], remedy: st
 export function asFactor({ name, cells }: RawColumn, used: number[], stated?: readonly unknown[]): Required<Variable> {
   const labels = used.map((row) => String(cells[row]));
   const levels = stated?.map(String) ?? [...new Set(labels)].sort(compareLevels);
-  const codes = new Map(levels.map((level, code) => [level, code]));
+  const codes = positionsOf(levels);
   const values = labels.map((label, at) => {
     const code = codes.get(label);
     if (code !== undefined) return code;
@@ -94,9 +94,4 @@ export function classify(count: number, columns: ArrayLike<number>[]): Classes {
     }
   }
   return { of, first };
-}
-
-function intern(codes: Map<number, number>, key: number): number {
-  const code = codes.get(key);
-  return code ?? codes.set(key, codes.size).size - 1;
 }

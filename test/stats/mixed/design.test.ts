@@ -88,7 +88,7 @@ test.each([
   [{ formula: "score ~ agent", data: withCell("agent", "NA") }, /holds "NA", which would be a level/],
   [{ formula: "score ~ agent", levels: { agent: ["human", "ai"] } }, /"llm" in row 13, which levels.agent/],
   [{ formula: "score ~ agent", levels: { agent: ["human", "llm", "ai"] } }, /No complete row has "agent" = "ai"/],
-  [{ family: "poisson" }, /family is "poisson". Use one of: bernoulli/],
+  [{ family: "poisson" }, /family is "poisson"; it must be one of bernoulli/],
   [{ formula: "helped ~ x", family: "bernoulli", data: withCell("helped", 2) }, /is 2 in row 3.*0 or 1/],
   [{ formula: "timing ~ x", family: "beta", data: withCell("timing", 1) }, /is 1 in row 3.*strictly between/],
   [{ formula: "correct ~ x", family: "binomial" }, /trials\(column\)/],
@@ -98,7 +98,7 @@ test.each([
   [{ priors: { intercept: { dist: "normal", mean: 0, sd: 0 } } }, /priors.intercept.sd is 0/],
   [{ iter: 10 }, /"iter" is unknown in the options/],
   [{ draws: 2.5 }, /draws is 2.5/],
-  [{ seed: "one" }, /seed is one/],
+  [{ seed: "one" }, /seed is "one"/],
 ])("refusal %#", async ({ data = rows, ...options }, message) => {
   await expect(fitMixedModel(data, { formula: "score ~ x", family: "gaussian", ...options })).rejects.toThrow(message);
 });

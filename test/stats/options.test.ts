@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { bootstrap, cohenKappa, klDivergence, meanInterval, wilsonInterval } from "../../src/stats/index.js";
+
+const rows = [0.2, 0.4, 0.9].map((x) => ({ x, weight: 1 }));
+
+// JavaScript adds text to a number by joining them, so each of these would give a wrong figure.
+test.each([
+  [() => wilsonInterval({ successes: "3", n: 20 }), 'successes is "3"'],
+  [() => wilsonInterval({ successes: 3, n: "20" }), 'n is "20"'],
+  [() => meanInterval(rows, { value: "x", level: "0.9" }), 'level is "0.9"'],
+  [() => meanInterval(rows, { value: "x", per: "weight", range: ["0", "1"] }), 'range is ["0", "1"]'],
+  [() => bootstrap(rows, { statistic: () => 1, range: [1, 0] }), "range is [1, 0]"],
+  [() => klDivergence([3, 1], [1, 3], { smoothing: "1" }), 'smoothing is "1"'],
+])("an option that is no fitting number is refused: %#", (call, message) => {
+  expect(call).toThrow(message);
+});
+
+test("stray spaces make no new cluster or category", () => {
+  const lessons = ["a", "a ", " b", "b"].map((lesson, at) => ({ lesson, passed: at % 2 }));
+  expect(meanInterval(lessons, { value: "passed", cluster: "lesson" }).clusters).toBe(2);
+  expect(
+    cohenKappa([
+      ["yes", "yes "],
+      [" no", "no"],
+    ]),
+  ).toBe(1);
+});
