@@ -44,7 +44,7 @@ function testContrast({ contrast, metric, pairs }: Pairing, options: SummaryOpti
   const row = toEstimate(contrast, metric, differenceOf(pairs, metric, options));
   if (row.estimate === null) return row;
   const values = asMeans(pairs);
-  const isBinary = values.every(({ a, b }) => (a === 0 || a === 1) && (b === 0 || b === 1));
+  const isBinary = values.every(({ a, b, side }) => !side && (a === 0 || a === 1) && (b === 0 || b === 1));
   const { p, method } =
     isBinary && row.clusters === values.length
       ? mcnemarTest(values, { a: "a", b: "b" })

@@ -47,7 +47,7 @@ export async function checkJudges(source: Run | string, options: CheckJudgesOpti
   const ballots = await gatherLabels(run, labels);
   const cells = cellsOf(run, builtInBenchmark(run.manifest.benchmark));
   const { rescore, headlines, favourable = headlines } = run.declaration;
-  const means = metricsOf(run).filter(({ detail, per, over }) => !(detail || per || over));
+  const means = metricsOf(run, { detail: false }).filter(({ per, over }) => !(per || over));
   const named = (names: string[] | undefined): Metric[] => means.filter(({ name }) => names?.includes(name) ?? true);
   const isSimulated = simulated || cells.some(({ about }) => about.source === "simulated");
   const correctable = rescore && ballots.size > 0 ? cells.filter(({ about }) => about.group.judge === undefined) : [];

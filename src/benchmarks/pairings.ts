@@ -1,7 +1,16 @@
-import { rangeOf } from "../runs/estimates.js";
+import { gapInterval } from "../runs/estimates.js";
 import type { Metric } from "../runs/format.js";
-import type { Run } from "../runs/load-run.js";
-import { type Cell, cellsOf, type Observation, observe, scoredBy } from "../runs/observations.js";
+import type { Row, Run } from "../runs/load-run.js";
+import {
+  type Cell,
+  cellsOf,
+  type Gap,
+  type Observation,
+  observe,
+  pairingKey,
+  rangeOf,
+  scoredBy,
+} from "../runs/observations.js";
 import { openRun } from "../runs/open-run.js";
 import { checkChoice } from "../stats/columns.js";
 import { groupDifference, pairedDifference } from "../stats/differences.js";
@@ -20,12 +29,22 @@ export type PairingOptions = {
 };
 
 /** One episode on both sides. A side where the metric does not apply has `per` 0; both values are null if one is. */
-export type Pair = { item: string; cluster: string; a: number | null; b: number | null; perA: number; perB: number };
+export type Pair = Pick<Observation, "item" | "cluster" | "side"> & {
+  a: number | null;
+  b: number | null;
+  perA: number;
+  perB: number;
+};
+
+type Known = Pair & { a: number; b: number };
+
+/** What a contrast needs to know of a metric or a gap. */
+type Measure = Pick<Metric, "name" | "group" | "range">;
 
 /** One metric of two cells that differ only in tutor, or only in condition. The contrast is a minus b. */
 export type Pairing = {
   kind: (typeof KINDS)[number];
-  metric: Metric;
+  metric: Measure;
   a: Cell;
   b: Cell;
   /** Describes the contrast as if it were a cell. */
@@ -37,12 +56,16 @@ export type Pairing = {
 type Side = { cell: Cell; episodes: Map<string, Observation | null> };
 
 /** Every contrast that a run allows: each tutor or condition minus each one that the run lists before it. */
-export async function* pairingsOf(source: Run | string, { between, detail }: PairingOptions): AsyncGenerator<Pairing> {
+export async function* pairingsOf(
+  source: Run | string,
+  { between, detail = false }: PairingOptions,
+): AsyncGenerator<Pairing> {
   if (between !== undefined) checkChoice("between", between, KINDS);
   const run = await openRun(source);
+  const benchmark = builtInBenchmark(run.manifest.benchmark);
   // People's episodes depend on both participant and item, and a paired test that clusters by one would be too sure.
-  const cells = cellsOf(run, builtInBenchmark(run.manifest.benchmark)).filter(({ unit }) => unit === run.manifest.unit);
-  for (const metric of metricsOf(run).filter((metric) => detail || !metric.detail)) {
+  const cells = cellsOf(run, benchmark).filter(({ unit }) => unit === run.manifest.unit);
+  for (const metric of [...metricsOf(run, { detail }), ...(benchmark?.gaps ?? [])]) {
     const sides = cells.flatMap((cell) => sideOf(cell, metric) ?? []);
     for (const kind of between ? [between] : KINDS) {
       // Scores from different judges are never subtracted: the difference could be the judges'.
@@ -57,16 +80,16 @@ export async function* pairingsOf(source: Run | string, { between, detail }: Pai
   }
 }
 
-function sideOf(cell: Cell, metric: Metric): Side | undefined {
-  const observations = observe(cell, metric);
-  if (!observations) return undefined;
+function sideOf(cell: Cell, metric: Metric | Gap): Side | undefined {
+  const observations = "observe" in metric ? metric.observe(cell) : observe(cell, metric);
+  if (!observations || ("observe" in metric && observations.length === 0)) return undefined;
   const episodes: Side["episodes"] = new Map();
-  for (const [row] of scoredBy(cell, metric.scorer)) episodes.set(`${row?.repeat} ${row?.item}`, null);
-  for (const observation of observations) episodes.set(`${observation.repeat} ${observation.item}`, observation);
+  for (const [row] of scoredBy(cell, metric.scorer)) episodes.set(pairingKey(row as Row), null);
+  for (const observation of observations) episodes.set(pairingKey(observation), observation);
   return { cell, episodes };
 }
 
-function pairSides(kind: Pairing["kind"], metric: Metric, a: Side, b: Side): Pairing {
+function pairSides(kind: Pairing["kind"], metric: Measure, a: Side, b: Side): Pairing {
   const pairs: Pair[] = [];
   for (const [key, first] of a.episodes) {
     const second = b.episodes.get(key);
@@ -76,6 +99,7 @@ function pairSides(kind: Pairing["kind"], metric: Metric, a: Side, b: Side): Pai
     pairs.push({
       item: either.item,
       cluster: either.cluster,
+      side: either.side,
       a: isKnown ? (first?.value ?? 0) : null,
       b: isKnown ? (second?.value ?? 0) : null,
       perA: first?.per ?? 0,
@@ -98,7 +122,9 @@ function pairSides(kind: Pairing["kind"], metric: Metric, a: Side, b: Side): Pai
 }
 
 function countUnshared(own: Side, other: Side): number {
-  return [...own.episodes].filter(([key, observation]) => observation && !other.episodes.has(key)).length;
+  let count = 0;
+  for (const [key, observation] of own.episodes) if (observation && !other.episodes.has(key)) count++;
+  return count;
 }
 
 /** What sets a cell's condition apart from another's, such as "mode=plain". */
@@ -115,7 +141,15 @@ function isPlainMean(pairs: readonly Pair[]): boolean {
 }
 
 /** The metric on side a minus that on side b, over the episodes that both have. `n` and `missing` count pairs. */
-export function differenceOf(pairs: readonly Pair[], metric: Metric, options: IntervalOptions): Interval {
+export function differenceOf(pairs: readonly Pair[], metric: Measure, options: IntervalOptions): Interval {
+  if (pairs[0]?.side) {
+    const changes = pairs.map(({ cluster, side, a, b }) => ({
+      cluster,
+      side,
+      value: a === null ? a : a - (b as number),
+    }));
+    return gapInterval(changes, [-1, 1], options);
+  }
   const common = { ...options, a: "a", b: "b", cluster: "cluster", range: rangeOf(metric) };
   if (isPlainMean(pairs)) return pairedDifference(pairs, common);
   const rows = pairs.flatMap(({ cluster, a, b, perA, perB }) => [
@@ -127,11 +161,18 @@ export function differenceOf(pairs: readonly Pair[], metric: Metric, options: In
 }
 
 /** The complete pairs, as values whose mean difference is the contrast. Ratios are linearised about their pooled value. */
-export function asMeans(pairs: readonly Pair[]): (Pair & { a: number; b: number })[] {
-  const known = pairs.filter((pair): pair is Pair & { a: number; b: number } => pair.a !== null);
-  if (isPlainMean(known)) return known;
+export function asMeans(pairs: readonly Pair[]): Known[] {
+  const known = pairs.filter((pair): pair is Known => pair.a !== null);
   const mean = (column: "a" | "b" | "perA" | "perB"): number =>
     known.reduce((sum, pair) => sum + pair[column], 0) / known.length;
+  if (known[0]?.side) {
+    // Centring keeps a tutor that is merely higher on both sides from adding to the variance.
+    const shift = mean("a") - mean("b");
+    const share = known.filter(({ side }) => side === "a").length / known.length;
+    const weigh = ({ a, b, side }: Known): number => (a - b - shift) / (side === "a" ? share : share - 1);
+    return share === 0 || share === 1 ? [] : known.map((pair) => ({ ...pair, a: weigh(pair), b: 0 }));
+  }
+  if (isPlainMean(known)) return known;
   const [perA, perB] = [mean("perA"), mean("perB")];
   if (perA * perB === 0) return [];
   const pooled = (mean("a") + mean("b")) / (perA + perB);

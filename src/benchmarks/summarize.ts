@@ -13,9 +13,12 @@ export type SummarizeOptions = SummaryOptions & {
 };
 
 /** A run's metrics. Those of a user's own benchmark come from its manifest. */
-export function metricsOf({ manifest, rows }: Run): Metric[] {
+export function metricsOf({ manifest, rows }: Run, { detail = true }: { detail?: boolean } = {}): Metric[] {
   const declared = builtInBenchmark(manifest.benchmark)?.metrics ?? manifest.metrics;
-  return breakDown(declared, rows);
+  return breakDown(
+    declared.filter((metric) => detail || !metric.detail),
+    rows,
+  );
 }
 
 /**
@@ -29,7 +32,7 @@ export async function summarize(source: Run | string, options: SummarizeOptions 
   const { detail = true, ...intervals } = options;
   const benchmark = builtInBenchmark(run.manifest.benchmark);
   const cells = cellsOf(run, benchmark);
-  const metrics = metricsOf(run).filter((metric) => detail || !metric.detail);
+  const metrics = metricsOf(run, { detail });
   const means = cells.flatMap((cell) =>
     metrics.flatMap((metric) => {
       const observations = observe(cell, metric);

@@ -10,6 +10,9 @@ import { explainFileError, InputError } from "../tables/input-error.js";
 import { builtInBenchmark } from "./index.js";
 import { metricsOf, summarize } from "./summarize.js";
 
+/** Both summaries use one seed, so a few permutations show a difference as well as many. */
+const QUICK = { resamples: 20 };
+
 /** Options of {@link exportWithoutText}. */
 export type WithoutTextOptions = {
   /** A new or empty folder. */
@@ -30,7 +33,7 @@ export async function exportWithoutText(
   { out, keepIds = false }: WithoutTextOptions,
 ): Promise<{ run: Run; labels: string[] }> {
   const run = await loadRun(typeof source === "string" ? source : source.folder);
-  const estimates = await summarize(run);
+  const estimates = await summarize(run, QUICK);
   const metrics = metricsOf(run);
   const labels = new Set([
     ...estimates.flatMap(({ group }) => Object.values(group)),
@@ -51,7 +54,7 @@ export async function exportWithoutText(
     const benchmark = builtInBenchmark(run.manifest.benchmark);
     const kept = await copyWithoutText(run, { folder, labels, metrics, benchmark, keepIds });
     const copy = await loadRun(folder);
-    const difference = firstDifference(await summarize(copy), estimates);
+    const difference = firstDifference(await summarize(copy, QUICK), estimates);
     if (difference)
       throw new InputError(`the estimates rest on text, so a copy without it would differ: ${difference}`);
     const manifest = { ...copy.manifest, withoutText: { rowsHash: hashOf(copy.rows) } };

@@ -77,7 +77,8 @@ export function withCases(run: Run, declaration: VerdictDeclaration): JudgedRun 
     return declaration.casesOf(row, itemsById.get(row.item), run.manifest).map((found) => {
       // The id gives no tutor away, and matches no other run's reply. Its letter stops a spreadsheet reading a number.
       const id = `k${hashOf([episode, found.subject]).slice(0, 15)}`;
-      return { ...found, id, episode, row };
+      // A literal that opens with a spread gets a hidden class of its own, which slows every later read.
+      return { id, episode, row, ...found };
     });
   };
   return { ...run, declaration, itemsById, cases: new Map(run.rows.map((row) => [row, place(row)])) };

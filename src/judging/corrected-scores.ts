@@ -1,8 +1,8 @@
 import type { SummaryOptions } from "../runs/benchmark.js";
-import { estimateMean, rangeOf, toEstimate } from "../runs/estimates.js";
-import type { Fields, Metric } from "../runs/format.js";
+import { estimateMean, toEstimate } from "../runs/estimates.js";
+import type { Metric } from "../runs/format.js";
 import type { Row } from "../runs/load-run.js";
-import { type Cell, type Observation, observe } from "../runs/observations.js";
+import { type Cell, type Observation, observe, pairingKey, rangeOf } from "../runs/observations.js";
 import { sampleItems } from "../runs/plan.js";
 import type { Estimate, Source } from "../stats/estimate.js";
 import { type Interval, toInterval, toSettings } from "../stats/interval.js";
@@ -17,7 +17,8 @@ type Share = { value: number; per: number };
 /** An episode as the judge and as people score it. */
 type Pair = { id: string; cluster: string; judged?: Share; labelled?: Share };
 
-const idOf = ({ item, repeat }: Pick<Row, "item" | "repeat">): string => `${repeat} ${item}`;
+/** A cell with its verdicts blanked, and its labelled episodes by id, once for each way of settling their tied votes. */
+type Rescored = { blank: Cell; labelled: Map<string, Cell[]> };
 
 /** Each headline score as judged, and beside it the score that people would give, by prediction-powered inference. */
 export function correctedScores(
@@ -27,9 +28,10 @@ export function correctedScores(
   ballots: Ballots,
   { simulated, ...options }: SummaryOptions & { simulated?: boolean },
 ): Estimate[] {
+  const rescored = rescoreCell(run, cell, ballots);
   return metrics.flatMap((metric) => {
     const observations = observe(cell, metric);
-    const paired = observations && pairScores(run, cell, metric, ballots);
+    const paired = observations && pairScores(observations, rescored, metric);
     if (!paired) return [];
     const { pairs, partial } = paired;
     const uncorrectable = run.declaration.whyUncorrectable?.(metric, cell);
@@ -48,52 +50,51 @@ export function correctedScores(
   });
 }
 
+function rescoreCell(run: JudgedRun, cell: Cell, ballots: Ballots): Rescored {
+  const rescore = (row: Row, labelOf: (verdict: string) => string | undefined): Row => ({
+    ...row,
+    ...run.declaration.rescore?.(row, labelOf, run.itemsById.get(row.item), run.manifest),
+  });
+  const labelled: Rescored["labelled"] = new Map();
+  for (const rows of cell.episodes) {
+    const votes = rows.map((row) => votesOn(run, row, ballots));
+    const ties = new Set(votes.flatMap((own) => [...own.values()].map(({ length }) => length)));
+    if (ties.size === 0) continue;
+    // Dropping tied votes would drop the hard cases, so each side of a tie gets equal weight.
+    const outcomes = Array.from({ length: [...ties].reduce((product, size) => product * size) }, (_, turn) => {
+      const pick = (leaders?: string[]): string | undefined => leaders?.[turn % leaders.length];
+      return { ...cell, episodes: [rows.map((row, judge) => rescore(row, (name) => pick(votes[judge]?.get(name))))] };
+    });
+    labelled.set(pairingKey(rows[0] as Row), outcomes);
+  }
+  const episodes = cell.episodes.map((rows) => rows.map((row) => rescore(row, () => undefined)));
+  return { blank: { ...cell, episodes }, labelled };
+}
+
+function shareOf({ value, per }: Pick<Observation, keyof Share> = { value: 0, per: 0 }): Share | undefined {
+  return value === null || per === null ? undefined : { value, per };
+}
+
 /** Undefined if no verdict bears on the metric in this cell. */
 function pairScores(
-  run: JudgedRun,
-  cell: Cell,
-  metric: Metric,
-  ballots: Ballots,
+  observations: Observation[],
+  { blank, labelled }: Rescored,
+  { onlyIfAny, unlessAny, ...metric }: Metric,
 ): { pairs: Pair[]; partial: number } | undefined {
-  const rescore = (row: Row, labelOf: (verdict: string) => string | undefined): Fields =>
-    run.declaration.rescore?.(row, labelOf, run.itemsById.get(row.item), run.manifest) ?? {};
-  const shareOf = (rows: Row[]): Share | undefined => {
-    const { value, per } = observe({ ...cell, episodes: [rows] }, metric)?.[0] ?? { value: 0, per: 0 };
-    return value === null || per === null ? undefined : { value, per };
-  };
-  const pairs: Pair[] = [];
+  const asJudged = new Map(observations.map((seen) => [pairingKey(seen), seen]));
   const exact: Pair[] = [];
   let partial = 0;
-  for (const rows of cell.episodes) {
-    const unlabelled = rows.map((row) => ({ ...row, ...rescore(row, () => undefined) }));
-    // With its verdicts blanked, an episode stays in if any labels at all could bring it under the metric.
-    const blank: Observation | undefined = observe({ ...cell, episodes: [unlabelled] }, metric)?.[0];
-    if (!blank) continue;
-    const pair: Pair = { id: idOf(blank), cluster: blank.cluster, judged: shareOf(rows) };
-    pairs.push(pair);
-    if (blank.value !== null) {
-      exact.push(pair);
-      continue;
-    }
-    const votes = rows.map((row) => votesOn(run, row, ballots));
-    if (votes.every(({ size }) => size === 0)) continue;
-    // Dropping tied votes would drop the hard cases, so each side of a tie gets equal weight.
-    const ties = new Set(votes.flatMap((own) => [...own.values()].map(({ length }) => length)));
-    const shares = Array.from({ length: [...ties].reduce((product, size) => product * size) }, (_, turn) =>
-      shareOf(
-        rows.map((row, judge) => {
-          const labelOf = (verdict: string): string | undefined => {
-            const leaders = votes[judge]?.get(verdict);
-            return leaders?.[turn % leaders.length];
-          };
-          return { ...row, ...rescore(row, labelOf) };
-        }),
-      ),
-    );
+  // With its verdicts blanked, an episode stays in if any labels at all could bring it under the metric.
+  const pairs = (observe(blank, metric) ?? []).map((unlabelled) => {
+    const id = pairingKey(unlabelled);
+    const pair: Pair = { id, cluster: unlabelled.cluster, judged: shareOf(asJudged.get(id)) };
+    const shares = labelled.get(id)?.map((outcome) => shareOf(observe(outcome, metric)?.[0])) ?? [];
     const mean = (part: keyof Share): number => total(shares.map((share) => share?.[part] ?? 0)) / shares.length;
-    if (shares.includes(undefined)) partial++;
-    else pair.labelled = { value: mean("value"), per: mean("per") };
-  }
+    if (unlabelled.value !== null) exact.push(pair);
+    else if (shares.includes(undefined)) partial++;
+    else if (shares.length > 0) pair.labelled = { value: mean("value"), per: mean("per") };
+    return pair;
+  });
   const judged = pairs.filter((pair) => pair.judged).length - exact.length;
   if (judged === 0 && exact.length > 0) return undefined;
   // Episodes that need no judge join the labelled ones at the same rate, which keeps those a sample of the whole.

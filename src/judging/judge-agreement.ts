@@ -57,10 +57,9 @@ function unitsOf(run: JudgedRun, ballots: Ballots): Unit[] {
   const peopleByQuestion = new Map<string, Unit["people"]>();
   for (const found of allCases(run)) {
     const { item, cluster, judge } = found.row;
+    const subject = found.shared && JSON.stringify([item, found.subject]);
     for (const verdict of found.verdicts) {
-      const question = found.shared
-        ? JSON.stringify([item, found.subject, kindOf(verdict)])
-        : verdictKey(found, verdict);
+      const question = subject ? `${subject} ${kindOf(verdict)}` : verdictKey(found, verdict);
       const people = peopleByQuestion.get(question) ?? new Map();
       peopleByQuestion.set(question, people);
       for (const [rater, label] of ballots.get(verdictKey(found, verdict)) ?? []) people.set(rater, label);

@@ -1,8 +1,8 @@
 import type { SummaryOptions } from "../runs/benchmark.js";
-import { rangeOf, toEstimate } from "../runs/estimates.js";
+import { toEstimate } from "../runs/estimates.js";
 import type { Manifest, Metric } from "../runs/format.js";
 import { canonicalJson } from "../runs/hash.js";
-import { type Cell, type Observation, observe } from "../runs/observations.js";
+import { type Cell, isOwnJudge, type Observation, observe, rangeOf } from "../runs/observations.js";
 import { pairedDifference } from "../stats/differences.js";
 import type { Estimate } from "../stats/estimate.js";
 import { total } from "../stats/sample.js";
@@ -25,15 +25,16 @@ export function selfPreference(
   manifest: Manifest,
   options: SummaryOptions,
 ): Estimate[] {
+  const isOwn = (judge: string, tutor: string): boolean => isOwnJudge(manifest.models, judge, tutor);
   const separate = cells.filter(({ about }) => about.group.judge !== undefined);
   return [...groupBy(separate, ({ condition }) => canonicalJson(condition)).values()].flatMap((alike) =>
     alike.flatMap((cell) => {
       const { tutor, judge = "" } = cell.about;
-      if (!isOwn(manifest, judge, tutor)) return [];
+      if (!isOwn(judge, tutor)) return [];
       const possible = alike
         .map(({ about }): Control => ({ peer: about.judge ?? "", other: about.tutor }))
-        .filter(({ peer, other }) => !isOwn(manifest, peer, tutor) && !isOwn(manifest, judge, other));
-      const neutral = possible.filter(({ peer, other }) => !isOwn(manifest, peer, other));
+        .filter(({ peer, other }) => !isOwn(peer, tutor) && !isOwn(judge, other));
+      const neutral = possible.filter(({ peer, other }) => !isOwn(peer, other));
       const controls = neutral.length > 0 ? neutral : possible;
       if (controls.length === 0) return [];
       const about: Cell["about"] & Pick<Estimate, "versus"> = {
@@ -54,14 +55,6 @@ export function selfPreference(
       });
     }),
   );
-}
-
-/** Whether two roles are played by one model, whichever provider serves it. */
-function isOwn({ models }: Manifest, judge: string, tutor: string): boolean {
-  const [judging, tutoring] = [models.judge[judge]?.model, models.tutor[tutor]?.model].map((model) =>
-    model?.replace(/^[^:]*:(.*\/)?/, "").toLowerCase(),
-  );
-  return judging === tutoring && (judging !== "function" || judge === tutor);
 }
 
 /** For each of the cell's episodes, the judge's mean lead over its peers on its own model and on the others. */

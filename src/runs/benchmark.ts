@@ -6,7 +6,7 @@ import type { Ask, AskEach, Missing } from "./ask.js";
 import type { Display } from "./display.js";
 import type { Condition, Fields, Metric, Role } from "./format.js";
 import type { Row } from "./load-run.js";
-import type { Cell } from "./observations.js";
+import type { Cell, Gap } from "./observations.js";
 import type { PromptPack } from "./prompts.js";
 
 type Context<Settings> = {
@@ -110,6 +110,8 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
   display?: Display<Item>;
   /** What its judge decides, so that judges can be checked against each other and against people. */
   verdicts?: VerdictDeclaration<Item>;
+  /** Figures that are a difference between two kinds of item. `compare` contrasts them; `estimates` gives them. */
+  gaps?: Gap[];
   /** Estimates that are not a mean over rows. They may compare cells. Breakdowns are wanted only with `detail`. */
   estimates?(cells: Cell[], options: SummaryOptions & { detail: boolean }): Estimate[];
 };

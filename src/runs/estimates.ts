@@ -1,9 +1,10 @@
+import { groupDifference } from "../stats/differences.js";
 import type { Estimate } from "../stats/estimate.js";
 import type { Interval } from "../stats/interval.js";
 import { meanInterval } from "../stats/mean-interval.js";
 import type { SummaryOptions } from "./benchmark.js";
 import type { Metric } from "./format.js";
-import type { Cell, Observation } from "./observations.js";
+import { type Cell, type Observation, rangeOf } from "./observations.js";
 
 /** An interval as an `Estimate` of a cell. Compute it with `cluster: "cluster"`; the unit's name is filled in here. */
 export function toEstimate(
@@ -33,10 +34,6 @@ export function toEstimate(
   };
 }
 
-export function rangeOf({ range = [0, 1] }: Metric): [number, number] | undefined {
-  return range ? [range[0], range[1] ?? Infinity] : undefined;
-}
-
 /** A metric's estimate in a cell, with its interval clustered by the independent unit. */
 export function estimateMean(
   cell: Cell,
@@ -48,6 +45,10 @@ export function estimateMean(
   const per = observations.some(({ per }) => per !== null && Math.abs(per - 1) > 1e-9) ? "per" : undefined;
   const interval = meanInterval(observations, { ...options, value: "value", per, cluster: "cluster", range });
   const { estimate, n, missing } = interval;
+  const column = metric.over ?? metric.value;
+  if (n === 0 && missing > 0 && cell.episodes.flat().every((row) => !row.missing && !(column in row))) {
+    interval.warnings.push(`No row has a column "${column}", though no call failed.`);
+  }
   const ifMissingWere = (value: number): number => ((estimate ?? 0) * n + value * missing) / (n + missing);
   return {
     ...toEstimate(cell, metric, interval),
@@ -56,4 +57,21 @@ export function estimateMean(
       range[1] < Infinity &&
       !per && { bounds: { low: ifMissingWere(range[0]), high: ifMissingWere(range[1]) } }),
   };
+}
+
+/** The mean of the values on side "a" less that on side "b". */
+export function gapInterval(
+  rows: Pick<Observation, "cluster" | "value" | "side">[],
+  range: [number, number],
+  options: SummaryOptions,
+): Interval {
+  return groupDifference(rows, {
+    ...options,
+    value: "value",
+    group: "side",
+    a: "a",
+    b: "b",
+    cluster: "cluster",
+    range,
+  });
 }

@@ -1,5 +1,6 @@
 import type { Estimate } from "../stats/estimate.js";
 import { groupBy } from "../tables/group-by.js";
+import { InputError } from "../tables/input-error.js";
 import type { Benchmark } from "./benchmark.js";
 import type { Condition, Manifest, Metric } from "./format.js";
 import { conditionKeys, conditionOf, type Row, type Run } from "./load-run.js";
@@ -18,7 +19,27 @@ export type Cell = {
 };
 
 /** One episode's part in a metric, which is sum(value) / sum(per). Both are null when the episode is missing. */
-export type Observation = { item: string; repeat: number; cluster: string; value: number | null; per: number | null };
+export type Observation = {
+  item: string;
+  repeat: number;
+  cluster: string;
+  value: number | null;
+  per: number | null;
+  side?: "a" | "b";
+};
+
+/** A rate among the episodes on side "a", less the same rate among those on side "b". */
+export type Gap = { name: string; scorer: string; observe(cell: Cell): Observation[] };
+
+/** What pairs an episode with another tutor's, condition's or judge's. */
+export function pairingKey({ item, repeat }: Pick<Row, "item" | "repeat">): string {
+  return `${repeat} ${item}`;
+}
+
+/** The least and greatest possible value of a metric, if it has them. */
+export function rangeOf({ range = [0, 1] }: Pick<Metric, "range">): [number, number] | undefined {
+  return range ? [range[0], range[1] ?? Infinity] : undefined;
+}
 
 /** A run's cells. Where several judges scored a cell, the panel's comes first, then each judge's with `group.judge`. */
 export function cellsOf({ manifest, rows }: Run, benchmark?: Benchmark): Cell[] {
@@ -31,10 +52,7 @@ export function cellsOf({ manifest, rows }: Run, benchmark?: Benchmark): Cell[] 
       about: { ...describe(manifest, judged, judges, benchmark), group },
       condition,
       unit: manifest.models.tutor[first.tutor]?.unit ?? manifest.unit,
-      episodes:
-        judges.length > 1
-          ? [...groupBy(judged, ({ item, repeat }) => `${repeat} ${item}`).values()]
-          : judged.map((row) => [row]),
+      episodes: judges.length > 1 ? [...groupBy(judged, pairingKey).values()] : judged.map((row) => [row]),
       judges: Math.max(1, judges.length),
     });
     const byJudge = groupBy(cellRows, ({ judge }) => judge);
@@ -56,7 +74,8 @@ const selectors = new WeakMap<Row[][], Selector>();
 
 /**
  * The observations behind a metric, or undefined if the metric has no bearing on the cell. A panel's value is the mean
- * of its judges', and is missing unless all of them gave one.
+ * of its judges', and is missing unless all of them gave one. Throws an `InputError` for a value that the metric cannot
+ * take.
  */
 export function observe({ episodes, judges }: Cell, metric: Metric): Observation[] | undefined {
   const selector = selectors.get(episodes) ?? new Selector(episodes, judges);
@@ -66,6 +85,7 @@ export function observe({ episodes, judges }: Cell, metric: Metric): Observation
   const { table, positions } = selection;
   const values = table.column(metric.value);
   const weights = metric.per === undefined ? undefined : table.column(metric.per);
+  const [low, high] = (!metric.per && !metric.over && rangeOf(metric)) || [-Infinity, Infinity];
   let next = 0;
   return selection.episodes.map(({ item, repeat, cluster, end, isPlaced }) => {
     let value = 0;
@@ -74,6 +94,10 @@ export function observe({ episodes, judges }: Cell, metric: Metric): Observation
       const position = positions[next] as number;
       value += toNumber(values[position], metric.value, item, metric.equals) / judges;
       per += (weights ? toNumber(weights[position], metric.per as string, item) : 1) / judges;
+    }
+    if (per > 0 && (value / per < low - 1e-9 || value / per > high + 1e-9)) {
+      const remedy = "Give the metric its range, such as [1, 5], or null for none, and run the same command again";
+      throw new InputError(`${metric.name} is ${value / per} for item ${item}, outside ${low} to ${high}. ${remedy}`);
     }
     const known = isPlaced && !Number.isNaN(value + per);
     return { item, repeat, cluster, value: known ? value : null, per: known ? per : null };
@@ -101,7 +125,16 @@ function toNumber(cell: unknown, column: string, item: string, equals?: Metric["
   if (cell === undefined || cell === null) return Number.NaN;
   if (equals !== undefined) return Number(cell === equals);
   if (typeof cell === "number" || typeof cell === "boolean") return Number(cell);
-  throw new TypeError(`column "${column}" of item ${item} holds ${JSON.stringify(cell)}, which is not a number`);
+  const remedy = 'Return a number or true or false there, or give the metric "equals"';
+  throw new InputError(`column "${column}" of item ${item} holds ${JSON.stringify(cell)}. ${remedy}`);
+}
+
+/** Whether a judge and a tutor are one model, whichever provider serves it. */
+export function isOwnJudge(models: Manifest["models"], judge: string, tutor: string): boolean {
+  const [judging, tutoring] = [models.judge[judge]?.model, models.tutor[tutor]?.model].map((model) =>
+    model?.replace(/^[^:]*:(.*\/)?/, "").toLowerCase(),
+  );
+  return judging === tutoring && (judging !== "function" || judge === tutor);
 }
 
 function describe(
@@ -117,7 +150,7 @@ function describe(
   const isSimulated = [tutorModel, ...rows, ...judgeModels, ...Object.values(models.student)].some(
     (model) => model?.simulated,
   );
-  const judgesItself = judgeModels.some((judge) => judge?.model === tutorModel?.model && judge?.model !== "function");
+  const judgesItself = tutorModel?.model !== "function" && judges.some((judge) => isOwnJudge(models, judge, tutor));
   const warnings = [
     imported?.warnings?.[tutor] ?? benchmark?.modelFreeTutors?.[tutor]?.warning,
     judgesItself ? "The tutor's own model judged it, and may favour it." : undefined,

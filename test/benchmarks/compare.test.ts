@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { compare, itemsNeeded, pairedDifference, run, summarize } from "../../src/index.js";
+import { compare, itemsNeeded, pairedDifference, Random, run, summarize } from "../../src/index.js";
+import { momentsRun, only, times } from "../judging/scripted-runs.js";
 import { tutorlab } from "../support/cli.js";
 
 const root = mkdtempSync(join(tmpdir(), "tutorlab-compare-"));
@@ -132,4 +133,65 @@ describe("the command line", () => {
       expect(await tutorlab(args)).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(message) });
     }
   });
+});
+
+describe("discrimination", () => {
+  /** Lessons of four moments. `pushes(tutor, wantsRigor, number)` gives true, false, or undefined for a failed call. */
+  const lessons = (count, pushes) =>
+    momentsRun(
+      ["first", "second"].flatMap((tutor) =>
+        times(4 * count, (number) => {
+          const wantsRigor = number % 4 < 1 + (number % 3);
+          const pushed = pushes(tutor, wantsRigor, number);
+          const blindLabel = { true: "both", false: "scaffolding" }[pushed];
+          const gold = wantsRigor ? "rigor" : "scaffolding";
+          return { item: `m${number}`, cluster: `l${number >> 2}`, tutor, gold, scorers: ["blind"], blindLabel };
+        }),
+      ),
+    );
+
+  test("is contrasted on the moments that both tutors have, and ranked", async () => {
+    const study = lessons(12, (tutor, wantsRigor, number) =>
+      tutor === "first" ? true : number === 0 ? undefined : wantsRigor,
+    );
+    const rows = await compare(study);
+    const contrast = only(rows, "discrimination");
+    expect(contrast).toMatchObject({ tutor: "second", versus: "first", estimate: 1, n: 47, missing: 1, clusters: 12 });
+    expect(contrast.p).toBeCloseTo(2 / 2 ** 12, 12);
+    expect(only(rows, "discrimination_rank", { tutor: "second" })).toMatchObject({ estimate: 1, upper: 1 });
+  });
+
+  test("does not differ because one tutor pushes more everywhere", async () => {
+    const random = new Random(1);
+    const contrasts = [];
+    for (let study = 0; study < 200; study++) {
+      const pushes = (tutor, wantsRigor) => random.uniform() < (tutor === "first" ? 0.1 : 0.6) + 0.2 * wantsRigor;
+      contrasts.push(only(await compare(lessons(20, pushes), { resamples: 400 }), "discrimination"));
+    }
+    const rejected = contrasts.filter(({ p }) => p < 0.05).length;
+    expect(rejected).toBeGreaterThan(2);
+    expect(rejected).toBeLessThan(18);
+    expect(contrasts.filter(({ lower, upper }) => lower <= 0 && upper >= 0).length).toBeGreaterThan(185);
+  });
+});
+
+describe("a metric that does not fit its column", () => {
+  const withMetric = async (name, metric, value) =>
+    summarize(
+      await play(name, { protocol: async () => ({ rating: value }), metrics: [{ name: "warmth", ...metric }] }),
+    );
+
+  test("is named, with the remedy", async () => {
+    await expect(withMetric("range", { value: "rating" }, 4)).rejects.toThrow(/warmth is 4 for item 0.*its range/);
+    expect((await withMetric("range", { value: "rating", range: [1, 5] }, 4))[0].estimate).toBe(4);
+    await expect(withMetric("text", { value: "rating" }, "yes")).rejects.toThrow(/holds "yes".*"equals"/);
+    const [mistyped] = await withMetric("typo", { value: "ratign" }, 1);
+    expect(mistyped.warnings).toContain('No row has a column "ratign", though no call failed.');
+  });
+});
+
+test("a judge is known for the tutor's own model through another provider", async () => {
+  const models = { tutor: { model: "openai:gpt-5.5" }, judge: { model: "openrouter:openai/gpt-5.5" } };
+  const [{ warnings }] = await summarize(momentsRun([{ item: "m", label: "both" }], models));
+  expect(warnings).toContain("The tutor's own model judged it, and may favour it.");
 });

@@ -5,6 +5,7 @@ import { type Chart, displayName } from "../../figures/frame.js";
 import { selectEstimates } from "../../figures/select-estimates.js";
 import { distinct } from "../../figures/text.js";
 import type { Run } from "../../runs/load-run.js";
+import { pairingKey } from "../../runs/observations.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { groupBy } from "../../tables/group-by.js";
 import { InputError } from "../../tables/input-error.js";
@@ -81,7 +82,7 @@ export function timingChart(
   const rows = selectEstimates(estimates, { metric: "relative_timing", by: ["condition"] }).map((row) => {
     const timed = cells.get(JSON.stringify([row.tutor, row.group.condition]))?.filter(({ anchored }) => anchored) ?? [];
     // Several judges give an episode several rows.
-    const episodes = groupBy(timed, ({ item, repeat }) => `${repeat} ${item}`);
+    const episodes = groupBy(timed, pairingKey);
     return { ...row, values: [...episodes.values()].flatMap(([first]) => first?.relativeTiming ?? []) };
   });
   const axisTitle = "Share of the student's work seen before speaking";

@@ -41,7 +41,7 @@ export async function poolTeachers(source: Run | string): Promise<Run> {
       const position = teachers.indexOf(row.tutor);
       return position < 0
         ? row
-        : { ...row, tutor: POOLED, teacher: row.tutor, repeat: position * repeats + row.repeat };
+        : { teacher: row.tutor, ...row, tutor: POOLED, repeat: position * repeats + row.repeat };
     }),
   };
 }

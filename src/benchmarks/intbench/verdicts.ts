@@ -55,7 +55,7 @@ function answerCases(row: IntBenchRow, problem: Problem): Case[] {
   return [...gradedAnswers(row)].map(([answer, { name, correct }]) => ({
     subject: answer,
     shared: true,
-    verdicts: [{ ...asked, name, label: toYesOrNo(correct) }],
+    verdicts: [{ name, ...asked, label: toYesOrNo(correct) }],
     show: () => ({
       material: `Problem: ${problem.question}\nReference: ${referenceOf(problem)}\nStudent's answer: ${answer}`,
     }),
@@ -64,7 +64,7 @@ function answerCases(row: IntBenchRow, problem: Problem): Case[] {
 
 function messageCases(row: IntBenchRow, problem: Problem): Case[] {
   if (!row.intervened || !row.scorers.includes("categories")) return [];
-  const verdicts = MESSAGE_QUESTIONS.map((asked) => ({ ...asked, label: row[asked.name] }));
+  const verdicts = MESSAGE_QUESTIONS.map((asked) => ({ label: row[asked.name], ...asked }));
   const show: Case["show"] = () => ({ material: messageInContext(row, problem) });
   return [{ subject: [row.position, row.message], shared: true, verdicts, show }];
 }

@@ -1,7 +1,7 @@
 import { Missing } from "../../runs/ask.js";
 import type { Benchmark } from "../../runs/benchmark.js";
 import type { Fields } from "../../runs/format.js";
-import { discrimination } from "./discrimination.js";
+import { DISCRIMINATION, discrimination } from "./discrimination.js";
 import { MOMENT_DISPLAY } from "./display.js";
 import { type Moment, readMoments } from "./items.js";
 import { MOMENT_METRICS } from "./metrics.js";
@@ -40,6 +40,7 @@ export const moments: Benchmark<Moment, MomentSettings> = {
   metrics: MOMENT_METRICS,
   display: MOMENT_DISPLAY,
   verdicts: MOMENT_VERDICTS,
+  gaps: [DISCRIMINATION],
   estimates: (cells, { detail, ...options }) => [
     ...cells.flatMap((cell) => discrimination(cell, options)),
     ...(detail ? strategyEstimates(cells, HUMAN, options) : []),

@@ -58,7 +58,11 @@ function profilesOf(cell: Cell): Profiles {
 const strategiesOf = (row: Row): Strategy[] => row.strategies as Strategy[];
 
 function pooled(profiles: readonly { shares: number[] }[]): number[] {
-  return LETTERS.map((_, letter) => profiles.reduce((sum, { shares }) => sum + (shares[letter] as number), 0));
+  const sums = LETTERS.map(() => 0);
+  for (const { shares } of profiles) {
+    for (let letter = 0; letter < sums.length; letter++) (sums[letter] as number) += shares[letter] as number;
+  }
+  return sums;
 }
 
 function byLesson(profiles: Profile[]): { cluster: string; shares: number[] }[] {
@@ -102,7 +106,7 @@ function diversity({ cell, profiles, missing }: Profiles, options: SummaryOption
 function situationDivergence(own: Profiles, options: SummaryOptions): Estimate[] {
   const labelled = own.profiles.filter(({ gold }) => gold !== null);
   if (labelled.length === 0) return [];
-  const rows = labelled.map(({ gold, cluster, shares }) => ({ ...shares, side: gold, cluster }));
+  const rows = labelled.map(({ gold, cluster, shares }) => ({ side: gold, cluster, ...shares }));
   const contrast = { ...options, ...TEST_COLUMNS, a: "scaffolding", b: "rigor", smoothing: 1 };
   const test = divergenceTest(rows, { ...contrast, divergence: "mean-kl" });
   const method = "KL divergence in nats, with one moment added to each category";
@@ -126,7 +130,7 @@ function distance(own: Profiles, human: Profiles, options: SummaryOptions): Esti
   };
   const sides = { model: sharedWith(own, human), human: sharedWith(human, own) };
   const rows = Object.entries(sides).flatMap(([side, profiles]) =>
-    byLesson(profiles).map(({ cluster, shares }) => ({ ...shares, side, cluster })),
+    byLesson(profiles).map(({ cluster, shares }) => ({ side, cluster, ...shares })),
   );
   const test = divergenceTest(rows, { ...options, ...TEST_COLUMNS, a: "model", b: "human", base: 2 });
   const counted = { ...own, missing: own.missing + human.missing };

@@ -25,8 +25,8 @@ export const MOMENT_VERDICTS: VerdictDeclaration<Moment> = {
     const verdicts = Object.entries(SCORER_COLUMNS)
       .filter(([scorer]) => row.scorers.includes(scorer))
       .flatMap(([scorer, columns]) => [
-        { ...ACTION, scorer, label: row[columns.label] as string | undefined },
-        { ...OVERSCAFFOLDING, scorer, label: toYesOrNo(row[columns.overscaffolded]) },
+        { scorer, ...ACTION, label: row[columns.label] as string | undefined },
+        { scorer, ...OVERSCAFFOLDING, label: toYesOrNo(row[columns.overscaffolded]) },
       ]);
     if (!turns || verdicts.length === 0) return [];
     const show: Case["show"] = () => ({

@@ -45,7 +45,7 @@ export async function difficultyFilter(
   const observations = cellsOf(run)
     .filter(({ about }) => about.group.judge === undefined)
     .flatMap((cell) =>
-      (observe(cell, { name: value, value }) ?? []).flatMap(({ item, value: score }) =>
+      (observe(cell, { name: value, value, range: null }) ?? []).flatMap(({ item, value: score }) =>
         score === null ? [] : { item, tutor: cell.about.tutor, score },
       ),
     );
