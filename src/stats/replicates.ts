@@ -55,9 +55,9 @@ function bcaLimits(replicates: Float64Array, se: number, critical: number, resam
   const tie = ROUNDING * (Math.abs(estimate) + se);
   let below = 0;
   for (let index = 0; index < replicates.length; index++) {
-    below += (Number(replicates[index]! < estimate - tie) + Number(replicates[index]! <= estimate + tie)) / 2;
+    below += +(replicates[index]! < estimate - tie) + +(replicates[index]! <= estimate + tie);
   }
-  const bias = normalQuantile(clamp(below, [0.5, replicates.length - 0.5]) / replicates.length);
+  const bias = normalQuantile(clamp(below / 2, [0.5, replicates.length - 0.5]) / replicates.length);
   const influences = jackknife().map((leftOut) => {
     const defined = leftOut.filter(Number.isFinite);
     const mean = total(defined) / defined.length;

@@ -1,3 +1,4 @@
+import { BinomialSampler } from "./binomial.js";
 import { mix, Random } from "./random.js";
 import type { Totals } from "./sample.js";
 
@@ -20,7 +21,7 @@ export function resampleRatios(
 ): Float64Array {
   const columns = ratios.flatMap(({ values, weights }) => [values, weights]);
   const blocked = strata.map((units) => ({ size: units.length, blocks: toBlocks(units, columns) }));
-  const binomial = binomialSampler(columns[0]!.length);
+  const binomial = new BinomialSampler(columns[0]!.length, resamples);
   const replicates = new Float64Array(resamples);
   const [counts, drawsLeft] = [new Int32Array(resamples), new Int32Array(resamples)];
   for (const ratio of ratios) {
@@ -31,7 +32,7 @@ export function resampleRatios(
       drawsLeft.fill(size);
       let unitsLeft = size;
       for (const block of blocks) {
-        binomial(counts, drawsLeft, block.units.length / unitsLeft, random);
+        binomial.take(counts, drawsLeft, block.units.length / unitsLeft, random);
         unitsLeft -= block.units.length;
         addDraws(sums, counts, block, ratio, random);
       }
@@ -103,35 +104,4 @@ function addFromTable(sums: Totals, replicate: number, draws: number, start: num
   }
   sums.values[replicate]! += value;
   sums.weights[replicate]! += weight;
-}
-
-type BinomialSampler = (counts: Int32Array, trials: Int32Array, chance: number, random: Random) => void;
-
-/** Fills `counts` with binomial draws and takes them off `trials`. It inverts outwards from the mode (Kemp, 1986). */
-function binomialSampler(mostTrials: number): BinomialSampler {
-  const logFactorial = new Float64Array(mostTrials + 1);
-  for (let k = 2; k <= mostTrials; k++) logFactorial[k] = logFactorial[k - 1]! + Math.log(k);
-  return (counts, trials, chance, random) => {
-    const [logChance, logRest, odds] = [Math.log(chance), Math.log1p(-chance), chance / (1 - chance)];
-    for (let index = 0; index < counts.length; index++) {
-      const n = trials[index]!;
-      let count = n;
-      if (chance < 1) {
-        count = Math.floor((n + 1) * chance);
-        const ways = logFactorial[n]! - logFactorial[count]! - logFactorial[n - count]!;
-        let massAbove = Math.exp(ways + count * logChance + (n - count) * logRest);
-        let massBelow = massAbove;
-        let rest = random.uniform() - massAbove;
-        // Rounding can leave a sliver of probability unassigned; it goes to the mode.
-        for (let above = count, below = count; rest > 0 && massAbove + massBelow > 1e-30; above++, below--) {
-          massAbove *= (odds * (n - above)) / (above + 1);
-          massBelow *= below / (odds * (n - below + 1));
-          rest -= massAbove + massBelow;
-          if (rest <= 0) count = rest + massBelow <= 0 ? above + 1 : below - 1;
-        }
-      }
-      counts[index] = count;
-      trials[index] = n - count;
-    }
-  };
 }
