@@ -5,8 +5,15 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadRun, usage, verify } from "tutorlab";
-import { startQueueServer } from "./queue-server.js";
-import { measureTutorlab, paperCast, scratch, startEndpoint, tutorlab, writeMoments } from "./support.js";
+import {
+  measureTutorlab,
+  paperCast,
+  scratch,
+  startEndpoint,
+  startQueueServer,
+  tutorlab,
+  writeMoments,
+} from "./support.js";
 
 const data = writeMoments(Number(process.argv[2] ?? 720), { turns: 12 });
 const [clean, faulty] = ["clean", "faulty"].map((name) => join(scratch, name));
@@ -15,9 +22,9 @@ await measureTutorlab("run", "moments", "--data", data, ...paperCast(sound.model
 const { calls } = await usage(clean);
 
 const endpoint = await startEndpoint({ faults: 0.1, latencyMs: 5 });
-const queue = await startQueueServer();
+const server = await startQueueServer();
 const served = paperCast(endpoint.model).map((word) => (word.startsWith("--") ? "--model" : word));
-const startWorker = () => tutorlab("worker", "--queue", queue.url, ...served, "--concurrency", 128, "--timeout", 2);
+const startWorker = () => tutorlab("worker", "--queue", server.queue, ...served, "--concurrency", 128, "--timeout", 2);
 const startRun = () =>
   tutorlab(
     "run",
@@ -28,7 +35,7 @@ const startRun = () =>
     "--out",
     faulty,
     "--queue",
-    queue.url,
+    server.queue,
     "--concurrency",
     256,
   );
@@ -49,9 +56,9 @@ run = startRun();
 await at(0.45, "Killing a worker");
 workers[0].kill("SIGKILL");
 await at(0.7, "Restarting the queue server");
-await queue.kill();
+await server.kill();
 await sleep(3000);
-await queue.boot();
+await server.start();
 const { code, output } = await run.ended;
 const seconds = Math.round((performance.now() - started) / 1000);
 
@@ -59,7 +66,7 @@ assert.equal(code, 0, output);
 const { rows } = await loadRun(faulty);
 assert.deepEqual(rows, (await loadRun(clean)).rows);
 assert.equal((await usage(faulty)).calls, calls);
-assert.ok((await verify(faulty)).ok);
+assert.equal((await verify(faulty)).verdict, "verified");
 const { requests, replies, faults } = await endpoint.stats();
 console.table([{ calls, equalRows: rows.length, requests, faults, answeredTwice: replies - calls, seconds }]);
 process.exit();

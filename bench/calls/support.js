@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Random } from "tutorlab";
+import { startValkey } from "../../test/support/valkey.js";
 
 export const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 export const CLI = here("../../dist/cli/main.js");
@@ -27,6 +28,12 @@ export function start(command, args, options) {
 }
 
 export const tutorlab = (...args) => start(process.execPath, [CLI, ...args]);
+
+export async function startQueueServer() {
+  const server = await startValkey("bench");
+  children.add(server);
+  return server;
+}
 
 export async function startEndpoint(settings = {}) {
   const child = fork(here("endpoint.js"), [JSON.stringify(settings)]);

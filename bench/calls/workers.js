@@ -2,11 +2,18 @@
 // The workers are not told that limit. Needs valkey-server on PATH.
 import { once } from "node:events";
 import { join } from "node:path";
-import { startQueueServer } from "./queue-server.js";
-import { here, measureTutorlab, scratch, startEndpoint, tutorlab, writeQuestions } from "./support.js";
+import {
+  here,
+  measureTutorlab,
+  scratch,
+  startEndpoint,
+  startQueueServer,
+  tutorlab,
+  writeQuestions,
+} from "./support.js";
 
 const data = writeQuestions(6000);
-const queue = await startQueueServer();
+const server = await startQueueServer();
 
 const table = [];
 for (const workers of [1, 4]) {
@@ -14,7 +21,7 @@ for (const workers of [1, 4]) {
     Array.from({ length: workers }, () => startEndpoint({ latencyMs: 200, limit: 16 })),
   );
   const started = endpoints.map(({ model }) =>
-    tutorlab("worker", "--queue", queue.url, "--model", model("mock"), "--concurrency", 64),
+    tutorlab("worker", "--queue", server.queue, "--model", model("mock"), "--concurrency", 64),
   );
   await Promise.all(started.map(({ stderr }) => once(stderr, "data")));
   const options = [
@@ -23,7 +30,7 @@ for (const workers of [1, 4]) {
     "--tutor",
     "openai:mock",
     "--queue",
-    queue.url,
+    server.queue,
     "--out",
     join(scratch, `${workers}`),
   ];

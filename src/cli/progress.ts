@@ -2,19 +2,21 @@ import cliProgress, { type Options, SingleBar } from "cli-progress";
 import type { Controls } from "../runs/controls.js";
 
 const LOG_INTERVAL_MS = 30_000;
+const UPDATE_INTERVAL_MS = 100;
 
 /** Shows downloads and then the run on standard error: a live bar in a terminal, an occasional line in a log. */
 export function progressDisplay(): Required<Pick<Controls, "onProgress" | "onDownload" | "onNotice">> & {
   stop(): void;
 } {
   let shown: { format: string; bar: SingleBar } | undefined;
+  let updated = -Infinity;
   const show = (format: string, value: number, total: number, payload: object): void => {
     if (shown?.format !== format) {
       shown?.bar.stop();
       const logging = { noTTYOutput: true, notTTYSchedule: LOG_INTERVAL_MS };
       shown = {
         format,
-        bar: new SingleBar({ format, formatTime, barsize: 20, etaBuffer: 5000, linewrap: true, ...logging }),
+        bar: new SingleBar({ format, formatTime, barsize: 20, etaBuffer: 1000, linewrap: true, ...logging }),
       };
       shown.bar.start(total, value, payload);
     }
@@ -24,7 +26,9 @@ export function progressDisplay(): Required<Pick<Controls, "onProgress" | "onDow
     onDownload: ({ bytes, totalBytes }) =>
       show("Downloading {bar} {percentage}% | {eta_formatted} left", bytes, totalBytes, {}),
     onProgress({ episodes, done, ...counts }): void {
-      if (episodes === 0) return;
+      const isEnding = done === episodes;
+      if (episodes === 0 || (!isEnding && performance.now() - updated < UPDATE_INTERVAL_MS)) return;
+      updated = performance.now();
       const format =
         "{bar} {value}/{total} episodes | {eta_formatted} left | {calls} calls | {tokens} tokens | {failedCalls} failed";
       show(format, done, episodes, counts);

@@ -62,12 +62,14 @@ export class RunFolder {
   /** Stores the new items and then the manifest. Throws an `InputError` if an item in use has changed. */
   save(manifest: Manifest, items: readonly StoredItem[]): void {
     const inUse = new Set(this.held?.plans.flatMap((plan) => plan.items));
-    const fresh = items.filter(({ id, item }) => this.itemHashes.get(id) !== hashOf(item));
+    const fresh = items
+      .map((stored) => ({ id: stored.id, stored, hash: hashOf(stored.item) }))
+      .filter(({ id, hash }) => this.itemHashes.get(id) !== hash);
     const changed = fresh.find(({ id }) => inUse.has(id) && this.itemHashes.has(id));
     if (changed) throw mixing(`item ${changed.id} differs from the one that this run holds`);
-    for (const stored of fresh) {
+    for (const { id, stored, hash } of fresh) {
       this.items.append(stored);
-      this.itemHashes.set(stored.id, hashOf(stored.item));
+      this.itemHashes.set(id, hash);
     }
     const ids = [...new Set(manifest.plans.flatMap((plan) => plan.items))].sort();
     writeManifest(this.path, { ...manifest, dataHash: hashOf(ids.map((id) => this.itemHashes.get(id))) });

@@ -1,14 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { onTestFinished, vi } from "vitest";
+import { freePort } from "./free-port.js";
 
 /** Starts a server from PATH on a free loopback port until the test ends. `launch(port)` gives `{ args, env? }`. */
 export async function realServer(program, healthPath, launch) {
-  const finder = createServer().listen(0, "127.0.0.1");
-  await once(finder, "listening");
-  const { port } = finder.address();
-  await once(finder.close(), "close");
+  const port = await freePort();
   const { args, env } = launch(port);
   const child = spawn(program, args.map(String), { env: { ...process.env, ...env }, stdio: "ignore" });
   await once(child, "spawn").catch(() => {

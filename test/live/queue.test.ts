@@ -1,0 +1,177 @@
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Redis } from "ioredis";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { loadRun, run, runWorker, usage } from "../../src/index.js";
+import { quiz } from "../runs/quiz.js";
+import { tutorlab } from "../support/cli.js";
+import { mockEndpoint } from "../support/mock-endpoint.js";
+import { scratchFolder } from "../support/scratch-folder.js";
+import { startValkey } from "../support/valkey.js";
+
+const PASSWORD = "open-sesame";
+const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 10 });
+
+async function valkey() {
+  const server = await startValkey(PASSWORD);
+  onTestFinished(server.kill);
+  return server;
+}
+
+function worker(options) {
+  const interrupt = new AbortController();
+  const ended = runWorker({ ...options, signal: interrupt.signal });
+  onTestFinished(() => interrupt.abort() ?? ended);
+}
+
+function command(args, env) {
+  const running = tutorlab(args, env);
+  onTestFinished(() => running.child.kill("SIGKILL"));
+  return running;
+}
+
+test("workers use their own endpoint and key, the run sets the sampling, and images travel with the call", async () => {
+  const { queue } = await valkey();
+  const keys = new Set();
+  const endpoint = await mockEndpoint({ respond: (_, { headers }) => void keys.add(headers.authorization) });
+  const env = { OPENAI_BASE_URL: endpoint.url, OPENAI_API_KEY: "sk-of-the-worker" };
+  const serving = command(["worker", "--queue", queue, "--model", "openai:tutor", "--model", "openai:judge"], env);
+  const [queued, direct] = [scratchFolder(), scratchFolder()];
+  const study = ["run", "tutorbench", "--tutor", "openai:tutor,temperature=0.3", "--judge", "openai:judge"];
+  expect(await command([...study, "--out", queued, "--queue", queue])).toMatchObject({ code: 0 });
+  const sent = endpoint.requests.splice(0).map((body) => JSON.stringify(body));
+  expect([...keys]).toEqual(["Bearer sk-of-the-worker"]);
+  expect(sent.join()).toContain("data:image/png;base64");
+
+  await command([...study, "--out", direct], env);
+  expect(sent.sort()).toEqual(endpoint.requests.map((body) => JSON.stringify(body)).sort());
+  expect((await loadRun(queued)).rows).toEqual((await loadRun(direct)).rows);
+
+  const client = new Redis(queue);
+  expect(await client.keys("*:completed")).toEqual([]);
+  client.disconnect();
+  const files = readdirSync(queued).filter((name) => name.includes("."));
+  expect(files.map((name) => readFileSync(join(queued, name), "utf8")).join()).not.toContain(PASSWORD);
+  serving.child.kill("SIGTERM");
+  expect(await serving).toMatchObject({ code: 0 });
+});
+
+test("a killed coordinator, a killed worker and a restarted server leave the rows of a clean run", async () => {
+  const server = await valkey();
+  const endpoint = await mockEndpoint({ delayMs: 20 });
+  const model = endpoint.model("any");
+  const study = ["run", "moments", "--tutor", model, "--scorer", "published", "--scorer", "blind"];
+  const [clean, out] = [scratchFolder(), scratchFolder()];
+  await command([...study, "--out", clean, "--concurrency", 64]);
+  const calls = endpoint.requests.splice(0).length;
+  const startWorker = () => command(["worker", "--queue", server.queue, "--model", model, "--concurrency", 2]);
+  const startRun = () => command([...study, "--out", out, "--queue", server.queue]);
+  const [doomed, first] = [startWorker(), startRun()];
+
+  await until(() => endpoint.requests.length > 0.2 * calls);
+  first.child.kill("SIGKILL");
+  await first;
+  const second = startRun();
+  await until(() => endpoint.requests.length > 0.45 * calls);
+  // The worker went on while the run was down, and those replies were kept.
+  expect(new Set(endpoint.requests.map((body) => JSON.stringify(body))).size).toBe(endpoint.requests.length);
+  doomed.child.kill("SIGKILL");
+  startWorker();
+  // Only the killed worker's episodes are left, so their jobs must come back by themselves.
+  await until(() => endpoint.requests.length >= calls - 3);
+  await server.kill();
+  await sleep(1000);
+  await server.start();
+
+  const { code, stderr } = await second;
+  expect(code, stderr).toBe(0);
+  expect(stderr).not.toContain(PASSWORD);
+  expect((await loadRun(out)).rows).toEqual((await loadRun(clean)).rows);
+  expect(await usage(out)).toMatchObject({ calls, failedCalls: 0 });
+  expect(endpoint.requests.length).toBeLessThanOrEqual(calls + 6);
+});
+
+test("two deployments of one name are kept apart, and two runs share no reply", async () => {
+  const { queue } = await valkey();
+  const [old, next] = [await mockEndpoint({ respond: () => "old" }), await mockEndpoint({ respond: () => "new" })];
+  const tutor = [`${old.model("mine")},label=old`, `${next.model("mine")},label=new`];
+  worker({ queue, model: tutor });
+  const judge = { label: "judge", reply: () => '{"verdict": "pass"}' };
+  const runs = await Promise.all([1, 2].map(() => run(quiz(5), { out: scratchFolder(), tutor, judge, queue })));
+  expect(runs.flatMap(({ rows }) => rows).filter((row) => row.answer !== row.tutor)).toEqual([]);
+  expect([old.requests.length, next.requests.length]).toEqual([10, 10]);
+});
+
+test("a worker's spent quota stops the run, resumably", async () => {
+  const { queue } = await valkey();
+  const spent = { status: 429, body: { error: { code: "insufficient_quota" } } };
+  const endpoint = await mockEndpoint({ respond: () => (endpoint.requests.length > 3 ? spent : undefined) });
+  worker({ queue, model: endpoint.model("any") });
+  const options = { out: scratchFolder(), tutor: "openai:any", queue };
+  await expect(run(quiz(10), options)).rejects.toThrow(/^openai:any: the quota or credit is spent.*at the worker on/);
+  endpoint.respond = () => undefined;
+  expect((await run(quiz(10), options)).rows.filter(({ missing }) => missing)).toEqual([]);
+});
+
+test("a stopped run takes back the calls that no worker has begun", async () => {
+  const { queue } = await valkey();
+  const endpoint = await mockEndpoint({ delayMs: 200 });
+  worker({ queue, model: endpoint.model("any"), concurrency: 2 });
+  const [interrupt, out] = [new AbortController(), scratchFolder()];
+  const running = run(quiz(200), { out, tutor: "openai:any", queue, signal: interrupt.signal });
+  await until(() => endpoint.requests.length > 3);
+  interrupt.abort(new Error("enough"));
+  await expect(running).rejects.toThrow("enough");
+  await sleep(500);
+  expect(endpoint.requests.length).toBeLessThan(20);
+  expect((await usage(out)).calls).toBe(endpoint.requests.length);
+});
+
+test("a run with no worker says how to start one, and both sides can end while the server is down", async () => {
+  const server = await valkey();
+  const endpoint = await mockEndpoint();
+  const waiting = command([
+    "run",
+    "moments",
+    "--tutor",
+    "openai:a",
+    "--judge",
+    "openai:b",
+    "--out",
+    scratchFolder(),
+    "--queue",
+    server.queue,
+  ]);
+  const [notice] = await once(waiting.child.stderr, "data");
+  expect(notice).toContain("tutorlab worker --queue URL --model openai:a --model openai:b");
+  endpoint.respond = () => sleep(100);
+  const serving = command([
+    "worker",
+    "--queue",
+    server.queue,
+    "--model",
+    endpoint.model("a"),
+    "--model",
+    endpoint.model("b"),
+  ]);
+  await until(() => endpoint.requests.length > 3);
+  await server.kill();
+  for (const { child } of [waiting, serving]) child.kill("SIGTERM");
+  expect([(await waiting).code, (await serving).code]).toEqual([130, 0]);
+});
+
+test("a wrong address, password or setting is named at once, and no password is shown", async () => {
+  const server = await valkey();
+  const out = join(scratchFolder(), "new");
+  const start = (queue) => run(quiz(), { out, tutor: "openai:any", queue }).catch(String);
+  expect(await start("localhost:6379")).toMatch(/--queue takes a URL/);
+  expect(await start(server.queue.replace(PASSWORD, "guess"))).toMatch(/^(?!.*guess).*cannot be used \(WRONGPASS/);
+  await expect(runWorker({ queue: server.queue, model: "openai:any,temperature=1" })).rejects.toThrow(
+    /the run's to set/,
+  );
+  await server.kill();
+  expect(await start(server.queue)).toMatch(/^(?!.*sesame).*cannot be used \(connect ECONNREFUSED/);
+  expect(existsSync(out)).toBe(false);
+});
