@@ -1,9 +1,11 @@
-import { rejudge, run } from "../benchmarks/run.js";
+import { findBenchmark, rejudge } from "../benchmarks/run.js";
 import { summarize } from "../benchmarks/summarize.js";
 import type { Controls } from "../runs/controls.js";
-import type { Run } from "../runs/load-run.js";
+import { perform } from "../runs/execute.js";
+import { loadHeadlines, type Run } from "../runs/load-run.js";
 import type { RunOptions } from "../runs/options.js";
 import type { RejudgeOptions } from "../runs/rejudge-run.js";
+import { planJob } from "../runs/run-benchmark.js";
 import { printEstimates } from "./print.js";
 import { progressDisplay } from "./progress.js";
 import { reportMissing } from "./summary.js";
@@ -11,7 +13,10 @@ import { reportMissing } from "./summary.js";
 const INTERRUPTED = 130;
 
 export function runCommand(benchmark: string, options: RunOptions): Promise<void> {
-  return supervise((controls) => run(benchmark, { ...options, ...controls }));
+  return supervise(async (controls) => {
+    await perform(await planJob(await findBenchmark(benchmark), options), { ...options, ...controls });
+    return loadHeadlines(options.out);
+  });
 }
 
 export function rejudgeCommand(folder: string, options: RejudgeOptions): Promise<void> {

@@ -1,7 +1,7 @@
 import { createModel } from "../models/create-model.js";
 import { withTimeout } from "../models/timeout.js";
 import { InputError } from "../tables/input-error.js";
-import { inBatches } from "./batch/index.js";
+import { hasOpenBatches, inBatches } from "./batch/index.js";
 import type { Member, Player } from "./cast.js";
 import type { Controls } from "./controls.js";
 import { withinBudget } from "./cost/budget.js";
@@ -24,5 +24,13 @@ export async function connect(cast: readonly Member[], out: string, controls: Co
 
 /** Adds the parts that keep a log in the run's folder: batches, and around them the spending cap. */
 export async function keepAccounts(players: Player[], folder: RunFolder, controls: Controls): Promise<Player[]> {
-  return withinBudget(controls.batch ? await inBatches(players, folder, controls) : players, folder, controls);
+  // Calls that wait in a batch are paid for, and must be picked up even if --batch is left out.
+  const resumesBatches = !controls.batch && (await hasOpenBatches(folder.path));
+  if (resumesBatches && controls.queue) throw new InputError("this run has batches open; finish it without --queue");
+  if (resumesBatches) controls.onNotice?.("This run has batches open, so it goes on as with --batch.");
+  const batch = controls.batch || resumesBatches;
+  return withinBudget(batch ? await inBatches(players, folder, controls) : players, folder, {
+    ...controls,
+    batch,
+  } as Controls);
 }

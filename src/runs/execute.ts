@@ -44,7 +44,8 @@ export async function perform(job: Job, controls: Controls): Promise<void> {
     const manifest = folder.held ? extendManifest(folder.held, job.wanted, folder.hasResults.bind(folder)) : job.wanted;
     let players = connected ?? [];
     try {
-      if (hasOpenEpisode(job, manifest, folder)) {
+      const isOpen = hasOpenEpisode(job, manifest, folder);
+      if (isOpen) {
         const { signal = new AbortController().signal, onDownload } = controls;
         players = connected ?? (await connect(job.cast, job.out, controls));
         players = await keepAccounts(players, folder, controls);
@@ -53,6 +54,7 @@ export async function perform(job: Job, controls: Controls): Promise<void> {
       await folder.images.add(job.items);
       folder.save(manifest, job.items);
       await job.prepare?.(folder);
+      if (!isOpen && !job.prepared) return;
       const sitting = { job, manifest, folder, players };
       await sit(sitting, controls).catch((error) => {
         if (error instanceof ModelError) dropIfUnused(error.label, sitting);

@@ -6,11 +6,10 @@ import { type EpisodeId, type Manifest, type Role, RUN_FILES, type StoredItem, t
 import { hashOf } from "./hash.js";
 import { ImageStore } from "./images.js";
 import { Journal } from "./journal.js";
+import { KeyedLog } from "./keyed-log.js";
 import { withLock } from "./lock.js";
 import { readBindingManifest, writeManifest } from "./manifest.js";
 import { episodeKey } from "./plan.js";
-
-export type ResultStatus = Pick<StoredResult, "scorers" | "missing">;
 
 /** A run folder, open for writing. */
 export class RunFolder {
@@ -19,9 +18,8 @@ export class RunFolder {
   journal!: Journal;
   readonly images: ImageStore;
   private items!: AppendLog<StoredItem>;
-  private results!: AppendLog<StoredResult>;
+  private results!: KeyedLog<StoredResult>;
   private readonly itemHashes = new Map<string, string>();
-  private readonly statuses = new Map<string, ResultStatus>();
   private readonly scored = new Set<string>();
 
   private constructor(readonly path: string) {
@@ -49,14 +47,14 @@ export class RunFolder {
     return this.journal.hasReplyFrom(role, label) || this.scored.has(`${role} ${label}`);
   }
 
-  status(episode: EpisodeId): ResultStatus | undefined {
-    return this.statuses.get(episodeKey(episode));
+  /** The episode's last line, which has its scorers and failure as they stand. */
+  latestResult(episode: EpisodeId): StoredResult | undefined {
+    return this.results.latest(episodeKey(episode));
   }
 
   /** Whether the episode has a whole result from all these scorers. */
   isDone(episode: EpisodeId, scorers: readonly string[]): boolean {
-    const status = this.status(episode);
-    return status?.missing === null && scorers.every((scorer) => status.scorers.includes(scorer));
+    return isWhole(this.latestResult(episode), scorers);
   }
 
   /** Stores the new items and then the manifest. Throws an `InputError` if an item in use has changed. */
@@ -77,7 +75,6 @@ export class RunFolder {
 
   addResult(result: StoredResult): void {
     this.results.append(result);
-    this.note(result);
   }
 
   private async openLogs(): Promise<void> {
@@ -85,13 +82,14 @@ export class RunFolder {
     this.items = await AppendLog.open<StoredItem>(join(this.path, RUN_FILES.items), "id", ({ id, item }) =>
       this.itemHashes.set(id, hashOf(item)),
     );
-    this.results = await AppendLog.open<StoredResult>(join(this.path, RUN_FILES.results), "item", (result) =>
-      this.note(result),
-    );
+    this.results = await KeyedLog.open<StoredResult>(join(this.path, RUN_FILES.results), {
+      required: "item",
+      keysOf: (result) => [episodeKey(result)],
+      visit: ({ missing, tutor, judge }) => missing || this.scored.add(`tutor ${tutor}`).add(`judge ${judge}`),
+    });
   }
+}
 
-  private note(result: StoredResult): void {
-    this.statuses.set(episodeKey(result), { scorers: result.scorers, missing: result.missing });
-    if (!result.missing) this.scored.add(`tutor ${result.tutor}`).add(`judge ${result.judge}`);
-  }
+export function isWhole(result: StoredResult | undefined, scorers: readonly string[]): boolean {
+  return result?.missing === null && scorers.every((scorer) => result.scorers.includes(scorer));
 }

@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AppendLog, type Span } from "./append-log.js";
 import { checksumOf, fingerprintsOf } from "./checksum.js";
 import { type Role, RUN_FILES, type StoredCall } from "./format.js";
+import { KeyedLog } from "./keyed-log.js";
 
 /** Every call of a run. Only positions stay in memory; replies are read from the file when they are wanted. */
 export class Journal {
-  private log!: AppendLog<StoredCall>;
-  private readonly answers = new Map<string, Span>();
+  private log!: KeyedLog<StoredCall>;
   private readonly spoiled = new Map<string, number>();
   private readonly answered = new Set<string>();
   private readonly fingerprinted = new Set<string>();
@@ -17,16 +16,17 @@ export class Journal {
 
   static async open(folder: string): Promise<Journal> {
     const journal = new Journal(folder);
-    journal.log = await AppendLog.open<StoredCall>(join(folder, RUN_FILES.calls), "key", (call, span) =>
-      journal.index(call, span),
-    );
+    journal.log = await KeyedLog.open<StoredCall>(join(folder, RUN_FILES.calls), {
+      required: "key",
+      keysOf: ({ key, parts = [key], failure }) => (failure ? [] : parts),
+      visit: (call) => journal.note(call),
+    });
     return journal;
   }
 
   /** The usable reply to a call, or to one part of a batch. */
   find(key: string): StoredCall | undefined {
-    const span = this.answers.get(key);
-    return span && this.log.read(span);
+    return this.log.latest(key);
   }
 
   /** How many unusable replies this call has had. */
@@ -40,7 +40,7 @@ export class Journal {
 
   record(call: StoredCall): void {
     const numbered = { ...call, number: this.lines + 1, fingerprints: this.fingerprintsFor(call) };
-    this.index(numbered, this.log.append({ ...numbered, checksum: checksumOf(numbered) }));
+    this.log.append({ ...numbered, checksum: checksumOf(numbered) });
   }
 
   close(): void {
@@ -54,14 +54,10 @@ export class Journal {
     return fingerprintsOf(JSON.parse(readFileSync(join(this.folder, RUN_FILES.manifest), "utf8")), role, model);
   }
 
-  private index(call: StoredCall, span: Span): void {
+  private note(call: StoredCall): void {
     // A line lost earlier must stay visible after the run is resumed, and be reported once.
     this.lines = Math.max(this.lines + 1, call.number ?? 0);
-    if (call.failure) {
-      if (call.text !== undefined) this.spoiled.set(call.key, this.attempts(call.key) + 1);
-      return;
-    }
-    for (const key of call.parts ?? [call.key]) this.answers.set(key, span);
-    this.answered.add(`${call.role} ${call.model}`);
+    if (!call.failure) this.answered.add(`${call.role} ${call.model}`);
+    else if (call.text !== undefined) this.spoiled.set(call.key, this.attempts(call.key) + 1);
   }
 }

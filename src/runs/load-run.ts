@@ -1,9 +1,17 @@
 import { join } from "node:path";
 import { InputError } from "../tables/input-error.js";
 import { readLog } from "./append-log.js";
-import { type Condition, type Fields, type Manifest, RUN_FILES, type StoredItem, type StoredResult } from "./format.js";
+import {
+  type Condition,
+  type Fields,
+  type Manifest,
+  type Metric,
+  RUN_FILES,
+  type StoredItem,
+  type StoredResult,
+} from "./format.js";
 import { readManifest } from "./manifest.js";
-import { episodeKey, type PlannedEpisode, plannedEpisodes } from "./plan.js";
+import { episodeKey, episodesIn, type PlannedEpisode } from "./plan.js";
 
 /** One episode under one judge, with a column for each part of its condition, its item's facts and its outcome. */
 export type Row = {
@@ -29,28 +37,61 @@ export type Run = {
   rows: Row[];
 };
 
+type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields">;
+
+const LONGEST_LABEL = 40;
+
 /** Opens a run folder, finished or not. Runs no code that it names. Throws an `InputError` if it is damaged. */
 export async function loadRun(folder: string): Promise<Run> {
+  return readRun(folder, await readManifest(folder));
+}
+
+/** A run without the texts and lists that no headline metric reads. It is enough for the short summary, and small. */
+export async function loadHeadlines(folder: string): Promise<Run> {
   const manifest = await readManifest(folder);
+  const read = columnsRead(manifest.metrics.filter(({ detail }) => !detail));
+  const units = Object.values(manifest.models.tutor).map(({ unit }) => unit);
+  const isWanted = ([name, value]: [string, unknown]): boolean =>
+    read.has(name) ||
+    units.includes(name) ||
+    (typeof value === "string" ? value.length <= LONGEST_LABEL : typeof value !== "object" || value === null);
+  return readRun(folder, manifest, (fields) => Object.fromEntries(Object.entries(fields).filter(isWanted)));
+}
+
+async function readRun(folder: string, manifest: Manifest, shorten?: (fields: Fields) => Fields): Promise<Run> {
   const items = new Map<string, StoredItem>();
   const itemsPath = join(folder, RUN_FILES.items);
-  for await (const { value } of readLog<StoredItem>(itemsPath, "id")) items.set(value.id, value);
+  for await (const { value } of readLog<StoredItem>(itemsPath, "id")) {
+    items.set(value.id, shorten ? { ...value, item: undefined } : value);
+  }
   const firstFields = new Map<string, Fields>();
-  const results = new Map<string, StoredResult>();
+  const outcomes = new Map<string, Outcome>();
   for await (const { value } of readLog<StoredResult>(join(folder, RUN_FILES.results), "item")) {
     const key = episodeKey(value);
-    shareTexts(value, firstFields);
-    const earlier = value.amends && results.get(key);
-    results.set(key, earlier ? amend(earlier, value) : value);
+    const fields = shareTexts(value.item, shorten?.(value.fields) ?? value.fields, firstFields);
+    const earlier = value.amends && outcomes.get(key);
+    // An amendment carries the whole of the row's scorers and failure as they stand after it.
+    const { scorers, missing } = value;
+    outcomes.set(key, { scorers, missing, fields: earlier ? Object.assign(earlier.fields, fields) : fields });
   }
   const used = new Set<StoredItem>();
-  const rows = Array.from(plannedEpisodes(manifest.plans), ([key, episode]) => {
+  const rows = Array.from(episodesIn(manifest.plans), (episode) => {
     const item = items.get(episode.item);
     if (!item) throw new InputError(`item ${episode.item} is lost`, { path: itemsPath });
     used.add(item);
-    return toRow(episode, item, results.get(key), manifest.models.tutor[episode.tutor]?.unit);
+    return toRow(episode, item, outcomes.get(episodeKey(episode)), manifest.models.tutor[episode.tutor]?.unit);
   });
   return { folder, manifest, items: [...used], rows };
+}
+
+/** The names of the columns, and of their records' fields, that these metrics read. */
+export function columnsRead(metrics: readonly Metric[]): Set<string | undefined> {
+  return new Set(
+    metrics.flatMap(({ value, per, over, by, where, only, onlyIfAny, unlessAny }) => [
+      ...[value, per, over, by, onlyIfAny, unlessAny],
+      ...Object.keys({ ...where, ...only }),
+    ]),
+  );
 }
 
 /** The condition that a row belongs to. */
@@ -64,19 +105,14 @@ export function conditionKeys({ plans }: Manifest): string[] {
 }
 
 /** Keeps one copy in memory of a text that an item's episodes repeat, such as a shared first attempt. */
-function shareTexts({ item, fields }: StoredResult, firstFields: Map<string, Fields>): void {
+function shareTexts(item: string, fields: Fields, firstFields: Map<string, Fields>): Fields {
   const first = firstFields.get(item);
   if (!first) firstFields.set(item, fields);
   else for (const name in fields) if (fields[name] === first[name]) fields[name] = first[name];
+  return fields;
 }
 
-/** An amendment carries the whole of the row's scorers and failure as they stand after it. */
-function amend(earlier: StoredResult, amendment: StoredResult): StoredResult {
-  amendment.fields = Object.assign(earlier.fields, amendment.fields);
-  return amendment;
-}
-
-function toRow(episode: PlannedEpisode, stored: StoredItem, result: StoredResult | undefined, unit?: string): Row {
+export function toRow(episode: PlannedEpisode, stored: StoredItem, result: Outcome | undefined, unit?: string): Row {
   const cluster = String((unit && result?.fields[unit]) ?? stored.cluster);
   const { item, tutor, judge, condition, repeat, scorers } = episode;
   const unfinished = !result || scorers.some((scorer) => !result.scorers.includes(scorer));

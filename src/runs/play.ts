@@ -1,10 +1,8 @@
 import { Missing } from "./ask.js";
 import { type Backing, createAsk, createAskEach } from "./asker.js";
 import type { Benchmark, Episode, Policy } from "./benchmark.js";
-import type { RunFolder } from "./folder.js";
-import type { Failure, Fields, Manifest, Plan, StoredResult } from "./format.js";
-import { conditionKeys, conditionOf, loadRun } from "./load-run.js";
-import { episodeKey, episodesIn, type PlannedEpisode } from "./plan.js";
+import type { Failure, Fields, Manifest, StoredResult } from "./format.js";
+import type { PlannedEpisode } from "./plan.js";
 import { NO_MODEL } from "./tutor-policies.js";
 
 export type Stage = {
@@ -52,46 +50,4 @@ export async function playEpisode(
 
 function absentPolicy(): never {
   throw new Missing("not_recorded", "policy", "a run stores no functions; name this tutor's policy again");
-}
-
-/** Runs the benchmark's last stage on those of the requested episodes that are not done. */
-export async function finishEpisodes(requested: readonly Plan[], folder: RunFolder, stage: Stage): Promise<void> {
-  const { benchmark, manifest, backing } = stage;
-  const { finish } = benchmark;
-  if (!finish) return;
-  const keys = new Set<string>();
-  for (const episode of episodesIn(manifest.plans, requested)) {
-    if (!folder.isDone(episode, episode.scorers)) keys.add(episodeKey(episode));
-  }
-  if (keys.size === 0) return;
-  const columns = conditionKeys(manifest);
-  const run = await loadRun(folder.path);
-  const items = new Map(run.items.map(({ id, item }) => [id, item]));
-  const open = run.rows.flatMap((row) => {
-    const { item, tutor, judge, repeat } = row;
-    const id = { item, tutor, judge, condition: conditionOf(row, columns), repeat };
-    const key = episodeKey(id);
-    const status = folder.status(id);
-    return keys.has(key) && status && row.scorers.includes(finish.scorer) ? [{ id, row, status }] : [];
-  });
-  for (const judge of new Set(open.map(({ id }) => id.judge))) {
-    const judged = open.filter(({ id }) => id.judge === judge);
-    const askEach = createAskEach({ item: null, sample: 0, labels: { judge } }, backing);
-    const { prompts, settings, seed } = manifest;
-    const amendments = await finish.amend(
-      judged.map(({ row }) => row),
-      { askEach, items, prompts, settings, seed },
-    );
-    for (const [index, { id, status }] of judged.entries()) {
-      const amendment = amendments[index] ?? {};
-      const failed = amendment instanceof Missing;
-      folder.addResult({
-        ...id,
-        amends: true,
-        scorers: [...new Set([...status.scorers, finish.scorer])],
-        missing: status.missing ?? (failed ? amendment.failure : null),
-        fields: failed ? {} : amendment,
-      });
-    }
-  }
 }

@@ -5,15 +5,18 @@ import { Caller } from "./caller.js";
 import type { Player } from "./cast.js";
 import type { Controls, Progress } from "./controls.js";
 import type { Job } from "./execute.js";
+import { finishEpisodes } from "./finish.js";
 import type { RunFolder } from "./folder.js";
 import type { Manifest } from "./format.js";
 import { episodesIn, type PlannedEpisode } from "./plan.js";
-import { finishEpisodes, playEpisode, protocolScorers } from "./play.js";
+import { playEpisode, protocolScorers } from "./play.js";
 import { prepareItems } from "./prepare.js";
 import { playInWaves } from "./schedule.js";
 
 /** Calls in flight are paid for, so a stopped run gives them this long to land. */
 const GRACE_MS = 10_000;
+/** For the last stage. Batch APIs, with their many lanes, get more: each lot is a round of hours. */
+const ROWS_AT_ONCE = 2000;
 
 export type Sitting = { job: Job; manifest: Manifest; folder: RunFolder; players: Player[] };
 
@@ -27,8 +30,9 @@ export async function sit({ job, manifest, folder, players }: Sitting, controls:
   stop.addEventListener("abort", () => setTimeout(() => abandon.abort(), GRACE_MS).unref());
   const orStop = (work: Promise<void>): Promise<void> => work.catch((error) => fault.abort(error));
 
+  const requested = (): Iterable<PlannedEpisode> => episodesIn(manifest.plans, job.wanted.plans);
   function* unplayed(): Generator<PlannedEpisode> {
-    for (const episode of episodesIn(manifest.plans, job.wanted.plans)) {
+    for (const episode of requested()) {
       if (!folder.isDone(episode, protocolScorers(benchmark, episode.scorers))) yield episode;
     }
   }
@@ -66,14 +70,16 @@ export async function sit({ job, manifest, folder, players }: Sitting, controls:
   if (!recorded) await orStop(prepare());
   // One episode at a time keeps a local model's prompt cache warm. Otherwise spare ones cover the waits on shared calls.
   const isSerial = players.every(({ model }) => model.capacity === 1);
+  const lanes = isSerial ? 1 : 2 * paces.ceiling;
   await playInWaves(unplayed(), (episode, own) => orStop(play(episode, own)), {
     count: progress.episodes,
-    lanes: isSerial ? 1 : 2 * paces.ceiling,
+    lanes,
     overtakesJudges: !isSerial,
     caller,
     stop,
   });
-  if (!stop.aborted) await orStop(finishEpisodes(job.wanted.plans, folder, stage));
+  const finishing = { episodes: requested(), items: job.items, folder, rowsAtOnce: Math.max(ROWS_AT_ONCE, lanes) };
+  if (!stop.aborted) await orStop(finishEpisodes(finishing, stage));
   await caller.drain();
   stop.throwIfAborted();
 }

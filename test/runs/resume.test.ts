@@ -1,8 +1,10 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { loadRun, rejudge, run, summarize } from "../../src/index.js";
+import { KeyedLog } from "../../src/runs/keyed-log.js";
+import { loadHeadlines } from "../../src/runs/load-run.js";
 import { sampleItems } from "../../src/runs/plan.js";
 import { momentRecord, momentsFile, pick, scripted, scriptedJudge, student } from "../moments/fixtures.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
@@ -214,3 +216,27 @@ test("a limit is seeded, stratified, nested and blind to the file's order", () =
     sampleItems(items, { limit: 5, seed: 2, stratumOf }),
   );
 });
+
+test("a keyed log gives the latest entry of each key, after growing, reopening and a clash of hashes", async () => {
+  const path = join(scratchFolder(), "log.jsonl");
+  const keying = { required: "key", keysOf: ({ key }) => [key], visit() {} };
+  const log = await KeyedLog.open(path, keying);
+  // These two words have the same CRC-32.
+  const keys = ["plumless", "buckeroo", ...Array.from({ length: 2000 }, (_, index) => `é${index}`)];
+  log.append({ key: "plumless", round: 0 });
+  expect(log.latest("buckeroo")).toBeUndefined();
+  for (const round of [1, 2]) for (const key of keys) log.append({ key, round });
+  for (const opened of [log, await KeyedLog.open(path, keying)]) {
+    expect(keys.map((key) => opened.latest(key))).toEqual(keys.map((key) => ({ key, round: 2 })));
+    opened.close();
+  }
+});
+
+test.each(readdirSync("data/runs").filter((name) => !name.endsWith(".md")))(
+  "the short summary of %s is the same without the run's texts",
+  async (name) => {
+    const [short, whole] = await Promise.all([loadHeadlines, loadRun].map((load) => load(join("data/runs", name))));
+    expect(await summarize(short, { detail: false })).toEqual(await summarize(whole, { detail: false }));
+    expect(JSON.stringify(short).length).toBeLessThan(JSON.stringify(whole).length);
+  },
+);

@@ -1,0 +1,62 @@
+import { groupBy } from "../tables/group-by.js";
+import { Missing } from "./ask.js";
+import { createAskEach } from "./asker.js";
+import { isWhole, type RunFolder } from "./folder.js";
+import type { StoredItem, StoredResult } from "./format.js";
+import { type Row, toRow } from "./load-run.js";
+import type { PlannedEpisode } from "./plan.js";
+import type { Stage } from "./play.js";
+
+export type Finishing = {
+  episodes: Iterable<PlannedEpisode>;
+  items: readonly StoredItem[];
+  folder: RunFolder;
+  /** Rows held in memory at once. */
+  rowsAtOnce: number;
+};
+
+type Open = { result: StoredResult; row: Row };
+
+/** Runs the benchmark's last stage on those of these episodes that have been played and are not done. */
+export async function finishEpisodes(
+  { episodes, items, folder, rowsAtOnce }: Finishing,
+  { benchmark: { finish }, manifest, backing }: Stage,
+): Promise<void> {
+  if (!finish) return;
+  const { prompts, settings, seed, models } = manifest;
+  const stored = new Map(items.map((item) => [item.id, item]));
+  const context = { items: new Map(items.map(({ id, item }) => [id, item])), prompts, settings, seed };
+
+  const amend = async ([judge, judged]: [string | null, Open[]]): Promise<void> => {
+    const askEach = createAskEach({ item: null, sample: 0, labels: { judge } }, backing);
+    const rows = judged.map(({ row }) => row);
+    const amendments = await finish.amend(rows, { ...context, askEach });
+    for (const [index, { result }] of judged.entries()) {
+      const amendment = amendments[index] ?? {};
+      const failed = amendment instanceof Missing;
+      folder.addResult({
+        ...result,
+        amends: true,
+        scorers: [...new Set([...result.scorers, finish.scorer])],
+        missing: result.missing ?? (failed ? amendment.failure : null),
+        fields: failed ? {} : amendment,
+      });
+    }
+  };
+
+  const open: Open[] = [];
+  const amendOpen = (): Promise<unknown> =>
+    Promise.all(
+      Array.from(
+        groupBy(open.splice(0), ({ result }) => result.judge),
+        amend,
+      ),
+    );
+  for (const episode of episodes) {
+    const result = episode.scorers.includes(finish.scorer) && folder.latestResult(episode);
+    if (!result || isWhole(result, episode.scorers)) continue;
+    const row = toRow(episode, stored.get(episode.item) as StoredItem, result, models.tutor[episode.tutor]?.unit);
+    if (open.push({ result, row }) === rowsAtOnce) await amendOpen();
+  }
+  await amendOpen();
+}
