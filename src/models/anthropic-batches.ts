@@ -53,8 +53,8 @@ export function anthropicBatches(client: Anthropic, wire: Wire): BatchApi {
     explain: (error) => wire.explain(wire.faultOf(error)),
     ping: (signal) => batches.list({ limit: 1 }, within(1, signal)),
 
-    encode: (custom_id, request, isFirst) =>
-      (isFirst ? "" : ",") + JSON.stringify({ custom_id, params: wire.bodyOf(request) }),
+    separator: ",",
+    encode: (custom_id, request) => JSON.stringify({ custom_id, params: wire.bodyOf(request) }),
 
     read({ result }: Anthropic.Messages.MessageBatchIndividualResponse, request): Reply {
       if (result.type === "succeeded") return wire.read(result.message);
@@ -66,7 +66,7 @@ export function anthropicBatches(client: Anthropic, wire: Wire): BatchApi {
 
     async upload(_, calls, signal): Promise<Upload> {
       const [newest] = (await batches.list({ limit: 1 }, within(1, signal))).data;
-      const body = new Blob(['{"requests":[', ...calls, "]}"]);
+      const body = new Blob(['{"requests":[', calls, "]}"]);
       return {
         since: newest ? Date.parse(newest.created_at) : 0,
         start: () =>

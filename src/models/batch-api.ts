@@ -30,14 +30,16 @@ export type EndedBatch = {
 export type BatchApi = {
   /** For one batch. */
   limits: { calls: number; bytes: number };
-  /** One call as the text that a batch holds, with the separator that goes before all but the first. */
-  encode(customId: string, request: ModelRequest, isFirst: boolean): string;
+  /** One call as the text that a batch holds. */
+  encode(customId: string, request: ModelRequest): string;
+  /** What stands between two encoded calls. */
+  separator: string;
   /** The reply in a result. Throws as `Model.complete` would. */
   read(result: BatchResult, request?: ModelRequest): Reply;
   explain(error: unknown): Error;
   /** Costs nothing, and so shows whether the endpoint has this API. */
   ping(signal: AbortSignal): Promise<unknown>;
-  upload(name: string, calls: Buffer[], signal: AbortSignal): Promise<Upload>;
+  upload(name: string, calls: Buffer<ArrayBuffer>, signal: AbortSignal): Promise<Upload>;
   /** The id of the draft's batch. `undecided` means that a running batch may yet prove to be it. */
   find(draft: Draft, signal: AbortSignal): Promise<{ id?: string; undecided?: boolean }>;
   /** Undefined while the batch runs. */

@@ -32,8 +32,9 @@ export function openAiBatches(client: OpenAI, endpoint: Endpoint, wire: Wire): B
     explain: (error) => explainClientError(error, endpoint),
     ping: (signal) => client.batches.list({ limit: 1 }, within(1, signal)),
 
-    encode: (custom_id, request, isFirst) =>
-      (isFirst ? "" : "\n") + JSON.stringify({ custom_id, method: "POST", url: PATH, body: wire.bodyOf(request) }),
+    separator: "\n",
+    encode: (custom_id, request) =>
+      JSON.stringify({ custom_id, method: "POST", url: PATH, body: wire.bodyOf(request) }),
 
     read({ response, error }: Result): Reply {
       if (response?.status_code === 200) return wire.read(response.body);
@@ -43,7 +44,7 @@ export function openAiBatches(client: OpenAI, endpoint: Endpoint, wire: Wire): B
     },
 
     async upload(name, calls, signal): Promise<Upload> {
-      const file = new File(calls, `tutorlab-${name}.jsonl`);
+      const file = new File([calls], `tutorlab-${name}.jsonl`);
       const { id, created_at } = await client.files.create({ file, purpose: "batch" }, within(60, signal));
       if (!id) throw new Error("the upload was given no id");
       const batch = { input_file_id: id, endpoint: PATH, completion_window: "24h" } as const;

@@ -9,7 +9,7 @@ import { type Recipient, statusOf } from "./waiting.js";
 
 export { hasOpenBatches } from "./log.js";
 
-/** The most calls of one model in a round. Their prompts wait in memory. */
+/** The most calls in a round. Their episodes wait in memory, so all models share the limit, as one endpoint. */
 const CAPACITY = 50_000;
 const NO_SUCH_API = [404, 405, 501];
 
@@ -46,11 +46,11 @@ export async function inBatches(players: Player[], folder: RunFolder, controls: 
     const recipient = recipients[index];
     const calling: Partial<Model> = recipient
       ? {
-          endpoint: `batch:${recipient.model} ${model.endpoint}`,
+          endpoint: "batches",
           capacity: CAPACITY,
           complete: (request, signal) => rounds.ask(recipient, request, signal),
         }
-      : { batches: undefined, complete: (request, signal) => rounds.askDirectly(model, request, signal) };
+      : { complete: (request, signal) => rounds.askDirectly(model, request, signal) };
     const close = async (): Promise<void> => {
       closing ??= closeLog();
       await Promise.all([closing, model.close?.()]);

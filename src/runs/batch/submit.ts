@@ -78,7 +78,7 @@ async function submit(waiting: Waiting[], { log, signal, notify }: Context): Pro
   };
   let upload: Upload;
   try {
-    upload = await api.upload(name, encoded, signal);
+    upload = await api.upload(name, Buffer.concat(encoded), signal);
   } catch (thrown) {
     signal.throwIfAborted();
     return { calls, error: explain(thrown) };
@@ -112,7 +112,7 @@ function encodeWithinLimits(name: string, calls: Waiting[]): Buffer[] {
   let bytes = 0;
   for (const { api, id, request } of calls) {
     const isFirst = encoded.length === 0;
-    const call = Buffer.from(api.encode(`${name}-${id}`, request, isFirst));
+    const call = Buffer.from((isFirst ? "" : api.separator) + api.encode(`${name}-${id}`, request));
     bytes += call.length;
     if (!isFirst && (bytes > api.limits.bytes || encoded.length === api.limits.calls)) break;
     encoded.push(call);
