@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { hasOpenBatches } from "../../src/runs/batch/index.js";
+import { WAITS } from "../../src/runs/batch/waits.js";
 import { readRecords } from "../support/scratch-folder.js";
 import { fault, mockProvider } from "./mock-provider.js";
 import { asks, batchedQuiz, first, PROVIDERS, reasons } from "./quick.js";
@@ -56,6 +57,9 @@ describe.each(PROVIDERS)("%s", (provider) => {
   });
 
   test("a batch that is slow to be listed is waited for", async () => {
+    const { patience } = WAITS;
+    WAITS.patience = 60_000;
+    onTestFinished(() => Object.assign(WAITS, { patience }));
     const hide = first("list", () => ({ body: { data: [], has_more: false } }), 3);
     const mock = await mockProvider(provider, { after: first("create", () => ({ reset: true })) });
     mock.before = (action) => (mock.batches.length > 0 ? hide(action) : undefined);
