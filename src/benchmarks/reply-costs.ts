@@ -1,19 +1,23 @@
-import { usage } from "../runs/cost/usage.js";
+import { type UsageOptions, usage } from "../runs/cost/usage.js";
 import type { Run } from "../runs/load-run.js";
 import { cellsOf } from "../runs/observations.js";
 import type { Estimate } from "../stats/estimate.js";
 
 /**
  * What a reply of each tutor took on average, over all its conditions, under the names of the published figures:
- * `output_tokens_per_reply` and `cost_per_reply`, in US dollars. Each is null where the run does not record it.
- * Failed calls are paid for, so they count. A tutor that made no call has no rows.
+ * `output_tokens_per_reply` and `cost_per_reply`, in US dollars. As there, the cost is at list rates with no caching
+ * or batch discount. Each is null where the price or the token counts are unknown. Failed calls are paid for, so they
+ * count. A tutor that made no call has no rows.
  *
  * @example await replyCosts(await loadRun("runs/pilot"))
  */
-export async function replyCosts(run: Run): Promise<Estimate[]> {
+export async function replyCosts(run: Run, options: UsageOptions = {}): Promise<Estimate[]> {
   const sources = new Map(cellsOf(run).map(({ about }) => [about.tutor, about.source]));
-  const tutors = (await usage(run)).byModel.filter(({ role, model }) => role === "tutor" && sources.has(model));
-  return tutors.flatMap(({ model, calls, failedCalls, uncountedCalls, outputTokens, cost }) => {
+  const tutors = (await usage(run, options)).byModel.filter(
+    ({ role, model }) => role === "tutor" && sources.has(model),
+  );
+  return tutors.flatMap(({ model, calls, failedCalls, uncountedCalls, outputTokens, ...paid }) => {
+    const cost = paid.cost === null ? null : paid.cost + (paid.cacheSaving ?? 0) + (paid.batchSaving ?? 0);
     const replies = calls - failedCalls;
     const totals = { output_tokens_per_reply: uncountedCalls > 0 ? null : outputTokens, cost_per_reply: cost };
     return Object.entries(totals).map(([metric, total]) => ({

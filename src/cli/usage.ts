@@ -1,31 +1,56 @@
-import { type UsageTotals, usage } from "../runs/cost/usage.js";
+import { formatDollars } from "../models/prices.js";
+import type { Figures, Forecast } from "../runs/cost/forecast.js";
+import { type Usage, type UsageOptions, type UsageTotals, usage } from "../runs/cost/usage.js";
+import type { RunOptions } from "../runs/options.js";
 import { printJson, printTable } from "./print.js";
 
-export async function usageCommand(folder: string, { json }: { json?: boolean }): Promise<void> {
-  const used = await usage(folder);
+const count = (value: number | null): string => value?.toLocaleString("en-US") ?? "";
+
+export async function usageCommand(folder: string, { json, prices }: UsageOptions & { json?: boolean }): Promise<void> {
+  const used = await usage(folder, { prices });
   if (json) return printJson(used);
   const cells = (sum: UsageTotals): string[] => [
-    ...[sum.calls, sum.failedCalls, sum.inputTokens, sum.cachedInputTokens, sum.outputTokens].map(String),
-    sum.seconds.toFixed(0),
-    sum.cost === null ? "unknown" : `$${sum.cost.toFixed(2)}`,
+    ...[sum.calls, sum.failedCalls, sum.inputTokens, sum.cachedInputTokens, sum.outputTokens].map(count),
+    ...[sum.medianSeconds, sum.p90Seconds, sum.p95Seconds].map(count),
+    formatDollars(sum.cost),
   ];
+  const tokens = ["input tokens", "of which cached", "output tokens"];
   printTable({
-    columns: [
-      "role",
-      "model",
-      "calls",
-      "failed",
-      "input tokens",
-      "of which cached",
-      "output tokens",
-      "seconds",
-      "cost",
-    ],
+    columns: ["role", "model", "calls", "failed", ...tokens, "median s", "p90 s", "p95 s", "cost"],
     rows: [...used.byModel.map((own) => [own.role, own.model, ...cells(own)]), ["all", "", ...cells(used)]],
-    notes: used.uncountedCalls > 0 ? [`${used.uncountedCalls} replies came without token counts.`] : [],
+    notes: usageNotes(used),
   });
 }
 
-export async function dryRunCommand(_benchmark: string, _options: object): Promise<void> {
-  throw new RangeError("--dry-run is not available yet");
+function usageNotes({ cacheSaving, batchSaving, uncountedCalls, cutCalls, unseenCost, ...used }: Usage): string[] {
+  const unpriced = new Set(used.byModel.filter(({ cost, price }) => cost === null && !price).map(({ model }) => model));
+  return [
+    cacheSaving && `Caching ${cacheSaving > 0 ? "saved" : "added"} ${formatDollars(Math.abs(cacheSaving))}.`,
+    batchSaving && `Batches saved ${formatDollars(batchSaving)}.`,
+    used.pricesDate && `Prices are as of ${used.pricesDate}.`,
+    unpriced.size && `No price is known for ${[...unpriced].join(", ")}. Give one with --prices.`,
+    uncountedCalls && `${uncountedCalls} replies came without token counts.`,
+    cutCalls && `The tokens and cost include ${cutCalls} replies that --max-cost cut short.`,
+    unseenCost && `Attempts whose bill is unknown may add up to ${formatDollars(unseenCost)}.`,
+  ].filter((note) => typeof note === "string");
+}
+
+export async function dryRunCommand(benchmark: string, options: RunOptions): Promise<void> {
+  const { dryRun } = await import("../benchmarks/dry-run.js");
+  const { episodes, sampledEpisodes, pricesDate, assumptions, byModel, ...all } = await dryRun(benchmark, options);
+  const cells = (sum: Forecast): string[] =>
+    (["calls", "inputTokens", "outputTokens", "cost"] as const).map((kind) => {
+      const show = (figures: Figures): string => (kind === "cost" ? formatDollars : count)(figures[kind]);
+      return show(sum.low) === show(sum.high) ? show(sum) : `${show(sum)} (${show(sum.low)} to ${show(sum.high)})`;
+    });
+  const scaled = sampledEpisodes < episodes ? `, scaled up from ${count(sampledEpisodes)}` : "";
+  printTable({
+    columns: ["role", "model", "calls", "input tokens", "output tokens", "cost"],
+    rows: [...byModel.map((own) => [own.role, own.model, ...cells(own)]), ["all", "", ...cells(all)]],
+    notes: [
+      `Estimates for the ${count(episodes)} episodes still to play${scaled}. Nothing was called or written.`,
+      ...(pricesDate ? [`Prices are as of ${pricesDate}.`] : []),
+      ...assumptions,
+    ],
+  });
 }

@@ -1,52 +1,147 @@
 import { join } from "node:path";
 import type { TokenCounts } from "../../models/model.js";
+import { costOf, type Price } from "../../models/prices.js";
 import { readLog } from "../append-log.js";
 import { type Role, RUN_FILES, type StoredCall } from "../format.js";
 import { compareText } from "../hash.js";
 import { readManifest } from "../manifest.js";
+import { chargeFor } from "./charge.js";
+import { type CutReply, Ledger } from "./ledger.js";
+import type { Prices } from "./own-prices.js";
+import { PriceBook } from "./price-book.js";
 
-export type UsageTotals = TokenCounts & {
+export type UsageTotals = Required<TokenCounts> & {
   /** Every recorded call, usable or not. */
   calls: number;
   failedCalls: number;
   /** Replies whose provider reported no token counts. Their tokens are not in the totals. */
   uncountedCalls: number;
-  /** US dollars; null when the price of any call is unknown. */
+  batchedCalls: number;
+  /** Replies that a cost cap cut short. They are not among the `calls`, but their tokens and cost are counted. */
+  cutCalls: number;
+  /** US dollars; null when the price or the token counts of any call are unknown. */
   cost: number | null;
+  /** Dollars that caching saved, less what writing to the cache cost. */
+  cacheSaving: number | null;
+  /** Dollars that batches saved on top of that. */
+  batchSaving: number | null;
   seconds: number;
+  /** Latency over replies that did not come from a batch, to three figures; null when there are none. */
+  medianSeconds: number | null;
+  p90Seconds: number | null;
+  p95Seconds: number | null;
 };
 
-export type Usage = UsageTotals & { byModel: (UsageTotals & { role: Role; model: string })[] };
+export type Usage = UsageTotals & {
+  /** The date of the oldest price used; null when none is dated. */
+  pricesDate: string | null;
+  /** The most that attempts under a cost cap with no known bill, such as timeouts, add to `cost`. */
+  unseenCost: number;
+  byModel: (UsageTotals & { role: Role; model: string; price: Price | null })[];
+};
 
-const TOKEN_KINDS = ["inputTokens", "outputTokens", "cachedInputTokens", "reasoningTokens"] as const;
+export type UsageOptions = {
+  /** Prices to use in place of those that the run has kept. */
+  prices?: Prices;
+};
 
-/** What a run has used, in all and by role and model. */
-export async function usage(run: string | { folder: string }): Promise<Usage> {
+const TOKEN_KINDS = [
+  "inputTokens",
+  "outputTokens",
+  "cachedInputTokens",
+  "cacheWriteTokens",
+  "reasoningTokens",
+] as const;
+
+/**
+ * What a run has used, in all and by role and model, at the prices that it was made with. Throws an `InputError` for a
+ * damaged run or a bad price.
+ *
+ * @example (await usage("runs/pilot", { prices: { "my-tutor": { input: 1, output: 4 } } })).cost
+ */
+export async function usage(run: string | { folder: string }, { prices }: UsageOptions = {}): Promise<Usage> {
   const folder = typeof run === "string" ? run : run.folder;
   const { models } = await readManifest(folder);
-  const totals = noUsage();
-  const byModel = new Map<string, Usage["byModel"][number]>();
+  const book = await PriceBook.open(folder, prices);
+  const all = new Tally();
+  const accounts = new Map<string, { role: Role; model: string; price?: Price; tally: Tally }>();
+  const count = ({ role, model }: CutReply, add: (tally: Tally, price?: Price) => void): void => {
+    const name = `${role} ${model}`;
+    const account = accounts.get(name) ?? {
+      ...{ role, model, tally: new Tally() },
+      price: book.recorded(role, model, models[role][model]),
+    };
+    accounts.set(name, account);
+    add(all, account.price);
+    add(account.tally, account.price);
+  };
   for await (const { value: call } of readLog<StoredCall>(join(folder, RUN_FILES.calls), "key")) {
-    const { role, model } = call;
-    const own = byModel.get(`${role} ${model}`) ?? { role, model, ...noUsage() };
-    byModel.set(`${role} ${model}`, own);
-    const isFree = call.text === undefined || models[role][model]?.model.startsWith("local:");
-    for (const sum of [totals, own]) add(sum, call, isFree ? 0 : null);
+    count(call, (tally, price) => tally.addCall(call, price));
   }
-  const sorted = [...byModel].sort(([left], [right]) => compareText(left, right));
-  return { ...totals, byModel: sorted.map(([, own]) => own) };
+  const ledger = await Ledger.read(folder);
+  for (const reply of ledger.cutReplies) count(reply, (tally, price) => tally.addCut(reply, price));
+  const byModel = [...accounts]
+    .sort(([left], [right]) => compareText(left, right))
+    .map(([, { role, model, price = null, tally }]) => ({ role, model, ...tally.totals(), price }));
+  const [pricesDate = null] = byModel.flatMap(({ price }) => price?.date ?? []).sort();
+  return { ...all.totals(), pricesDate, unseenCost: ledger.unseen, byModel };
 }
 
-function noUsage(): UsageTotals {
-  const tokens = { inputTokens: 0, outputTokens: 0, cachedInputTokens: 0, reasoningTokens: 0 };
-  return { calls: 0, failedCalls: 0, uncountedCalls: 0, ...tokens, cost: 0, seconds: 0 };
+class Tally {
+  private readonly counts = {
+    ...{ calls: 0, failedCalls: 0, uncountedCalls: 0, batchedCalls: 0, cutCalls: 0 },
+    ...{ inputTokens: 0, outputTokens: 0, cachedInputTokens: 0, cacheWriteTokens: 0, reasoningTokens: 0, seconds: 0 },
+  };
+  private readonly dollars = { cost: 0, cacheSaving: 0, batchSaving: 0 };
+  private isPriced = true;
+  /** How many replies took each time. Rounding the times keeps this small. */
+  private readonly latencies = new Map<number, number>();
+
+  addCall(call: StoredCall, price: Price | undefined): void {
+    const { counts, latencies } = this;
+    const { tokens, failure, text, seconds, batched } = call;
+    counts.calls++;
+    counts.seconds += seconds;
+    if (failure) counts.failedCalls++;
+    if (batched) counts.batchedCalls++;
+    if (text !== undefined && !tokens) counts.uncountedCalls++;
+    if (text !== undefined && !batched) {
+      const rounded = Number(seconds.toPrecision(3));
+      latencies.set(rounded, (latencies.get(rounded) ?? 0) + 1);
+    }
+    this.addBill(call, chargeFor(price, call), price);
+  }
+
+  addCut(reply: CutReply, price: Price | undefined): void {
+    this.counts.cutCalls++;
+    this.addBill(reply, chargeFor(price, { ...reply, text: "" }), price);
+  }
+
+  totals(): UsageTotals {
+    const dollars = this.isPriced ? this.dollars : { cost: null, cacheSaving: null, batchSaving: null };
+    const [medianSeconds = null, p90Seconds = null, p95Seconds = null] = percentiles(this.latencies, [50, 90, 95]);
+    return { ...this.counts, ...dollars, medianSeconds, p90Seconds, p95Seconds };
+  }
+
+  private addBill({ tokens }: CutReply, cost: number | null, price: Price | undefined): void {
+    for (const kind of TOKEN_KINDS) this.counts[kind] += tokens?.[kind] ?? 0;
+    if (cost === null) this.isPriced = false;
+    if (cost === null || !price || !tokens) return;
+    const unbatched = costOf(price, tokens);
+    this.dollars.cost += cost;
+    this.dollars.batchSaving += unbatched - cost;
+    this.dollars.cacheSaving += costOf(price, { ...tokens, cachedInputTokens: 0, cacheWriteTokens: 0 }) - unbatched;
+  }
 }
 
-function add(sum: UsageTotals, { tokens, failure, text, seconds }: StoredCall, cost: number | null): void {
-  sum.calls++;
-  if (failure) sum.failedCalls++;
-  if (text !== undefined && !tokens) sum.uncountedCalls++;
-  for (const kind of TOKEN_KINDS) sum[kind] += tokens?.[kind] ?? 0;
-  sum.cost = sum.cost === null || cost === null ? null : sum.cost + cost;
-  sum.seconds += seconds;
+/** For each percentage, the least value that so much of the counts does not exceed. */
+function percentiles(counts: Map<number, number>, percentages: number[]): (number | undefined)[] {
+  let total = 0;
+  const cumulative = [...counts]
+    .sort(([left], [right]) => left - right)
+    .map(([value, count]) => {
+      total += count;
+      return { value, upTo: total };
+    });
+  return percentages.map((percentage) => cumulative.find(({ upTo }) => upTo * 100 >= percentage * total)?.value);
 }
