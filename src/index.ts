@@ -1,6 +1,7 @@
 export { z } from "zod";
 export { type CompareOptions, compare } from "./benchmarks/compare.js";
 export { type Dataset, listData, pullData } from "./benchmarks/datasets.js";
+export { dryRun } from "./benchmarks/dry-run.js";
 export { type ImportOptions, type ImportReport, importResults } from "./benchmarks/import.js";
 export { type AgentModels, fitAgentModels } from "./benchmarks/intbench/agent-models.js";
 export {
