@@ -1,0 +1,161 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import sharp from "sharp";
+import { expect, test } from "vitest";
+import { exportWithoutText, loadRun, rejudge, run, usage, verify } from "../../src/index.js";
+import { mostInputTokens } from "../../src/runs/cost/input-bound.js";
+import { quiz, runQuiz } from "../runs/quiz.js";
+import { tutorlab } from "../support/cli.js";
+import { readRecords, scratchFile, scratchFolder } from "../support/scratch-folder.js";
+import { billingEndpoint, PRICE, PRICES } from "./biller.js";
+
+const STOPPED = /stopped at the cost cap/;
+
+test("a small cap is nearly used, several calls at a time, and a higher one finishes the same rows", async () => {
+  const endpoint = await billingEndpoint({ delayMs: 5 });
+  const options = { benchmark: quiz(150), out: scratchFolder(), prices: PRICES };
+  await expect(runQuiz(endpoint, { ...options, maxCost: 0.5 })).rejects.toThrow(
+    /\$0\.[45]\d of \$0\.50 is spent.*higher --max-cost/,
+  );
+  expect(endpoint.billed).toBeLessThanOrEqual(0.5);
+  expect(endpoint.billed).toBeGreaterThan(0.48);
+  expect(endpoint.mostInFlight).toBeGreaterThanOrEqual(5);
+  expect((await usage(options.out)).cost).toBeCloseTo(endpoint.billed, 10);
+
+  await expect(runQuiz(endpoint, { ...options, maxCost: 0.5 })).rejects.toThrow(STOPPED);
+  expect(endpoint.billed).toBeLessThanOrEqual(0.5);
+  const finished = await runQuiz(endpoint, { ...options, prices: undefined, maxCost: 2 });
+  expect(endpoint.requests).toHaveLength(300);
+  expect(finished.rows).toEqual((await runQuiz(endpoint, { benchmark: quiz(150) })).rows);
+});
+
+test("sittings without a cap count towards a later one, and alone they write no log", async () => {
+  const endpoint = await billingEndpoint();
+  const options = { out: scratchFolder(), prices: PRICES };
+  await runQuiz(endpoint, { ...options, benchmark: quiz(20) });
+  expect(readdirSync(options.out)).not.toContain("spending.jsonl");
+  expect(endpoint.requests.every((body) => body.max_completion_tokens === undefined)).toBe(true);
+  await runQuiz(endpoint, { ...options, benchmark: quiz(30), maxCost: 1 });
+  await runQuiz(endpoint, { ...options, benchmark: quiz(60) });
+  await expect(runQuiz(endpoint, { ...options, benchmark: quiz(200), maxCost: 0.5 })).rejects.toThrow(STOPPED);
+  expect(endpoint.billed).toBeLessThanOrEqual(0.5);
+  expect(endpoint.billed).toBeGreaterThan(0.48);
+});
+
+test("an unknown price is refused before any request, and no unlisted model is probed", async () => {
+  const endpoint = await billingEndpoint({ models: ["another"] });
+  await expect(runQuiz(endpoint, { maxCost: 5, prices: { "openai:tutor": PRICE } })).rejects.toThrow(
+    /price of openai:judge is unknown.*--prices/,
+  );
+  await expect(runQuiz(endpoint, { maxCost: 0, prices: PRICES })).rejects.toThrow(STOPPED);
+  expect(endpoint.requests).toEqual([]);
+});
+
+test("earlier calls of unknown cost are refused too", async () => {
+  const endpoint = await billingEndpoint({ spoil: (_, { usage, ...body }) => ({ body }) });
+  const { folder: out } = await runQuiz(endpoint);
+  const more = { out, tutor: endpoint.model("new"), maxCost: 5 };
+  const prices = { "openai:new": PRICE, "openai:judge": PRICE };
+  await expect(runQuiz(endpoint, { ...more, prices })).rejects.toThrow(/price of openai:tutor is unknown/);
+  await expect(runQuiz(endpoint, { ...more, prices: PRICES })).rejects.toThrow(/gave no token counts/);
+});
+
+test("free models run under a cap of nothing", async () => {
+  const tutor = { label: "mine", reply: ({ schema }) => (schema ? '{"verdict":"pass"}' : "Four") };
+  const options = { out: scratchFolder(), tutor, maxCost: 0, prices: { mine: { input: 0, output: 0 } } };
+  expect(await usage(await run(quiz(2), options))).toMatchObject({ calls: 4, cost: 0 });
+});
+
+test("a reply that the cap cut short is paid for and asked for again; the model's own truncation stands", async () => {
+  const endpoint = await billingEndpoint({ length: ({ model }) => (model === "tutor" ? 6000 : 10) });
+  const result = await runQuiz(endpoint, { maxCost: 5, prices: PRICES });
+  expect(result.rows[0].missing).toBeNull();
+  expect(endpoint.requests.slice(0, 2).map((body) => body.max_completion_tokens)).toEqual([4096, 16_384]);
+  const used = await usage(result);
+  expect(used).toMatchObject({ calls: 2, failedCalls: 0, cutCalls: 1, outputTokens: 4096 + 6000 + 10 });
+  expect(used.cost).toBeCloseTo(endpoint.billed, 10);
+
+  const out = scratchFolder();
+  await expect(runQuiz(endpoint, { out, maxCost: 0.1, prices: PRICES })).rejects.toThrow(STOPPED);
+  expect(readRecords(out, "calls.jsonl")).toEqual([]);
+  expect((await usage(out)).cost).toBeGreaterThan(0.09);
+
+  const own = await runQuiz(endpoint, { tutor: `${endpoint.model("tutor")},maxTokens=50`, maxCost: 5, prices: PRICES });
+  expect(own.rows[0].missing).toBe("truncated");
+});
+
+test("a server that refuses the cap's limit stops the run with the remedy", async () => {
+  const endpoint = await billingEndpoint();
+  const message = "'max_tokens' is too large. This model's maximum context length is 4096 tokens";
+  endpoint.respond = () => ({ status: 400, body: { error: { message } } });
+  await expect(runQuiz(endpoint, { maxCost: 5, prices: PRICES })).rejects.toThrow(/maxOutputTokens in --prices/);
+});
+
+test("a server that ignores the limit is reported, and more is set aside for it", async () => {
+  const bill = { prompt_tokens: 10, completion_tokens: 10_000 };
+  const endpoint = await billingEndpoint({ spoil: (_, reply) => ({ body: { ...reply, usage: bill } }) });
+  const [notices, out] = [[], scratchFolder()];
+  const limited = (name) => `${endpoint.model(name)},maxTokens=10`;
+  const options = { out, benchmark: quiz(20), tutor: limited("tutor"), judge: limited("judge"), concurrency: 1 };
+  await expect(
+    runQuiz(endpoint, { ...options, maxCost: 2, prices: PRICES, onNotice: (text) => notices.push(text) }),
+  ).rejects.toThrow(STOPPED);
+  expect(notices[0]).toMatch(/openai:tutor billed \$0\.30/);
+  expect((await usage(out)).cost).toBeLessThanOrEqual(2);
+});
+
+test("rejudging obeys the cap", async () => {
+  const endpoint = await billingEndpoint();
+  const source = await runQuiz(endpoint, { benchmark: quiz(50), prices: PRICES });
+  const maxCost = endpoint.billed + 0.05;
+  const options = { benchmark: quiz(50), judge: endpoint.model("second"), prices: { second: PRICE }, maxCost };
+  await expect(rejudge(source, options)).rejects.toThrow(STOPPED);
+  expect(endpoint.billed).toBeLessThanOrEqual(maxCost);
+  expect(endpoint.billed).toBeGreaterThan(maxCost - 0.02);
+});
+
+test("kills, resets and replies without counts stay under the cap, and the folder verifies and exports", async () => {
+  let [calls, killAt, child] = [0, Infinity, undefined];
+  const endpoint = await billingEndpoint({
+    spoil(_, { usage, ...body }) {
+      if (++calls === killAt) child.kill("SIGKILL");
+      return { 7: { reset: true }, 13: { body }, 19: { body: '{"choices":[' } }[calls % 40];
+    },
+    length: () => 150,
+  });
+  const out = join(scratchFolder(), "run");
+  const prices = scratchFile("prices.csv", "Model;Input;Output\nm;5;30\n");
+  const model = `${endpoint.model("m")},maxTokens=200`;
+  const sit = (cap) => {
+    const sitting = tutorlab(
+      `run moments --limit 8 --out ${out} --tutor ${model} --prices ${prices} --max-cost ${cap}`.split(" "),
+    );
+    child = sitting.child;
+    return sitting;
+  };
+  for (const after of [10, 15]) {
+    killAt = calls + after;
+    expect((await sit(1)).code).toBeNull();
+  }
+  const stopped = await sit(1);
+  expect(stopped).toMatchObject({ code: 1, stderr: expect.stringMatching(/attempts whose bill is unknown/) });
+  expect(endpoint.billed).toBeLessThanOrEqual(1);
+  expect((await sit(10)).code).toBe(0);
+  expect((await usage(out)).unseenCost).toBeGreaterThan(0);
+  expect((await verify(out)).verdict).toBe("verified");
+  const copy = join(scratchFolder(), "copy");
+  await exportWithoutText(await loadRun(out), { out: copy });
+  expect(existsSync(join(copy, "manifest.json"))).toBe(true);
+});
+
+test("the bound on input covers bytes, the schema and measured counts for images", async () => {
+  const bound = (message, schema) => mostInputTokens({ messages: [{ role: "user", ...message }], schema }, PRICE);
+  const empty = await bound({ content: "" });
+  expect((await bound({ content: "🧮".repeat(100) })) - empty).toBe(400);
+  expect((await bound({ content: "" }, { description: "x".repeat(900) })) - empty).toBeGreaterThan(900);
+  const bytes = await sharp({ create: { width: 4032, height: 3024, channels: 3, background: "white" } })
+    .jpeg()
+    .toBuffer();
+  // GPT-6 counts 1.2 tokens for each patch of 32 pixels a side.
+  expect((await bound({ content: "", images: [{ bytes }] })) - empty).toBeGreaterThan(126 * 95 * 1.2);
+});

@@ -1,0 +1,103 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { defineBenchmark, dryRun, run, usage, z } from "../../src/index.js";
+import { quiz, runQuiz } from "../runs/quiz.js";
+import { tutorlab } from "../support/cli.js";
+import { scratchFolder } from "../support/scratch-folder.js";
+import { billingEndpoint, PRICE } from "./biller.js";
+
+const newFolder = () => join(scratchFolder(), "run");
+const callsOf = ({ byModel }) =>
+  Object.fromEntries(byModel.map(({ role, model, calls }) => [`${role} ${model}`, calls]));
+
+test.each(["moments", "tutorbench", "intbench"])("the calls estimated for %s are near those of a run", async (name) => {
+  const endpoint = await billingEndpoint();
+  const options = { out: newFolder(), tutor: endpoint.model("m"), limit: 9 };
+  const estimate = await dryRun(name, options);
+  expect([existsSync(options.out), endpoint.requests.length, estimate.cost]).toEqual([false, 0, null]);
+  expect(estimate.assumptions.join()).not.toMatch(/too low/);
+  const { calls } = await usage(await run(name, options));
+  // The mock's replies are a few words long and repeat, so its run is a cheap one.
+  expect(calls).toBeGreaterThan(estimate.low.calls * 0.7);
+  expect(calls).toBeLessThanOrEqual(estimate.high.calls);
+  if (name === "tutorbench") expect(estimate.calls).toBe(calls);
+  expect(await dryRun(name, options)).toMatchObject({ episodes: 0, calls: 0, cost: 0, byModel: [] });
+});
+
+test("adding a model counts only its calls and their judging, at the measured lengths", async () => {
+  const endpoint = await billingEndpoint({ length: () => 700 });
+  const { folder: out } = await runQuiz(endpoint, { benchmark: quiz(20) });
+  const contents = () => readdirSync(out).map((name) => readFileSync(join(out, name), "utf8"));
+  const before = contents();
+  const models = { tutor: ["tutor", "new"].map(endpoint.model), judge: endpoint.model("judge") };
+  const estimate = await dryRun(quiz(20), { out, ...models, prices: { new: PRICE, judge: PRICE } });
+  expect(contents()).toEqual(before);
+  expect(callsOf(estimate)).toEqual({ "judge openai:judge": 20, "tutor openai:new": 20 });
+  const [judge, earlier] = [estimate.byModel[0], (await usage(out)).byModel[0]];
+  expect(judge.outputTokens).toBe(20 * 700);
+  expect(judge.inputTokens / earlier.inputTokens).toBeCloseTo(1, 1);
+  expect(judge.cost).toBeCloseTo((judge.inputTokens * 5 + 14_000 * 30) / 1e6, 4);
+});
+
+test("calls that an interrupted episode has already made are not counted", async () => {
+  const endpoint = await billingEndpoint({ spoil: ({ model }) => (model === "judge" ? "Not JSON" : undefined) });
+  const { folder: out } = await runQuiz(endpoint, { benchmark: quiz(3) });
+  const estimate = await dryRun(quiz(3), { out, tutor: endpoint.model("tutor"), judge: endpoint.model("judge") });
+  expect(callsOf(estimate)).toEqual({ "judge openai:judge": 3 });
+});
+
+test("a large plan is sampled and scaled", async () => {
+  const benchmark = quiz(5000, (number) => "x".repeat(7 * (number % 1000)));
+  const estimate = await dryRun(benchmark, { out: newFolder(), tutor: "openai:gpt-4.1" });
+  expect(estimate).toMatchObject({ episodes: 5000, sampledEpisodes: 400, calls: 10_000 });
+  expect(estimate.byModel[1].inputTokens / (5000 * 1004)).toBeCloseTo(1, 2);
+});
+
+const single = (request, items = 10) =>
+  defineBenchmark({
+    name: "single",
+    loadItems: () => Array.from({ length: items }, (_, number) => ({ id: `i${number}` })),
+    protocol: async ({ id }, { ask }) => ({ reply: await ask({ role: "tutor", step: "only", ...request(id) }) }),
+    metrics: [],
+  });
+
+test("caching and batches lower the cost where the provider has them", async () => {
+  const benchmark = single((id) => ({ messages: "x".repeat(35_000) + id, cachePrefix: 35_000 }));
+  const estimate = (tutor, batch) => dryRun(benchmark, { out: newFolder(), tutor, batch });
+  const direct = await estimate("openai:gpt-4.1");
+  expect(direct.cachedInputTokens).toBe(90_000);
+  expect(direct.cost).toBeCloseTo(
+    ((direct.inputTokens - 90_000) * 2 + 90_000 * 0.5 + direct.outputTokens * 8) / 1e6,
+    4,
+  );
+  expect((await estimate("openai:gpt-4.1", true)).high.cost).toBeCloseTo(direct.high.cost / 2, 10);
+  expect((await estimate("gemini:gemini-3.8-flash", true)).cost).toBe((await estimate("gemini:gemini-3.8-flash")).cost);
+});
+
+test("stand-ins meet a user's schema, and one that they cannot meet is reported", async () => {
+  const node = z.object({ name: z.string().min(300), children: z.array(z.lazy(() => node)).max(1) });
+  const schema = z.object({
+    ...{ grade: z.int().min(7).max(9), share: z.number().gt(0).lt(1), pair: z.tuple([z.boolean(), z.literal("a")]) },
+    ...{ note: z.string().max(5).nullable(), tree: node, tags: z.record(z.string(), z.number()) },
+  });
+  const notesFor = async (own) =>
+    (
+      await dryRun(
+        single(() => ({ messages: "Go", schema: own }), 2),
+        { out: newFolder(), tutor: "local:" },
+      )
+    ).assumptions.join();
+  expect(await notesFor(schema)).not.toMatch(/too low/);
+  expect(await notesFor(z.object({ code: z.string().regex(/^[A-Z]{3}$/) }))).toMatch(/too low.* only,/);
+});
+
+test("the command needs no key, and gives a range for the polls", async () => {
+  const out = newFolder();
+  const { code, stdout } = await tutorlab(
+    `run intbench --limit 3 --out ${out} --tutor openai:gpt-5.5 --dry-run`.split(" "),
+  );
+  expect([code, existsSync(out)]).toEqual([0, false]);
+  expect(stdout).toMatch(/tutor +openai:gpt-5\.5 +\d+ \(6 to \d+\).*\$[\d.]+ \(\$/);
+  expect(stdout).toMatch(/Prices are as of \d{4}-/);
+});
