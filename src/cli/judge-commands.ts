@@ -1,12 +1,15 @@
 import type { Command } from "commander";
 import { collect, toNumber, withIntervalOptions } from "./arguments.js";
 
+const BENCHMARK = ["--benchmark <file>", "the file that defines your own benchmark"] as const;
+
 export function addJudgeCommands(program: Command): void {
   withIntervalOptions(
     program
       .command("judges")
       .description("check a run's judges against each other and against people")
       .argument("<dir>", "the run folder")
+      .option(...BENCHMARK)
       .option("--labels <file>", "people's labels, besides the run's labels.jsonl; repeatable", collect)
       .option("--json", "print the estimates as JSON"),
   ).action(async (folder, options) => (await import("./judges.js")).judgesCommand(folder, options));
@@ -16,6 +19,7 @@ export function addJudgeCommands(program: Command): void {
     .description("write a random sample of a run as a blind CSV file for people to label")
     .argument("<dir>", "the run folder")
     .requiredOption("--out <file>", "a new .csv file")
+    .option(...BENCHMARK)
     .option("--size <n>", "episodes in the sample (default: 100)", toNumber)
     .option("--seed <n>", "fixes the sample (default: 1)", toNumber)
     .action(async (folder, options) => (await import("./judges.js")).labelSheetCommand(folder, options));
