@@ -4,8 +4,8 @@ import { canonicalJson } from "../runs/hash.js";
 import { loadRun, type Run } from "../runs/load-run.js";
 import { readManifest } from "../runs/manifest.js";
 import { listOf, type OneOrMore } from "../runs/options.js";
-import { readTutor, type TutorSpec } from "../runs/tutor-policies.js";
-import { checkLogs } from "../runs/verify/files.js";
+import { functionName, readTutor, type TutorSpec } from "../runs/tutor-policies.js";
+import { checkLogs, otherFiles } from "../runs/verify/files.js";
 import { asStored, type Fault, Findings, firstDifference } from "../runs/verify/findings.js";
 import { verifyRun } from "../runs/verify/verify-run.js";
 import type { Estimate } from "../stats/estimate.js";
@@ -39,8 +39,10 @@ export type Verification = {
   estimates: Estimate[];
   /** What was edited or lost, causes before their effects. */
   faults: Fault[];
-  /** What could not be checked, and why. */
+  /** What could not be checked or was taken as recorded, and why. */
   unchecked: string[];
+  /** Further files in the folder. No row rests on them, and they were not read. */
+  otherFiles: string[];
 };
 
 /**
@@ -83,7 +85,13 @@ export async function verify(source: Run | string, options: VerifyOptions = {}):
   }
   const { faults, gaps, caveats } = findings;
   const verdict = faults.length > 0 ? "failed" : gaps.length > 0 ? "incomplete" : "verified";
-  return { verdict, ...counts, faults, unchecked: [...gaps, ...caveats] };
+  return {
+    verdict,
+    ...counts,
+    faults,
+    unchecked: [...gaps, ...caveats],
+    otherFiles: await otherFiles(folder, benchmark),
+  };
 }
 
 function compareEstimates(given: readonly Estimate[], recomputed: readonly Estimate[], findings: Findings): void {
@@ -124,7 +132,9 @@ async function ownPolicies(
     if (!policy) continue;
     const recorded = models.tutor[policy.label]?.policy;
     if (!recorded) throw new InputError(`no tutor of this run is a policy labelled "${policy.label}"`);
-    if (recorded !== policy.recorded.policy)
+    // Git may have changed the line endings of the function's file.
+    const texts = ["\n", "\r\n"].map((ending) => String(policy.play).replace(/\r?\n/g, ending));
+    if (![policy.recorded.policy, ...texts.map(functionName)].includes(recorded))
       throw new InputError(`the policy of ${policy.label} is not the one it ran`);
     policies.set(policy.label, policy.play);
   }

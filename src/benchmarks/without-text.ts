@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { hashOf } from "../runs/hash.js";
 import { loadRun, type Run } from "../runs/load-run.js";
 import { writeManifest } from "../runs/manifest.js";
+import { otherFiles } from "../runs/verify/files.js";
 import { firstDifference } from "../runs/verify/findings.js";
 import { copyWithoutText } from "../runs/without-text.js";
 import { explainFileError, InputError } from "../tables/input-error.js";
@@ -23,15 +24,16 @@ export type WithoutTextOptions = {
 
 /**
  * Copies a run without its items' text, for data that may not be passed on. Numbers, truth values and the labels that
- * its estimates name stay; every other text becomes "[removed]". Returns the copy and those labels. Throws an
- * `InputError`, and leaves nothing, if `out` is in use or if the copy would not give the same estimates.
+ * its estimates name stay; every other text becomes "[removed]". Returns the copy, those labels, and the further files of
+ * the folder, which are never copied. Throws an `InputError`, and leaves nothing, if `out` is in use or if the copy
+ * would not give the same estimates.
  *
  * @example await exportWithoutText("runs/pilot", { out: "runs/pilot-public" });
  */
 export async function exportWithoutText(
   source: Run | string,
   { out, keepIds = false }: WithoutTextOptions,
-): Promise<{ run: Run; labels: string[] }> {
+): Promise<{ run: Run; labels: string[]; leftOut: string[] }> {
   const run = await loadRun(typeof source === "string" ? source : source.folder);
   const estimates = await summarize(run, QUICK);
   const metrics = metricsOf(run);
@@ -61,7 +63,7 @@ export async function exportWithoutText(
     writeManifest(folder, manifest);
     if (existsSync(out)) await rmdir(out);
     await rename(folder, out);
-    return { run: { ...copy, folder: out, manifest }, labels: kept };
+    return { run: { ...copy, folder: out, manifest }, labels: kept, leftOut: await otherFiles(run.folder, benchmark) };
   } catch (error) {
     throw explainFileError(error, out);
   } finally {

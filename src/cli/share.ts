@@ -1,3 +1,5 @@
+import { access, constants } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import { exportWithoutText } from "../benchmarks/without-text.js";
 import { oneLine } from "../figures/text.js";
 import { type ExportOptions, exportRun } from "../notebook/export.js";
@@ -11,9 +13,10 @@ export async function exportCommand(folder: string, flags: ExportOptions & Flags
   const { all, withoutText, keepIds, ...options } = flags;
   const { out, table = "estimates" } = options;
   if (withoutText) {
-    const { run, labels } = await exportWithoutText(folder, { out, keepIds });
+    const { run, labels, leftOut } = await exportWithoutText(folder, { out, keepIds });
     console.log(`Wrote ${run.rows.length} rows without item text to ${out}. They give the same estimates.`);
     console.log(oneLine(`Labels kept in the rows: ${labels.join(", ") || "none"}.`));
+    if (leftOut.length > 0) console.log(oneLine(`Not copied, as they may hold text: ${leftOut.join(", ")}.`));
     return;
   }
   if (keepIds) throw new InputError("--keep-ids goes with --without-text");
@@ -21,6 +24,11 @@ export async function exportCommand(folder: string, flags: ExportOptions & Flags
 }
 
 export async function reportCommand(folder: string, options: ReportOptions): Promise<void> {
+  const path = dirname(resolve(folder));
+  await access(path, constants.W_OK).catch(({ code }) => {
+    if (!options.out && code !== "ENOENT")
+      throw new InputError("read-only; say where the report goes with --out", { path });
+  });
   console.log(await report(folder, options));
 }
 

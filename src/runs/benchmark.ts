@@ -88,6 +88,8 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
   modelFreeTutors?: Record<string, { warning?: string; simulated?: true }>;
   /** Policies that users can name. With this, even if empty, they can also pass their own. */
   policies?: Record<string, { play: Policy; needsModel?: true }>;
+  /** A policy that decides as this row did, and throws `Missing` where it could not. `verify` replays people with it. */
+  recordedPolicy?(row: Row): Policy;
   /** Reads the options of `run` that are this benchmark's own. Must refuse unknown ones. */
   configure?(options: Fields): Configuration<Settings> | Promise<Configuration<Settings>>;
   /** A first stage that spans items, for one scorer. Its records, by item id, are kept in `file` in the run folder. */

@@ -1,4 +1,4 @@
-import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { explainFileError, InputError } from "../tables/input-error.js";
@@ -34,10 +34,7 @@ const manifestSchema = z.looseObject({
 /** Throws an `InputError` if the folder is not a run that this release can read. */
 export async function readManifest(folder: string): Promise<Manifest> {
   const path = join(folder, RUN_FILES.manifest);
-  if (!existsSync(path)) {
-    const fault = existsSync(folder) ? `not a run folder: it has no ${RUN_FILES.manifest}` : "no such folder";
-    throw new InputError(fault, { path: folder });
-  }
+  if (!existsSync(path)) throw new InputError(whyNoRun(folder), { path: folder });
   const manifest = (await readJsonFile(path)) as Manifest;
   if (manifest?.formatVersion > FORMAT_VERSION) {
     throw new InputError(`the run has format ${manifest.formatVersion}; upgrade tutorlab to open it`, { path });
@@ -45,6 +42,32 @@ export async function readManifest(folder: string): Promise<Manifest> {
   if (manifest?.formatVersion !== FORMAT_VERSION) throw new InputError("not the manifest of a tutorlab run", { path });
   validate(manifest, manifestSchema, { path });
   return manifest;
+}
+
+/** A run often arrives zipped, and unzips into a folder or two of its own. */
+function whyNoRun(path: string): string {
+  if (!existsSync(path)) return "no such folder";
+  if (/\.(zip|tar|t?gz|7z)$/i.test(path) && statSync(path).isFile())
+    return "unpack it first, and name the run's folder";
+  if (statSync(path).isFile()) return `this is a file; name the folder that holds the run's ${RUN_FILES.manifest}`;
+  const children = foldersIn(path);
+  // Only a folder with next to nothing else in it is worth a deeper look.
+  const nested = [...children, ...(children.length <= 2 ? children.flatMap(foldersIn) : [])];
+  const runs = nested.filter(
+    (folder) => existsSync(join(folder, RUN_FILES.manifest)) && existsSync(join(folder, RUN_FILES.results)),
+  );
+  const remedy = runs.length > 0 ? `. Name the run inside it: ${runs.slice(0, 5).join(" or ")}` : "";
+  return `not a run folder: it has no ${RUN_FILES.manifest}${remedy}`;
+}
+
+function foldersIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+      entry.isDirectory() ? join(folder, entry.name) : [],
+    );
+  } catch (error) {
+    throw explainFileError(error, folder);
+  }
 }
 
 /** The manifest of the run at `folder` if it holds any result. A run that holds none binds nobody to its settings. */

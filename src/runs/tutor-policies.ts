@@ -43,8 +43,7 @@ export async function readTutor(spec: TutorSpec, { name: benchmark, policies }: 
   if (!label && !name) throw new InputError("a policy given as a function needs a label");
   const isOwn = play !== builtIn?.play;
   const recorded = {
-    // The hash lets a run refuse a policy that was edited halfway.
-    policy: isOwn ? `function:${hashOf(String(play)).slice(0, 8)}` : name,
+    policy: isOwn ? functionName(String(play)) : name,
     ...(unit && { unit }),
     ...((source === "simulated" || (isOwn && !model && source !== "measured")) && { simulated: true as const }),
   };
@@ -52,6 +51,11 @@ export async function readTutor(spec: TutorSpec, { name: benchmark, policies }: 
     model,
     policy: { label: label ?? (model ? `${resolveSpec(model).label} (${name})` : name), play, recorded },
   };
+}
+
+/** How a run records a policy function. The hash of its text lets the run refuse one that was edited halfway. */
+export function functionName(text: string): string {
+  return `function:${hashOf(text).slice(0, 8)}`;
 }
 
 type Parts = Partial<Pick<PolicySpec, "policy" | "unit" | "label" | "source">> & { model?: ModelSpec };

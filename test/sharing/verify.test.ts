@@ -1,8 +1,18 @@
-import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { exportRun, importResults, rejudge, run, summarize, verify } from "../../src/index.js";
+import {
+  checkJudges,
+  exportRun,
+  exportWithoutText,
+  importResults,
+  rejudge,
+  run,
+  summarize,
+  verify,
+  z,
+} from "../../src/index.js";
 import { scripted as role, runClassroom, judge as strictJudge, student } from "../intbench/classroom.js";
 import { momentsFile, scripted, scriptedJudge } from "../moments/fixtures.js";
 import { quiz, runQuiz } from "../runs/quiz.js";
@@ -188,6 +198,75 @@ describe("an edit or a loss is named", () => {
   });
 });
 
+describe("a tutor that cannot be asked again is taken as recorded", () => {
+  const asRecorded = (label, rows) => ({
+    verdict: "verified",
+    unchecked: [expect.stringContaining(`decisions of "${label}" in ${rows} rows were taken as recorded`)],
+  });
+  const anyStudent = role("student", student);
+  const rowOf = (rows) => rows.find((row) => row.tutor === "mine" && row.fields.variantAnswers).fields;
+
+  test("a policy function, until it is given, with any line endings", async () => {
+    const text = 'export default () => {\n  return { message: "Look again.", position: 50 };\n};';
+    const tutor = scratchFile("mine.mjs", text);
+    const { folder } = await runClassroom({ tutor: [tutor, "random-time"], student: anyStudent, maxMessages: 2 });
+    expect(await verify(folder)).toMatchObject({ ...asRecorded("mine", 18), rows: 36, recomputed: 36 });
+    await expectVerified(folder, { tutor });
+    await expectVerified(folder, { tutor: scratchFile("mine.mjs", text.replaceAll("\n", "\r\n")) });
+    const cases = [
+      [(rows) => (rowOf(rows).gain = 5), /"gain" is 5/],
+      [(rows) => (rowOf(rows).message = "Other."), /cannot be recomputed, as the reply .* at step "continue"/],
+      [(rows) => (rowOf(rows).relativeTiming = 0.01), /"relativeTiming" is 0.01/],
+      [(rows) => (rowOf(rows).variantAnswers.none = "Other."), /"variantAnswers.none" is "Other."/],
+    ];
+    for (const [edit, named] of cases) expect(await faultsAfter(folder, results(edit))).toMatch(named);
+    const other = { label: "mine", policy: () => null };
+    await expect(verify(folder, { tutor: other })).rejects.toThrow("not the one it ran");
+  });
+
+  test("one that asks a model, whose calls may have failed", async () => {
+    const policy = async ({ ask, problem }) => {
+      const { message } = await ask({ step: "say", messages: problem.id, schema: z.object({ message: z.string() }) });
+      return {
+        message,
+        quote: problem.id === "m2" ? "not there" : undefined,
+        position: problem.id === "m2" ? undefined : 50,
+      };
+    };
+    const reply = ({ messages }) => (messages[0].content === "m1" ? "?" : '{"message":"Look again."}');
+    const { folder, rows } = await runClassroom({ tutor: { label: "mine", policy, reply }, student: anyStudent });
+    expect(rows.filter(({ missing }) => missing === "unreadable")).toHaveLength(2);
+    expect(await verify(folder)).toMatchObject(asRecorded("mine", 12));
+  });
+});
+
+describe("a run as a reviewer receives it", () => {
+  test("is verified with Windows line endings, clutter and further files, which are named", async () => {
+    for (const { folder } of [await runTutorBench(), await runClassroom()]) {
+      for (const name of readdirSync(folder).filter((name) => /\.jsonl?$/.test(name))) {
+        writeFileSync(join(folder, name), readFileSync(join(folder, name), "utf8").replaceAll("\n", "\r\n"));
+      }
+      for (const name of [".DS_Store", "._calls.jsonl", "Thumbs.db", "notes.jsonl"])
+        writeFileSync(join(folder, name), "\0");
+      expect((await expectVerified(folder)).otherFiles).toEqual(["notes.jsonl"]);
+      const out = join(scratchFolder(), "public");
+      expect((await exportWithoutText(folder, { out })).leftOut).toEqual(["notes.jsonl"]);
+      expect(readdirSync(out)).not.toContain("notes.jsonl");
+      await expect(checkJudges(out)).rejects.toThrow("this copy holds no text");
+    }
+  });
+
+  test("says what to name in place of an archive, a file or the folder around it", async () => {
+    const unzipped = scratchFolder();
+    const { folder } = await runMoments({ out: join(unzipped, "runs", "pilot"), limit: 1 });
+    mkdirSync(join(unzipped, "__MACOSX", "runs"), { recursive: true });
+    await expect(verify(unzipped)).rejects.toThrow(`Name the run inside it: ${folder}`);
+    await expect(summarize(join(unzipped, "runs"))).rejects.toThrow(`Name the run inside it: ${folder}`);
+    await expect(verify(scratchFile("pilot.zip", "PK"))).rejects.toThrow("unpack it first");
+    await expect(verify(join(folder, "manifest.json"))).rejects.toThrow("name the folder that holds");
+  });
+});
+
 describe("what cannot be recomputed is never verified", () => {
   const incomplete = (reason) => ({ verdict: "incomplete", faults: [], unchecked: [expect.stringContaining(reason)] });
 
@@ -198,19 +277,6 @@ describe("what cannot be recomputed is never verified", () => {
     const edit = manifest(({ metrics }) => (metrics[0].equals = false));
     expect(await faultsAfter(folder, edit, { benchmark: quiz(3) })).toMatch(/"metrics.0.equals" is false/);
     await expect(verify(folder, { benchmark: { ...quiz(), name: "other" } })).rejects.toThrow("a run of quiz");
-  });
-
-  test("a policy function, until it is given", async () => {
-    const tutor = scratchFile("mine.mjs", 'export default () => ({ message: "Look again.", position: 50 });');
-    const anyStudent = role("student", student);
-    const { folder } = await runClassroom({ tutor: [tutor, "random-time"], student: anyStudent });
-    expect(await verify(folder)).toMatchObject({ ...incomplete("tutor is a function"), rows: 24, recomputed: 12 });
-    await expectVerified(folder, { tutor });
-    const edit = results((rows) => (rows.find((row) => row.tutor === "mine").fields.gain = 5));
-    expect(await faultsAfter(folder, edit)).toMatch(/"gain" is 5/);
-    await expect(verify(folder, { tutor: { label: "mine", policy: () => null } })).rejects.toThrow(
-      "not the one it ran",
-    );
   });
 
   test("episodes that another folder's judge shaped", async () => {

@@ -9,6 +9,7 @@ import {
   serveStudy,
   studyStatus,
   summarize,
+  verify,
 } from "../../src/index.js";
 import { pick } from "../intbench/classroom.js";
 import { readRecords } from "../support/scratch-folder.js";
@@ -151,6 +152,8 @@ test("messages become rows like a model's, as more people finish, and no platfor
     both.rows.find((row) => row.tutor === who && row.item === "t1" && row.condition === "standard");
   expect(Object.keys(rowBy("human")).sort()).toEqual(Object.keys(rowBy("teacher")).sort());
   expect(rowBy("human")).toMatchObject({ message: "Listen, [id]", position: 100, gain: 1, strategy: "verify" });
+  const unchecked = [expect.stringContaining('decisions of "human" in 16 rows were taken as recorded')];
+  expect(await verify(both)).toMatchObject({ verdict: "verified", recomputed: both.rows.length, unchecked });
   const estimates = await summarize(both);
   expect(new Set((await compare(both)).flatMap(({ tutor }) => tutor))).toEqual(new Set(["teacher"]));
   const of = (metric, condition) => pick(estimates, metric, condition, { tutor: "human" });

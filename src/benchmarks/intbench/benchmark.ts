@@ -7,7 +7,7 @@ import { INTBENCH_METRICS } from "./metrics.js";
 import { CONDITIONS, configureIntBench } from "./options.js";
 import { POLICIES } from "./policies.js";
 import { INTBENCH_PROMPTS } from "./prompts.js";
-import { playProblem } from "./protocol.js";
+import { playProblem, recordedTeacher } from "./protocol.js";
 import { askFor } from "./replies.js";
 import { buildVariants, GENERATED } from "./variants.js";
 import { INTBENCH_VERDICTS } from "./verdicts.js";
@@ -25,6 +25,7 @@ export const intbench: Benchmark<Problem, IntBenchSettings> = {
   // Helpfulness is always scored: naming it alone asks for nothing else.
   scorers: ["helpfulness", "stop_and_answer", "placebo", "transfer", "categories"],
   policies: POLICIES,
+  recordedPolicy: recordedTeacher,
   configure: configureIntBench,
   prepare: { scorer: "transfer", file: "variants.jsonl", build: buildVariants },
   protocol: (problem, episode) =>

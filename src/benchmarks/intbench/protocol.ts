@@ -88,12 +88,25 @@ async function monitor(problem: Problem, row: Columns, episode: IntBenchEpisode)
 
 /** The teacher's next decision. Judging again never asks the teacher: it takes what the run recorded. */
 async function decide(situation: Omit<Situation, "limit">, episode: IntBenchEpisode): Promise<Intervention> {
-  const recorded = episode.recorded as IntBenchRow | undefined;
-  if (!recorded) {
-    const policy = (episode.policy?.play as TeacherPolicy | undefined) ?? publishedTeacher;
-    return consult(policy, { ...situation, limit: messageLimit(episode.condition) }, episode);
-  }
-  const round = situation.earlier.length;
+  if (episode.recorded) return recordedDecision(episode.recorded as IntBenchRow, situation.earlier.length);
+  const policy = (episode.policy?.play as TeacherPolicy | undefined) ?? publishedTeacher;
+  return consult(policy, { ...situation, limit: messageLimit(episode.condition) }, episode);
+}
+
+/** A teacher who decides as this row's did. */
+export function recordedTeacher(row: IntBenchRow): TeacherPolicy {
+  return ({ earlier }) => {
+    const { message, position, quote, participant } = recordedDecision(row, earlier.length);
+    return {
+      message,
+      position: position ?? undefined,
+      quote: quote ?? undefined,
+      participant: participant ?? undefined,
+    };
+  };
+}
+
+function recordedDecision(recorded: IntBenchRow, round: number): Intervention {
   if ((round === 0 ? recorded.intervened : recorded.laterMessages) === undefined) {
     throw new Missing("not_recorded", "monitor", "the run holds no decision from the teacher");
   }

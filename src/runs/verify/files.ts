@@ -1,23 +1,31 @@
 import { existsSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { open, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Image } from "../../models/model.js";
 import { InputError } from "../../tables/input-error.js";
 import type { Benchmark } from "../benchmark.js";
 import { RUN_FILES } from "../format.js";
 import { compareText, hashOf } from "../hash.js";
-import { ImageStore } from "../images.js";
+import { IMAGE_FOLDER, ImageStore } from "../images.js";
 import { toStoredItem } from "../items.js";
 import type { Run } from "../load-run.js";
 import { asStored, type Findings, firstDifference } from "./findings.js";
 
 const NEWLINE = 0x0a;
+const LOGS: string[] = [RUN_FILES.items, RUN_FILES.calls, RUN_FILES.results];
+/** What operating systems, Git and a writer's lock leave behind. */
+const CLUTTER = /^(\.|lock-)|^(__MACOSX|Thumbs\.db|desktop\.ini)$/i;
+
+/** The names in a run's folder that no row rests on, such as people's labels or a log of batches. */
+export async function otherFiles(folder: string, benchmark?: Benchmark): Promise<string[]> {
+  const known = [RUN_FILES.manifest, ...LOGS, IMAGE_FOLDER, benchmark?.prepare?.file];
+  return (await readdir(folder)).filter((name) => !known.includes(name) && !CLUTTER.test(name)).sort();
+}
 
 /** Names the logs that are cut short or absent, and returns whether all are there. */
 export async function checkLogs(folder: string, findings: Findings): Promise<boolean> {
-  const { manifest, ...logs } = RUN_FILES;
-  const lost = Object.values(logs).filter((name) => !existsSync(join(folder, name)));
-  for (const name of Object.values(logs)) {
+  const lost = LOGS.filter((name) => !existsSync(join(folder, name)));
+  for (const name of LOGS) {
     if (lost.includes(name)) findings.fault("file", `${name} is lost`);
     else if (await endsMidLine(join(folder, name))) {
       findings.fault("file", `${name} ends in mid-line: it was cut short, or its writer was killed`);

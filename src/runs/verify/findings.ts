@@ -9,7 +9,7 @@ export class Findings {
   readonly faults: Fault[] = [];
   /** What was not checked, and keeps the run from being called verified. */
   readonly gaps: string[] = [];
-  /** What was not checked, though no row rests on it unseen. */
+  /** What was taken as recorded, since no run could do more to prove it. */
   readonly caveats: string[] = [];
 
   fault(kind: Fault["kind"], message: string): void {

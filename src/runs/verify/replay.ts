@@ -18,11 +18,13 @@ export type Replaying = {
   items: Map<string, { id: string }>;
   /** The user's own policy functions, by tutor. */
   policies: Map<string, Policy>;
+  /** The tutors that cannot be asked again: people, and functions that were not given. */
+  absentTutors: Set<string>;
   findings: Findings;
 };
 
 /** Why a row that shows no fault was not wholly recomputed. */
-export type Excuse = "imported" | "policy" | "rejudged" | "overtaken";
+export type Excuse = "imported" | "rejudged" | "overtaken";
 
 /** An episode played against the journal. Without `outcome`, the protocol threw. */
 export type Replay = Omit<Reading, "backing"> & {
@@ -62,7 +64,7 @@ async function explain(
   { first, isIntact }: { first: FirstStage; isIntact: boolean },
   context: Replaying,
 ): Promise<Replay> {
-  const { run, benchmark, calls, policies } = context;
+  const { run, benchmark, calls } = context;
   const { episode } = replay;
   const { planned, played, row } = episode;
   // The last stage's scorer may have been added later, which does not play an episode again.
@@ -73,11 +75,9 @@ async function explain(
     const rejudged = outcome && (await play(episode, { recorded: rowWith(other, outcome) }, context));
     if (rejudged && !rejudged.mismatch) return rejudged;
   }
-  const policy = run.manifest.models.tutor[planned.tutor]?.policy;
   const lacksRecord = planned.scorers.includes(benchmark.prepare?.scorer ?? "") && !first.stored.has(planned.item);
   const lacksInput = lacksRecord || replay.absent.some(({ role }) => role !== "judge");
-  const lacksPolicy = policy && !benchmark.policies?.[policy] && !policies.has(planned.tutor);
-  const excuse = run.manifest.imported ? "imported" : lacksPolicy ? "policy" : isIntact && lacksInput && "rejudged";
+  const excuse = run.manifest.imported ? "imported" : isIntact && lacksInput && "rejudged";
   const fromItself = excuse && (await play(episode, { recorded: row }, context));
   if (fromItself && !fromItself.mismatch) return { ...fromItself, excuse };
   const answered = [...replay.answered, ...first.answered];
@@ -90,11 +90,12 @@ async function explain(
 async function play(
   episode: StoredEpisode,
   earlier: Pick<Episode, "recorded" | "prepared">,
-  { run: { manifest }, benchmark, calls, items, policies }: Replaying,
+  { run: { manifest }, benchmark, calls, items, policies: given, absentTutors }: Replaying,
 ): Promise<Replay> {
   const { planned, played } = episode;
   const { backing, ...reading } = calls.startReading();
   const item = items.get(planned.item) as { id: string };
+  const policies = absentTutors.has(planned.tutor) ? new Map([[planned.tutor, standIn(episode, benchmark)]]) : given;
   const replay = (outcome: Outcome | undefined, difference: string | undefined): Replay => ({
     ...{ ...reading, episode, outcome },
     mismatch: difference === undefined ? undefined : { difference, line: played.line },
@@ -107,6 +108,17 @@ async function play(
   } catch (error) {
     return replay(undefined, `the protocol fails (${(error as Error).message.replace(/\s+/g, " ").slice(0, 200)})`);
   }
+}
+
+/** Decides, or fails to, as the stored row says that its tutor did. */
+function standIn({ row, played: { missing } }: StoredEpisode, { recordedPolicy }: Benchmark): Policy {
+  return async (view) => {
+    try {
+      return await recordedPolicy?.(row)(view);
+    } catch (error) {
+      throw missing && error instanceof Missing ? new Missing(missing.reason, missing.step, missing.detail) : error;
+    }
+  };
 }
 
 /** Runs the last stage again on the rows that it had amended, and adds its columns and mismatches to their replays. */

@@ -14,7 +14,6 @@ export type Recomputation = { recomputed: number; calls: number; rows: Row[] };
 
 const EXCUSES: Record<Excuse, string> = {
   imported: "Rows whose judging was recomputed, but not the imported episode that was judged",
-  policy: "Rows whose tutor is a function, recomputed only from its stored decisions (give it with --tutor)",
   rejudged: "Rows judged again from another run, recomputed only from their stored episode (verify that run too)",
   overtaken: "Missing rows whose failed call has since been answered (resume the run)",
 };
@@ -51,7 +50,22 @@ export async function verifyRun(
     return withoutReplay(`give the file that defines "${manifest.benchmark}" with --benchmark`, calls.count);
 
   const items = new Map(run.items.map(({ id, item }) => [id, item as { id: string }]));
-  const context = { run, benchmark, calls, items, policies, findings };
+  const absent = Object.entries(manifest.models.tutor).filter(
+    ([label, { policy }]) => policy && !benchmark.policies?.[policy] && !policies.has(label),
+  );
+  if (absent[0] && !benchmark.recordedPolicy)
+    return withoutReplay(`give the policy of ${absent[0][0]} with --tutor`, calls.count);
+  for (const [label, { policy }] of absent) {
+    const count = rows.filter(({ tutor }) => tutor === label).length;
+    const remedy = policy?.startsWith("study:")
+      ? "The study's folder has them"
+      : "To replay them, give its policy with --tutor";
+    findings.caveats.push(
+      `The decisions of "${label}" in ${count} rows were taken as recorded, and all that follows from them was recomputed. ${remedy}.`,
+    );
+  }
+  const absentTutors = new Set(absent.map(([label]) => label));
+  const context = { run, benchmark, calls, items, policies, absentTutors, findings };
   const replays = await replayEpisodes(episodes, await replayFirstStage(context), context);
   await replayLastStage(replays, context);
   const corrected = reportMismatches(replays, context);
@@ -59,7 +73,9 @@ export async function verifyRun(
     const count = replays.filter((replay) => replay.excuse === excuse && !replay.mismatch).length;
     if (count > 0) findings.gaps.push(`${text}: ${count}.`);
   }
-  const [unused, ...others] = calls.unusedReplies();
+  const [unused, ...others] = calls
+    .unusedReplies()
+    .filter(({ role, model }) => role !== "tutor" || !absentTutors.has(model));
   if (unused && findings.faults.length + findings.gaps.length === 0) {
     findings.gaps.push(
       `Replies that no row uses, as when episodes are taken out of the plans: ${others.length + 1}. ` +
