@@ -1,6 +1,7 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
+import { requireOptional } from "./optional-package.js";
 
 /** A message from a kernel; `parent` is the id of the request that caused it. */
 export type Message = { type: string; parent: string | undefined; content: Record<string, unknown> };
@@ -9,7 +10,7 @@ export type Message = { type: string; parent: string | undefined; content: Recor
 export type Connection = {
   /** The contents of the connection file that the kernel is started with. */
   settings: Record<string, string | number>;
-  /** Sends a request on the shell channel and returns its id. */
+  /** Sends a request on the shell channel and returns its id. Await a cell's reply before sending again. */
   send(type: string, content: object): Promise<string>;
   close(): void;
 };
@@ -19,9 +20,7 @@ const HOST = "127.0.0.1";
 
 /** Opens the shell and broadcast channels on free ports, and hands every signed message to `receive`. */
 export async function connect(receive: (message: Message) => void): Promise<Connection> {
-  const { Dealer, Subscriber } = await import("zeromq").catch((cause) => {
-    throw new Error("running it needs the zeromq package; run `npm install zeromq`", { cause });
-  });
+  const { Dealer, Subscriber } = requireOptional<typeof import("zeromq")>("zeromq");
   const [shell_port, iopub_port, control_port, stdin_port, hb_port] = await Promise.all([
     reservePort(),
     reservePort(),
@@ -39,15 +38,16 @@ export async function connect(receive: (message: Message) => void): Promise<Conn
   broadcasts.subscribe();
   shell.connect(`tcp://${HOST}:${shell_port}`);
   broadcasts.connect(`tcp://${HOST}:${iopub_port}`);
-  for (const socket of [shell, broadcasts]) void listen(socket);
+  void listen(broadcasts);
 
-  async function listen(socket: AsyncIterable<Buffer[]>): Promise<void> {
+  async function listen(socket: AsyncIterable<Buffer[]>, lastId?: string): Promise<void> {
     for await (const frames of socket) {
       const start = frames.findIndex((frame) => frame.toString() === DELIMITER) + 1;
       const parts = frames.slice(start + 1, start + 5);
       if (frames[start]?.toString() !== sign(parts)) continue;
       const [header, parent, , content] = parts.map((part) => JSON.parse(part.toString()));
       receive({ type: header.msg_type, parent: parent.msg_id, content });
+      if (lastId !== undefined && parent.msg_id === lastId) return;
     }
   }
 
@@ -60,6 +60,8 @@ export async function connect(receive: (message: Message) => void): Promise<Conn
       const header = { msg_id: id, msg_type: type, session, username: "tutorlab", date, version: "5.3" };
       const parts = [header, {}, {}, content].map((part) => JSON.stringify(part));
       await shell.send([DELIMITER, sign(parts), ...parts]);
+      // Under Deno, a reply that arrives during a send never wakes a waiting reader, so nothing waits between cells.
+      if (type === "execute_request") void listen(shell, id);
       return id;
     },
     close(): void {

@@ -1,8 +1,8 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../tables/input-error.js";
+import { writeOutput } from "../tables/write-output.js";
+import { optionalFile, requireOptional } from "./optional-package.js";
 
 /** The two Jupyter kernels that run TypeScript. */
 export type KernelName = "deno" | "tslab";
@@ -10,19 +10,22 @@ export type KernelName = "deno" | "tslab";
 /** A Jupyter `kernel.json`. */
 export type KernelSpec = { argv: string[]; display_name: string; language: string; env: Record<string, string> };
 
-const require = createRequire(import.meta.url);
-
 const KERNELS: Record<KernelName, { title: string; argv: () => string[] }> = {
   deno: {
     title: "Deno",
     // The executable itself: stopping the package's launcher would leave Deno running.
-    argv: () => [require("deno/install_api.cjs").runInstall(), "jupyter", "--kernel", "--conn"],
+    argv: () => [
+      requireOptional<{ runInstall(): string }>("deno", "install_api.cjs").runInstall(),
+      "jupyter",
+      "--kernel",
+      "--conn",
+    ],
   },
   tslab: {
     title: "tslab",
     argv: () => [
       "Deno" in globalThis ? "node" : process.execPath,
-      require.resolve("tslab/bin/tslab"),
+      optionalFile("tslab", "bin/tslab"),
       "kernel",
       "--config-path",
     ],
@@ -38,12 +41,8 @@ export function kernelIdentity(kernel: KernelName): { display_name: string; lang
 export function kernelSpec(kernel: KernelName): KernelSpec {
   if (!Object.hasOwn(KERNELS, kernel)) throw new InputError(`unknown kernel "${kernel}"; use deno or tslab`);
   const { display_name, language } = kernelIdentity(kernel);
-  try {
-    const argv = [...KERNELS[kernel].argv(), "{connection_file}"];
-    return { argv, display_name, language, env: { DENO_NO_UPDATE_CHECK: "1" } };
-  } catch {
-    throw new InputError(`the ${kernel} kernel is not installed; run \`npm install ${kernel}\``);
-  }
+  const argv = [...KERNELS[kernel].argv(), "{connection_file}"];
+  return { argv, display_name, language, env: { DENO_NO_UPDATE_CHECK: "1" } };
 }
 
 /**
@@ -68,8 +67,7 @@ export async function installKernels({
       continue;
     }
     const folder = join(directory, "kernels", kernelIdentity(kernel).name);
-    await mkdir(folder, { recursive: true });
-    await writeFile(join(folder, "kernel.json"), `${JSON.stringify(spec, null, 2)}\n`);
+    await writeOutput(join(folder, "kernel.json"), `${JSON.stringify(spec, null, 2)}\n`);
     installed.push(folder);
   }
   if (installed.length === 0) throw new InputError(skipped.join("\n"));
