@@ -7,7 +7,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{shared,live,browser}/**"],
+          exclude: ["test/{shared,live,browser,install}/**"],
           testTimeout: 120_000,
         },
       },
@@ -22,6 +22,10 @@ export default defineConfig({
           hookTimeout: 120_000,
           fileParallelism: false,
         },
+      },
+      // Installs the packed tarball, and a current Node, from the registry.
+      {
+        test: { name: "install", include: ["test/install/*.test.ts"], testTimeout: 120_000, hookTimeout: 600_000 },
       },
       // Downloads and runs a real language model.
       { test: { name: "live", include: ["test/live/**/*.test.ts"], testTimeout: 1_200_000, fileParallelism: false } },

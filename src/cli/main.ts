@@ -1,5 +1,9 @@
 #!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { packageFile } from "../tables/package-file.js";
 import { program } from "./program.js";
+
+program.version(JSON.parse(readFileSync(packageFile("package.json"), "utf8")).version);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

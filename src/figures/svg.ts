@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import PQueue from "p-queue";
 import type { Chart } from "./frame.js";
 import { textWidth } from "./text-layout.js";
 import { figureTheme } from "./theme.js";
@@ -7,12 +7,12 @@ type TextItem = { fontSize?: number; fontWeight?: string | number };
 type VegaInternals = { textMetrics: { width: (item: TextItem, text: unknown) => number }; resetSVGDefIds: () => void };
 
 // Vega numbers clip paths and gradients from one shared counter.
-const oneAtATime = pLimit(1);
+const oneAtATime = new PQueue({ concurrency: 1 });
 
 /** Draws any Vega-Lite specification as SVG, in the theme where its own `config` is silent. Throws if it is invalid. */
 export function renderSvg(chart: Chart): Promise<string> {
   const copy = structuredClone(chart); // Vega writes into its data
-  return oneAtATime(async () => {
+  return oneAtATime.add(async () => {
     const vega = await import("vega");
     const { compile } = await import("vega-lite");
     const { textMetrics, resetSVGDefIds } = vega as unknown as VegaInternals;

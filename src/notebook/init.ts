@@ -66,13 +66,11 @@ export async function initStudy(folder: string): Promise<{ created: string[]; ke
     await add("node_modules/tutorlab", (path) => symlink(home, path, "junction"));
     // Without this, npx would look for the command in the registry. Windows gets it from `npm install`.
     if (process.platform !== "win32") {
-      await add("node_modules/.bin/tutorlab", (path) => writeFile(path, LAUNCHER, { flag: "wx", mode: 0o755 }));
+      await add("node_modules/.bin/tutorlab", (path) => symlink("../tutorlab/dist/cli/main.js", path));
     }
   }
   return { created, kept };
 }
-
-const LAUNCHER = '#!/bin/sh\nexec node "$(dirname "$0")/../tutorlab/dist/cli/main.js" "$@"\n';
 
 /** The real path of a place that need not exist yet. */
 async function realPlace(path: string): Promise<string> {
@@ -80,7 +78,6 @@ async function realPlace(path: string): Promise<string> {
 }
 
 async function filesIn(home: string, part: string): Promise<string[]> {
-  if (!existsSync(join(home, part))) return [];
   const entries = await readdir(join(home, part), { recursive: true, withFileTypes: true });
   return entries
     .filter((entry) => entry.isFile())

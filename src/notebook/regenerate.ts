@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
-import pLimit from "p-limit";
+import PQueue from "p-queue";
 import { verify } from "../benchmarks/verify.js";
 import { RUN_FILES } from "../runs/format.js";
 import { InputError } from "../tables/input-error.js";
@@ -39,11 +39,11 @@ export async function regenerate(
     }
     onProgress?.(`Verified ${path}: ${rows} rows`);
   }
-  const limit = pLimit(availableParallelism());
+  const queue = new PQueue({ concurrency: availableParallelism() });
   const reports = runs.map((path) => join(folder, "reports", `${basename(path)}.html`));
   const outcomes = await Promise.allSettled([
     ...notebooks.map((path) =>
-      limit(async () => {
+      queue.add(async () => {
         signal?.throwIfAborted();
         await runNotebook(path, { out: path, signal });
         onProgress?.(`Ran ${path}`);

@@ -23,10 +23,15 @@ const parity = defineBenchmark({
   loadItems: () => items,
   async protocol({ number }, { ask }) {
     const schema = z.object({ even: z.boolean().describe("Two divides it") });
-    const { even } = await ask({ role: "tutor", step: "answer", messages: [{ role: "user", content: `${number}` }], schema });
+    const { even } = await ask({
+      role: "tutor",
+      step: "answer",
+      messages: [{ role: "user", content: `${number}` }],
+      schema,
+    });
     return { right: even === (number % 2 === 0) };
   },
-  metrics: [{ name: "accuracy", column: "right" }],
+  metrics: [{ name: "accuracy", value: "right" }],
 });
 await run(parity, {
   out,

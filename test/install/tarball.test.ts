@@ -19,7 +19,9 @@ const RUNTIMES = {
 let packed: { filename: string; size: number; files: { path: string }[] };
 
 // `npm run` and vitest set variables that would lead back to the checkout.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_[^c]|NODE_PATH)|_prefix$/.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(npm_[^c]|NODE_PATH)|_prefix$/.test(name)),
+);
 
 async function shell([command, ...args], cwd = project) {
   return (await promisify(execFile)(command, args, { cwd, env })).stdout;
@@ -52,34 +54,44 @@ test("the tarball holds the product and its licences, and nothing else", () => {
 test("every part of the bundle finds what it imports", async () => {
   const parts = packed.files.filter(({ path }) => /^dist\/bundle\/.*\.js$/.test(path));
   expect(parts.length).toBeGreaterThan(10);
-  writeFileSync(join(project, "parts.mjs"), parts.map(({ path }) => `import "./node_modules/tutorlab/${path}";`).join("\n"));
+  writeFileSync(
+    join(project, "parts.mjs"),
+    parts.map(({ path }) => `import "./node_modules/tutorlab/${path}";`).join("\n"),
+  );
   await shell([process.execPath, "parts.mjs"]);
 });
 
 test("a strict program compiles against the types, and gives the same figures on each runtime", async () => {
   copyFileSync("test/install/consumer.mts", join(project, "consumer.mts"));
-  const flags = "--strict --skipLibCheck false --module nodenext --target es2023 --types node --pretty false".split(" ");
+  const flags = "--strict --skipLibCheck false --module nodenext --target es2023 --types node --pretty false".split(
+    " ",
+  );
   const tsc = [process.execPath, resolve("node_modules/typescript/bin/tsc"), ...flags, "consumer.mts"];
   const errors = await shell(tsc).catch(({ stdout, message }) => stdout || message);
   // Arquero's own declarations have three errors.
   expect(errors.split("\n").filter((line) => !/^node_modules\/(arquero|@uwdata)\/|^$/.test(line))).toEqual([]);
 
   const [first, ...others] = await Promise.all(
-    Object.values(RUNTIMES).map(async (runtime, at) => JSON.parse(await shell([...runtime, "consumer.mjs", `run-${at}`]))),
+    Object.values(RUNTIMES).map(async (runtime, at) =>
+      JSON.parse(await shell([...runtime, "consumer.mjs", `run-${at}`])),
+    ),
   );
   expect(first).toMatchObject({ accuracy: 0.5, answers: [true, false], terms: 1, statuses: [200] });
   expect(others).toEqual([first, first]);
 });
 
-test.each(Object.entries(RUNTIMES))("on %s, a new study's notebook draws the committed figures", async (name, runtime) => {
-  const study = join(project, name);
-  await shell([...runtime, CLI, "init", study]);
-  await shell([...runtime, CLI, "notebook", "run", "notebooks/tutorbench.ipynb"], study);
-  for (const type of ["svg", "png", "pdf"]) {
-    const figure = `figures/tutorbench-leaderboard.${type}`;
-    expect(readFileSync(join(study, figure)).equals(readFileSync(figure)), figure).toBe(true);
-  }
-});
+test.each(Object.entries(RUNTIMES))(
+  "on %s, a new study's notebook draws the committed figures",
+  async (name, runtime) => {
+    const study = join(project, name);
+    await shell([...runtime, CLI, "init", study]);
+    await shell([...runtime, CLI, "notebook", "run", "notebooks/tutorbench.ipynb"], study);
+    for (const type of ["svg", "png", "pdf"]) {
+      const figure = `figures/tutorbench-leaderboard.${type}`;
+      expect(readFileSync(join(study, figure)).equals(readFileSync(figure)), figure).toBe(true);
+    }
+  },
+);
 
 test("a study outside the project is linked to it, survives npm install, and can hold an optional package", async () => {
   const study = join(root, "study");
