@@ -53,13 +53,13 @@ describe.each(PROVIDERS)("%s, through the command line", (provider) => {
     await expectSameAsDirect(mock, out);
   });
 
-  test("Ctrl-C leaves the batch running, and resuming picks it up", async () => {
+  test("Ctrl-C leaves the batch running, and resuming without --batch picks it up", async () => {
     const { mock, out, start } = await setUp({ isRunning: () => true });
     const sitting = start("--batch");
     mock.before = first("status", () => void sitting.child.kill("SIGINT"));
     expect(await sitting).toMatchObject({ code: 130, stderr: expect.stringContaining("Calls still in batches: 4") });
     mock.isRunning = undefined;
-    expect((await start("--batch")).code).toBe(0);
+    expect((await start()).code).toBe(0);
     await expectSameAsDirect(mock, out);
   });
 });
