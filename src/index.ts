@@ -73,4 +73,3 @@ export { type DatasetDefinition, listHubFiles, type PullOptions, pullDataset } f
 export { InputError } from "./tables/input-error.js";
 export { type Column, type ReadTableOptions, readTable, type TableRow } from "./tables/read-table.js";
 export * from "./web/index.js";
-export * from "./web/study/index.js";

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { serveLabelling, serveViewer } from "../web/index.js";
 import { collect, toNumber } from "./arguments.js";
 
 function withListenOptions(command: Command): Command {
@@ -13,7 +14,10 @@ export function addPageCommands(program: Command): void {
       .command("view")
       .description("read a run's estimates and the episodes behind them in a browser")
       .argument("<dir>", "the run folder, finished or not"),
-  ).action(async (folder, options) => (await import("./pages.js")).viewCommand(folder, options));
+  ).action(async (folder, options) => {
+    console.log((await serveViewer(folder, options)).url);
+    console.error("Open this address in a browser. Ctrl-C stops the server.");
+  });
 
   withListenOptions(
     program
@@ -24,5 +28,8 @@ export function addPageCommands(program: Command): void {
       .option("--seed <n>", "fixes the sample (default: 1)", toNumber)
       .option("--rater <name>", "share the sample among these people; repeatable (default: anyone labels all)", collect)
       .option("--overlap <fraction>", "the part of the sample that all of them label (default: 0.25)", toNumber),
-  ).action(async (folder, options) => (await import("./pages.js")).labelCommand(folder, options));
+  ).action(async (folder, options) => {
+    console.log((await serveLabelling(folder, options)).url);
+    console.error('Open this address in a browser. Ctrl-C stops the server, and "tutorlab judges" uses the labels.');
+  });
 }

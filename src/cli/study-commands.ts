@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { collect, toNumber } from "./arguments.js";
+import { collect, toNumber, withPaceOptions } from "./arguments.js";
 
 export function addStudyCommands(program: Command): void {
   const study = program.command("study").description("have people teach on the traces of an Int-Bench run");
@@ -40,13 +40,12 @@ export function addStudyCommands(program: Command): void {
     .requiredOption("--reason <text>", "kept in the study folder")
     .action(async (folder, options) => (await import("./study.js")).excludeCommand(folder, options));
 
-  onStudy("score", "put participants' messages through the run's student and judges")
+  withPaceOptions(onStudy("score", "put participants' messages through the run's student and judges"))
     .requiredOption("--run <dir>", "the run that the study was made from")
     .requiredOption("--out <dir>", "gets a copy of that run with the participants' rows; the same command resumes")
     .option("--label <name>", "the participants' name as a tutor (default: human)")
     .option("--student <model>", "the run's student, if it needs naming again")
     .option("--judge <model>", "the judge (default: the run's); repeatable", collect)
-    .option("--concurrency <n>", "calls at once to each endpoint (default: 8)", toNumber)
     .action(async (folder, options) => (await import("./study.js")).scoreCommand(folder, options));
 
   onStudy("export", "write trials and survey answers as CSV, under pseudonyms")

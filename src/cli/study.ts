@@ -8,7 +8,7 @@ import {
   studyStatus,
 } from "../benchmarks/intbench/study/index.js";
 import { readDesign } from "../benchmarks/intbench/study/study.js";
-import { type ServeStudyOptions, serveStudy } from "../web/study/index.js";
+import { type ServeStudyOptions, serveStudy } from "../web/index.js";
 import { printJson, printTable } from "./print.js";
 import { supervise } from "./run.js";
 

@@ -1,7 +1,5 @@
-// What /assets/ serves. Every folder named `browser` under src/web is browser code: `npm run build` compiles its
-// TypeScript, by tsconfig.browser.json, to ES modules that pages load as they are. So src/web/notes/browser/main.ts
-// is /assets/notes/browser/main.js, and a stylesheet beside it is /assets/notes/browser/notes.css. Browser code may
-// import other browser code, and only types from elsewhere (best from a file of types that imports nothing).
+// What /assets/ serves: every folder named `browser` under src/web, compiled by tsconfig.browser.json to ES modules
+// that pages load as they are. Browser code may import other browser code, and only types from elsewhere.
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
@@ -28,12 +26,12 @@ export async function sendAsset(context: Context): Promise<Response> {
   return context.body(new Uint8Array(bytes), 200, { "Content-Type": getMimeType(file) ?? "application/octet-stream" });
 }
 
-/** `script` and `styles` are paths under src/web, such as `notes/browser/main.js`. */
-export type Shell = { title: string; script: string; styles?: string[] };
+/** `name` is a folder of src/web, whose `browser` folder holds `main.ts` and `<name>.css`. */
+export type Shell = { name: "viewer" | "label" | "study"; title: string };
 
 /** An empty page with the shared look, which its script fills in. */
-export function pageShell({ title, script, styles = [] }: Shell): string {
-  const sheets = ["browser/style.css", "katex/katex.min.css", ...styles];
+export function pageShell({ name, title }: Shell): string {
+  const sheets = ["browser/style.css", "katex/katex.min.css", `${name}/browser/${name}.css`];
   return String(html`<!doctype html>
 <html lang="en">
 <head>
@@ -41,7 +39,7 @@ export function pageShell({ title, script, styles = [] }: Shell): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title>
 ${sheets.map((sheet) => html`<link rel="stylesheet" href="/assets/${sheet}">`)}
-<script type="module" src="/assets/${script}"></script>
+<script type="module" src="/assets/${name}/browser/main.js"></script>
 </head>
 <body><noscript>This page needs JavaScript.</noscript></body>
 </html>`);

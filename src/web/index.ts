@@ -1,9 +1,10 @@
 // The servers load on first use, which keeps importing the package quick.
 import type { LabellingOptions } from "./label/app.js";
 import type { RunningServer } from "./server.js";
+import type { ServeStudyOptions } from "./study/app.js";
 import type { ViewerOptions } from "./viewer/app.js";
 
-export type { LabellingOptions, RunningServer, ViewerOptions };
+export type { LabellingOptions, RunningServer, ServeStudyOptions, ViewerOptions };
 
 /**
  * Serves a run's estimates and the episodes behind them, on loopback by default, and follows the run while it grows.
@@ -24,4 +25,14 @@ export async function serveViewer(folder: string, options: ViewerOptions = {}): 
  */
 export async function serveLabelling(folder: string, options: LabellingOptions = {}): Promise<RunningServer> {
   return (await import("./label/app.js")).startLabelling(folder, options);
+}
+
+/**
+ * Serves a study to its participants, on loopback unless `host` says otherwise. Stopping it, in any way, loses nothing
+ * that was acknowledged. Throws an `InputError` if the study is already being served or the port is in use.
+ *
+ * @example const { url, close } = await serveStudy("studies/first", { port: 8080 })
+ */
+export async function serveStudy(folder: string, options: ServeStudyOptions = {}): Promise<RunningServer> {
+  return (await import("./study/app.js")).startStudy(folder, options);
 }

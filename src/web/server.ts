@@ -1,22 +1,15 @@
-// The server behind every page. Make a Hono app with your own routes, then hand it to `serve`:
-//
-//   const app = new Hono()
-//     .get("/", (context) => context.html(pageShell({ title: "Notes", script: "notes/browser/main.js" })))
-//     .post("/api/note", async (context) => context.json(save(await readJson(context, noteSchema))));
-//   const { url, close } = await serve(app, { port: 0 });
-//
-// `serve` adds the guards, the security headers and /assets/. To refuse a request, call `refuse(403, "why")` or throw
-// an `InputError` (400): the page receives `{ error }`.
+// The server behind every page. It adds the guards, the page's shell and /assets/ to a Hono app's own routes. To refuse
+// a request, call `refuse(403, "why")` or throw an `InputError` (400): the page receives `{ error }`.
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import type { ZodType } from "zod";
+import { type ZodType, z } from "zod";
 import { InputError } from "../tables/input-error.js";
 import { validate } from "../tables/validate.js";
-import { sendAsset } from "./assets.js";
+import { pageShell, type Shell, sendAsset } from "./assets.js";
 import { checkSender, limitBody, limitRate, refuse, secureResponses } from "./guards.js";
 
 export type ListenOptions = {
@@ -28,9 +21,9 @@ export type ListenOptions = {
   publicUrl?: string;
 };
 
-export type ServeOptions = ListenOptions & {
-  /** Default 64 kB. */
-  maxBodyBytes?: number;
+/** A page and its routes. */
+export type Site = Shell & {
+  routes: Hono;
   /** For each client, in bursts of up to ten seconds' worth. Default 100. */
   requestsPerSecond?: number;
   /** Who a request counts against. Default, and where this gives nothing: its network address. */
@@ -40,6 +33,17 @@ export type ServeOptions = ListenOptions & {
 /** A server that is listening. `url` ends in a slash. */
 export type RunningServer = { url: string; close: () => Promise<void> };
 
+const MAX_BODY_BYTES = 64_000;
+
+const listenSchema = z.object({
+  port: z.int().min(0).max(65_535).default(0),
+  // Node takes an empty address to mean every network.
+  host: z.string().trim().min(1, "name an address, such as 127.0.0.1").default("127.0.0.1"),
+  publicUrl: z
+    .url({ protocol: /^https?$/, error: "give a whole address, such as https://study.example.org" })
+    .optional(),
+});
+
 const LISTEN_FAULTS: Record<string, string> = {
   EADDRINUSE: "the port is in use; choose another with --port",
   EACCES: "permission denied; choose a port above 1023",
@@ -47,26 +51,17 @@ const LISTEN_FAULTS: Record<string, string> = {
   ENOTFOUND: "this machine has no such address",
 };
 
-/** Starts an app behind the guards. Throws an `InputError` if the port or the address cannot be used. */
-export async function serve(app: Hono, options: ServeOptions = {}): Promise<RunningServer> {
-  const { port = 0, host = "127.0.0.1", maxBodyBytes = 64_000, requestsPerSecond = 100, clientOf } = options;
-  if (!Number.isInteger(port) || port < 0 || port > 65_535) {
-    throw new InputError(`the port must be a whole number from 0 to 65535, not ${port}`);
-  }
-  if (
-    options.publicUrl !== undefined &&
-    !(/^https?:\/\//i.test(options.publicUrl) && URL.canParse(options.publicUrl))
-  ) {
-    throw new InputError(`the public address must be like https://study.example.org, not "${options.publicUrl}"`);
-  }
-  const publicUrl = options.publicUrl === undefined ? undefined : new URL(options.publicUrl);
-
+/** Serves a site behind the guards. Throws an `InputError` if the port or the address cannot be used. */
+export async function serve(site: Site, options: ListenOptions): Promise<RunningServer> {
+  const { port, host, publicUrl } = validate(options, listenSchema);
+  const { routes, requestsPerSecond = 100, clientOf } = site;
   const guarded = new Hono()
-    .use(secureResponses, checkSender(host, publicUrl))
+    .use(secureResponses, checkSender(host, publicUrl === undefined ? undefined : new URL(publicUrl)))
     .get("/assets/*", sendAsset)
     .get("/favicon.ico", (context) => context.body(null, 204))
-    .use(limitRate(requestsPerSecond, clientOf), limitBody(maxBodyBytes))
-    .route("/", app)
+    .use(limitRate(requestsPerSecond, clientOf), limitBody(MAX_BODY_BYTES))
+    .get("/", (context) => context.html(pageShell(site)))
+    .route("/", routes)
     .notFound(() => refuse(404, "There is nothing at this address."))
     .onError(explainFailure);
 
@@ -90,13 +85,7 @@ export async function serve(app: Hono, options: ServeOptions = {}): Promise<Runn
 
 /** A request's JSON body as the schema reads it. Anything else is refused with 400. */
 export async function readJson<Value>(context: Context, schema: ZodType<Value>): Promise<Value> {
-  const text = await context.req.text();
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    refuse(400, "The request is not valid JSON.");
-  }
+  const value = await context.req.json().catch(() => refuse(400, "The request is not valid JSON."));
   return validate(value, schema);
 }
 

@@ -2,14 +2,13 @@ import { get } from "node:http";
 import { Hono } from "hono";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { pageShell } from "../../src/web/assets.js";
-import { readJson, type ServeOptions, serve } from "../../src/web/server.js";
+import { readJson, serve } from "../../src/web/server.js";
 
-async function start(options?: ServeOptions) {
-  const app = new Hono()
-    .get("/", (context) => context.html(pageShell({ title: "<b>", script: "browser/element.js" })))
-    .post("/echo", async (context) => context.json(await readJson(context, z.object({ note: z.string() }))));
-  const server = await serve(app, options);
+async function start({ requestsPerSecond = undefined, ...options } = {}) {
+  const routes = new Hono().post("/echo", async (context) =>
+    context.json(await readJson(context, z.object({ note: z.string() }))),
+  );
+  const server = await serve({ name: "viewer", title: "<b>", routes, requestsPerSecond }, options);
   onTestFinished(server.close);
   const post = (body: string, headers = {}) => fetch(`${server.url}echo`, { method: "POST", body, headers });
   const statusOf = (headers: Record<string, string>) =>
@@ -47,10 +46,10 @@ test("answers only to its own names and pages", async () => {
 });
 
 test("explains a refusal of a bad, large or too frequent request", async () => {
-  const { post } = await start({ maxBodyBytes: 50, requestsPerSecond: 0.3 });
+  const { post } = await start({ requestsPerSecond: 0.3 });
   expect(await (await post("{")).json()).toEqual({ error: "The request is not valid JSON." });
   expect((await (await post("{}")).json()).error).toContain('"note"');
-  expect((await (await post("x".repeat(51))).json()).error).toContain("the limit is 50 bytes");
+  expect((await (await post("x".repeat(64_001))).json()).error).toContain("the limit is 64000 bytes");
   const refused = await post("{}");
   expect([refused.status, refused.headers.has("retry-after")]).toEqual([429, true]);
 });
@@ -58,4 +57,8 @@ test("explains a refusal of a bad, large or too frequent request", async () => {
 test("names a port that is in use", async () => {
   const port = Number(new URL((await start()).url).port);
   await expect(start({ port })).rejects.toThrow("the port is in use");
+});
+
+test.each([{ host: "" }, { port: 70_000 }, { publicUrl: "study.example" }])("refuses %o", async (options) => {
+  await expect(start(options)).rejects.toThrow(Object.keys(options)[0]);
 });

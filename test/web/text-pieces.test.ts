@@ -30,3 +30,8 @@ test("no text is lost", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
+
+test("a line of repeated heading marks stays text", () => {
+  const text = `${"## ".repeat(20_000)}x`;
+  expect(splitText(text).map(({ kind }) => kind)).toEqual(["text"]);
+});

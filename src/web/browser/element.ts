@@ -33,3 +33,37 @@ function append(parent: Element, child: Child): void {
   else if (child instanceof Node) parent.append(child);
   else for (const each of child) append(parent, each);
 }
+
+/** Makes elements that differ only in their children. */
+const withClass =
+  (tag: "div" | "p", className: string) =>
+  (...children: Child[]): HTMLElement =>
+    element(tag, { className }, children);
+
+export const stack = withClass("div", "stack");
+export const row = withClass("div", "row");
+export const spread = withClass("div", "row spread");
+export const card = withClass("div", "card stack");
+export const muted = withClass("p", "muted");
+
+export function badge(text: string, tone: string = ""): HTMLElement {
+  return element("span", { className: `badge ${tone}` }, text);
+}
+
+/** A place for messages, which a screen reader announces. It is hidden while it is empty. */
+export function alertBox(tone: "bad" | "warn", ...children: Child[]): HTMLElement {
+  return element("p", { className: `notice ${tone}`, role: "alert" }, children);
+}
+
+/** A form that calls `submit` and stays on the page. */
+export function form(className: string, submit: () => void, ...children: Child[]): HTMLFormElement {
+  const onsubmit = (event: Event): void => {
+    event.preventDefault();
+    submit();
+  };
+  return element("form", { className, onsubmit }, children);
+}
+
+export function storedImage(file: string): HTMLElement {
+  return element("img", { src: `/images/${encodeURIComponent(file)}`, alt: "The image in this item" });
+}

@@ -16,7 +16,8 @@ const PIECES = new RegExp(
     // Pandoc's rule, which leaves "$5 and $6" as prices: no space just inside, and no digit just after.
     // An amount and then a word is a price too.
     /(?<![\\\w])\$(?=\S)(?!\d[\d.,]* [a-z]{2,} )(?<math_>(?:\\.|[^$\\\n]){1,4000})(?<=[^\s(])\$(?!\d)/,
-    /^#{2,6} (?<heading>.+)/,
+    // A heading holds no heading, or a line of repeated marks would nest without end.
+    /^#{2,6} (?!#{2,6} )(?<heading>.+)/,
     // Not the powers in x**2 + y**2.
     /(?<![\w)*])\*\*(?=\S)(?<bold>[^*\n]+)(?<=\S)\*\*(?!\w)/,
   ]

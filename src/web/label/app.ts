@@ -10,7 +10,6 @@ import { simplify } from "../../tables/columns.js";
 import { groupBy } from "../../tables/group-by.js";
 import { InputError } from "../../tables/input-error.js";
 import { validate } from "../../tables/validate.js";
-import { pageShell } from "../assets.js";
 import { refuse } from "../guards.js";
 import { sendImage } from "../images.js";
 import { type ListenOptions, type RunningServer, readJson, serve } from "../server.js";
@@ -83,9 +82,7 @@ export async function startLabelling(folder: string, options: LabellingOptions):
     return progressOf(rater);
   }
 
-  const page = pageShell({ title: "Labelling", script: "label/browser/main.js", styles: ["label/browser/label.css"] });
-  const app = new Hono()
-    .get("/", (context) => context.html(page))
+  const routes = new Hono()
     .get("/api/raters", (context) => context.json<Raters>({ raters }))
     .get("/api/sheet", (context) => context.json(sheetFor(validate(context.req.query(), sheetSchema))))
     .post("/api/label", async (context) => context.json(save(await readJson(context, answerSchema))))
@@ -93,7 +90,7 @@ export async function startLabelling(folder: string, options: LabellingOptions):
       const file = context.req.param("file");
       return images.has(file) ? sendImage(context, folder, file) : refuse(404, "The sample has no such image.");
     });
-  return serve(app, options);
+  return serve({ name: "label", title: "Labelling", routes }, options);
 }
 
 /** The raters come in order of name, so that the order in which they are given changes nobody's share. */

@@ -1,6 +1,5 @@
 import { Hono } from "hono";
 import type { Display } from "../../runs/display.js";
-import { pageShell } from "../assets.js";
 import { sendImage } from "../images.js";
 import { type ListenOptions, type RunningServer, serve } from "../server.js";
 import { episodePage } from "./episode-page.js";
@@ -14,16 +13,10 @@ export type ViewerOptions = ListenOptions & {
 
 export async function startViewer(folder: string, { display, ...listening }: ViewerOptions): Promise<RunningServer> {
   const live = await LiveRun.open(folder, display as Display | undefined);
-  const page = pageShell({
-    title: "tutorlab",
-    script: "viewer/browser/main.js",
-    styles: ["viewer/browser/viewer.css"],
-  });
-  const app = new Hono()
-    .get("/", (context) => context.html(page))
+  const routes = new Hono()
     .get("/api/status", async (context) => context.json(await live.refresh()))
     .get("/api/list", (context) => context.json(listing(live.snapshot, context.req.query())))
     .get("/api/episode", (context) => context.json(episodePage(live.snapshot, context.req.query())))
     .get("/images/:file", (context) => sendImage(context, folder, context.req.param("file")));
-  return serve(app, listening);
+  return serve({ name: "viewer", title: "tutorlab", routes }, listening);
 }

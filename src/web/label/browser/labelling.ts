@@ -1,4 +1,4 @@
-import { element, fill } from "../../browser/element.js";
+import { alertBox, element, fill, row, stack } from "../../browser/element.js";
 import { request } from "../../browser/request.js";
 import { onShortcut, pressByKey } from "../../browser/shortcuts.js";
 import type { Progress, Question, Sheet } from "../replies.js";
@@ -13,7 +13,7 @@ export function labelAs(rater: string): void {
   let queue = Promise.resolve();
   const steps: Step[] = [];
   const status = element("p", { className: "muted", role: "status" });
-  const fault = element("p", { className: "notice bad", role: "alert" });
+  const fault = alertBox("bad");
   const finished = element("p", { className: "notice good" });
   const material = element("div", {
     className: "card stack material",
@@ -21,7 +21,7 @@ export function labelAs(rater: string): void {
     role: "region",
     ariaLabel: "To read",
   });
-  const questions = element("div", { className: "stack" });
+  const questions = stack();
   const previous = action("Previous", "p", () => open((sheet?.position ?? 2) - 1));
   const next = action("Next", "n", goOn);
   const undo = action("Undo", "u", undoStep);
@@ -123,12 +123,11 @@ export function labelAs(rater: string): void {
     return true;
   });
 
-  const controls = element("div", { className: "controls stack" }, fault, finished);
-  controls.append(element("div", { className: "row" }, previous, undo, next));
+  const controls = element("div", { className: "controls stack" }, fault, finished, row(previous, undo, next));
   fill(
     document.body,
     element("header", {}, element("h1", {}, "Labelling"), status, element("a", { href: "/" }, "Change rater")),
-    element("main", { className: "columns" }, material, element("div", { className: "stack" }, questions, controls)),
+    element("main", { className: "columns" }, material, stack(questions, controls)),
   );
   enqueue(open);
 }

@@ -1,4 +1,4 @@
-import { element, fill } from "../../browser/element.js";
+import { card, element, fill, form, muted } from "../../browser/element.js";
 import { request } from "../../browser/request.js";
 import type { Raters } from "../replies.js";
 import { labelAs } from "./labelling.js";
@@ -7,10 +7,7 @@ async function askName(): Promise<void> {
   const { raters } = await request<Raters>("/api/raters");
   const addressOf = (rater: string): string => `/?${new URLSearchParams({ rater })}`;
   const input = element("input", { id: "name", required: true, maxLength: 60, autocomplete: "off" });
-  const onsubmit = (event: Event): void => {
-    event.preventDefault();
-    location.assign(addressOf(input.value));
-  };
+  const start = (): void => location.assign(addressOf(input.value));
   const chooser =
     raters.length > 0
       ? element(
@@ -18,9 +15,9 @@ async function askName(): Promise<void> {
           {},
           raters.map((rater) => element("li", {}, element("a", { href: addressOf(rater) }, rater))),
         )
-      : element(
-          "form",
-          { className: "row", onsubmit },
+      : form(
+          "row",
+          start,
           element("label", { htmlFor: "name" }, "Your name"),
           input,
           element("button", { className: "primary" }, "Start"),
@@ -28,12 +25,10 @@ async function askName(): Promise<void> {
   const about =
     "You will read a random sample, and answer questions about each piece. You are not told who wrote it or how it " +
     "was scored. Work in order, and stop whenever you like: each answer is saved at once, under your name.";
-  const card = element("div", { className: "card stack" }, element("h2", {}, "Who is labelling?"), chooser);
-  card.append(element("p", { className: "muted" }, about));
   fill(
     document.body,
     element("header", {}, element("h1", {}, "Labelling")),
-    element("main", { className: "narrow" }, card),
+    element("main", { className: "narrow" }, card(element("h2", {}, "Who is labelling?"), chooser, muted(about))),
   );
   input.focus();
 }

@@ -1,4 +1,4 @@
-import { element, fill } from "../../browser/element.js";
+import { element, fill, storedImage } from "../../browser/element.js";
 import { richText } from "../../browser/rich-text.js";
 import type { Sheet } from "../replies.js";
 
@@ -10,8 +10,7 @@ export function showMaterial(pane: HTMLElement, { material, images }: Sheet): vo
   const parts = material
     .split(HEADING)
     .map((text, index) => (index % 2 ? element("h3", {}, text) : text && richText(text)));
-  const pictures = images.map((file) => element("img", { src: `/images/${file}`, alt: "The image in this item" }));
-  fill(pane, pictures, parts);
+  fill(pane, images.map(storedImage), parts);
   pane.scrollTop = 0;
   scrollTo(0, 0);
   const last = pane.querySelector("h3:last-of-type");

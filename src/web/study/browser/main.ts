@@ -1,5 +1,5 @@
 import type { Action, Page } from "../../../benchmarks/intbench/study/screens.js";
-import { element, fill } from "../../browser/element.js";
+import { alertBox, element, fill, stack } from "../../browser/element.js";
 import { RequestError, request } from "../../browser/request.js";
 import { showScreen } from "./show-screen.js";
 
@@ -18,8 +18,8 @@ const rehearsal = element(
   { className: "notice warn", hidden: true },
   "Rehearsal: results are marked as simulated.",
 );
-const notice = element("p", { className: "notice bad", role: "alert" });
-const content = element("div", { className: "stack" });
+const notice = alertBox("bad");
+const content = stack();
 fill(document.body, element("main", { className: "narrow stack" }, rehearsal, content, notice));
 
 let turn = 0;

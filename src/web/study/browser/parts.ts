@@ -1,17 +1,15 @@
 import type { Action } from "../../../benchmarks/intbench/study/screens.js";
-import { type Child, element, fill } from "../../browser/element.js";
+import { type Child, card, element, fill } from "../../browser/element.js";
 
 export type Act = (action: Action) => void;
 
-export function card(title: string, ...children: Child[]): HTMLElement {
-  return element("section", { className: "card stack" }, element("h2", {}, title), children);
+export function titledCard(title: string, ...children: Child[]): HTMLElement {
+  return card(element("h2", {}, title), children);
 }
 
 export function button(label: Child, onclick: () => void, className = ""): HTMLButtonElement {
   return element("button", { type: "button", className, onclick }, label);
 }
-
-export const row = (...children: Child[]): HTMLElement => element("div", { className: "row" }, children);
 
 /** Shows a new screen from its top, and tells a screen reader so. */
 export function showUnder(content: HTMLElement, title: string, ...children: Child[]): void {
@@ -27,12 +25,4 @@ export function draftBox(key: string, maxLength: number): HTMLTextAreaElement {
   const box = element("textarea", { rows: 3, maxLength, value: sessionStorage.getItem(name) ?? "" });
   box.addEventListener("input", () => sessionStorage.setItem(name, box.value));
   return box;
-}
-
-export function form(submit: () => void, ...children: Child[]): HTMLFormElement {
-  const onsubmit = (event: Event): void => {
-    event.preventDefault();
-    submit();
-  };
-  return element("form", { className: "stack", onsubmit }, children);
 }

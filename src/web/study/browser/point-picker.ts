@@ -1,4 +1,4 @@
-import { element } from "../../browser/element.js";
+import { element, stack } from "../../browser/element.js";
 
 export type PointPicker = { view: HTMLElement; slider: HTMLElement; position(): number };
 
@@ -23,9 +23,7 @@ export function pointPicker(trace: string): PointPicker {
   };
   slideTo(0);
   const prompt = "Select the last word that the student writes before your message arrives, or use the slider.";
-  const view = element(
-    "div",
-    { className: "stack" },
+  const view = stack(
     element("label", { className: "picker stack notice" }, prompt, slider),
     element("div", { className: "text words" }, spans),
   );

@@ -1,7 +1,7 @@
 import type { Answers, Page, Question } from "../../../benchmarks/intbench/study/screens.js";
-import { type Child, element } from "../../browser/element.js";
+import { type Child, card, element, form, row } from "../../browser/element.js";
 import { richText } from "../../browser/rich-text.js";
-import { type Act, button, card, draftBox, form, row, showUnder } from "./parts.js";
+import { type Act, button, draftBox, showUnder, titledCard } from "./parts.js";
 import { showTrial } from "./trial.js";
 
 const RETURN = "If you came from Prolific, please return your submission there.";
@@ -21,20 +21,15 @@ const NOTES = {
 
 export function showScreen(content: HTMLElement, { screen }: Page, act: Act): void {
   const show = (title: string, ...children: Child[]): void => showUnder(content, title, children);
-  const inCard = (...children: Child[]): HTMLElement => element("div", { className: "card stack" }, children);
-  const note = (kind: keyof typeof NOTES): void => show(NOTES[kind][0], inCard(element("p", {}, NOTES[kind][1])));
+  const note = (kind: keyof typeof NOTES): void => show(NOTES[kind][0], card(element("p", {}, NOTES[kind][1])));
   if (screen.kind === "trial") showTrial(content, screen, act);
   else if (screen.kind === "consent") {
     const agree = button("I agree to take part", () => act({ type: "consent" }), "primary");
     const decline = button("I do not agree", () => note("declined"));
     // Approved wording is shown exactly, with nothing read as mathematics.
-    show("Consent", inCard(element("div", { className: "text" }, screen.text)), row(agree, decline));
+    show("Consent", card(element("div", { className: "text" }, screen.text)), row(agree, decline));
   } else if (screen.kind === "instructions") {
-    show(
-      "Instructions",
-      inCard(richText(screen.text)),
-      row(button("Continue", () => act({ type: "begin" }), "primary")),
-    );
+    show("Instructions", card(richText(screen.text)), row(button("Continue", () => act({ type: "begin" }), "primary")));
   } else if (screen.kind === "check") {
     const { isRetry, attemptsLeft, instructions, questions } = screen;
     const tries = `You have ${attemptsLeft} ${attemptsLeft === 1 ? "try" : "tries"} left to answer them all correctly.`;
@@ -46,7 +41,7 @@ export function showScreen(content: HTMLElement, { screen }: Page, act: Act): vo
         isRetry && "At least one answer was wrong. ",
         tries,
       ),
-      card("Instructions", richText(instructions)),
+      titledCard("Instructions", richText(instructions)),
       questionnaire(questions, { required: true }, (answers) => act({ type: "check", answers })),
     );
   } else if (screen.kind === "survey") {
@@ -61,7 +56,7 @@ export function showScreen(content: HTMLElement, { screen }: Page, act: Act): vo
     const code = href && new URL(href).searchParams.get("cc");
     show(
       "Thank you",
-      inCard(
+      card(
         element("p", {}, "Your answers are saved.", !href && " You can close this page."),
         href && element("p", {}, element("a", { href }, "Complete your submission")),
         code && element("p", {}, "Your completion code is ", element("code", {}, code), "."),
@@ -87,6 +82,7 @@ function questionnaire(
     return element("div", { className: "card" }, element("fieldset", {}, legend, options));
   };
   const whole: HTMLFormElement = form(
+    "stack",
     () => submit(Object.fromEntries([...new FormData(whole)].filter(([, answer]) => answer !== "")) as Answers),
     questions.map(ask),
     row(element("button", { className: "primary" }, "Submit")),

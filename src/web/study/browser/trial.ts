@@ -1,7 +1,7 @@
 import type { TrialScreen } from "../../../benchmarks/intbench/study/screens.js";
-import { type Child, element, fill } from "../../browser/element.js";
+import { alertBox, badge, type Child, element, fill, form, row } from "../../browser/element.js";
 import { richText } from "../../browser/rich-text.js";
-import { type Act, button, card, draftBox, form, row, showUnder } from "./parts.js";
+import { type Act, button, draftBox, showUnder, titledCard } from "./parts.js";
 import { pointPicker } from "./point-picker.js";
 
 export function showTrial(content: HTMLElement, trial: TrialScreen, act: Act): void {
@@ -10,7 +10,10 @@ export function showTrial(content: HTMLElement, trial: TrialScreen, act: Act): v
   // Within a trial only the work changes, so the page keeps its place.
   if (!work || work.dataset.trial !== title) {
     work = element("div", { className: "work stack" });
-    const problem = [card("Problem", richText(trial.question)), card("Solution", richText(trial.reference))];
+    const problem = [
+      titledCard("Problem", richText(trial.question)),
+      titledCard("Solution", richText(trial.reference)),
+    ];
     const beside = element("div", { className: "problem stack", tabIndex: 0 }, problem);
     showUnder(content, title, element("div", { className: "trial stack" }, beside, work));
   }
@@ -56,7 +59,7 @@ function showReasoning(work: HTMLElement, trial: Reading, act: Act): void {
 function showMessageBox(work: HTMLElement, trial: Reading, act: Act): void {
   const picker = trial.condition === "oracle" ? pointPicker(trial.shown) : undefined;
   const box = draftBox(`${work.dataset.trial} message`, trial.maxMessageLength);
-  const hint = element("p", { className: "notice warn", role: "alert" });
+  const hint = alertBox("warn");
   work.oninput = () => fill(hint);
   const cancel = (): void => showReasoning(work, trial, act);
   const send = (): void => {
@@ -66,6 +69,7 @@ function showMessageBox(work: HTMLElement, trial: Reading, act: Act): void {
     else act({ type: "intervene", message, position });
   };
   const message = form(
+    "stack",
     send,
     element("label", { className: "stack" }, element("strong", {}, "Your message to the student"), box),
     hint,
@@ -77,15 +81,12 @@ function showMessageBox(work: HTMLElement, trial: Reading, act: Act): void {
 }
 
 function reasoningCard({ finished, hindsight }: Reading, body: HTMLElement): HTMLElement {
-  const verdict = hindsight?.correct ? ["good", "Correct"] : ["bad", "Incorrect"];
-  return card(
+  const verdict = hindsight?.correct ? badge("Correct", "good") : badge("Incorrect", "bad");
+  return titledCard(
     "The student's reasoning",
     body,
     hindsight
-      ? [
-          row(element("h3", {}, "Final answer"), element("span", { className: `badge ${verdict[0]}` }, verdict[1])),
-          richText(hindsight.answer || "(none given)"),
-        ]
+      ? [row(element("h3", {}, "Final answer"), verdict), richText(hindsight.answer || "(none given)")]
       : finished && element("p", { className: "notice" }, "The student has finished."),
   );
 }

@@ -1,4 +1,4 @@
-import { type Child, element } from "../../browser/element.js";
+import { type Child, element, spread } from "../../browser/element.js";
 import type { EpisodeLink, EpisodePage, ShownEpisode } from "../replies.js";
 import { changed, go, link, parameter } from "./address.js";
 import { menu, part } from "./part.js";
@@ -58,7 +58,7 @@ function drawEpisode({ name, score, failures, sections }: ShownEpisode, scoreNam
   return element(
     "article",
     { className: "card stack" },
-    element("div", { className: "row spread" }, element("h2", {}, name), element("p", {}, `${scoreName}: ${score}`)),
+    spread(element("h2", {}, name), element("p", {}, `${scoreName}: ${score}`)),
     failures.map((failure) => element("p", { className: "notice warn" }, failure)),
     sections.map(drawSection),
   );

@@ -1,4 +1,4 @@
-import { type Child, element } from "../../browser/element.js";
+import { badge, type Child, element, muted, spread } from "../../browser/element.js";
 import type { Figure, FigureTable } from "../replies.js";
 import { changed, go, link } from "./address.js";
 import { menu } from "./part.js";
@@ -28,16 +28,14 @@ export function drawEstimates({ table, breakdown, selected }: Estimates): Child 
     element(
       "tr",
       {},
-      element("th", { scope: "row" }, heading(name), element("span", { className: "badge" }, source)),
+      element("th", { scope: "row" }, heading(name), badge(source)),
       figures.map((figure) => element("td", {}, figure && drawFigure(figure))),
     ),
   );
   const head = ["Tutor", ...columns].map((name) => element("th", { scope: "col" }, heading(name)));
   const choose = (name: string): void => go(changed({ breakdown: name, estimate: undefined, page: undefined }));
   return [
-    element(
-      "div",
-      { className: "row spread" },
+    spread(
       element("h2", {}, "Estimates ", element("span", { className: "muted" }, intervalName && `with ${intervalName}`)),
       breakdowns.length > 0 &&
         menu({ id: "breakdown", heading: "Show", value: breakdown, choose }, [
@@ -46,7 +44,7 @@ export function drawEstimates({ table, breakdown, selected }: Estimates): Child 
         ]),
     ),
     rows.length === 0
-      ? element("p", { className: "muted" }, "No estimates.")
+      ? muted("No estimates.")
       : element(
           "div",
           { id: "estimates", className: "scroll" },

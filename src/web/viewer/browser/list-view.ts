@@ -1,4 +1,4 @@
-import { type Child, element, type Properties } from "../../browser/element.js";
+import { badge, type Child, card, element, muted, type Properties, row, spread, stack } from "../../browser/element.js";
 import type { Facet, ListedEpisode, Listing } from "../replies.js";
 import { changed, go, link, parameter } from "./address.js";
 import { drawEstimates } from "./estimates.js";
@@ -29,13 +29,9 @@ export function listView(listing: Listing): HTMLElement {
     menus(facets.map((facet) => ({ ...facet, value: parameter(facet.parameter) }))),
     results({ isSelected: selected !== null, scoreName, total, matching, page, pages, episodes, at: location.search }),
   ];
-  view ??= element(
-    "div",
-    { className: "stack" },
+  view ??= stack(
     top,
-    element(
-      "div",
-      { className: "card stack" },
+    card(
       element("h2", {}, "Episodes"),
       caption,
       element("search", { className: "filters" }, typedFields, filters),
@@ -52,13 +48,13 @@ function typedFilter(name: string, properties: Properties<"input">): HTMLInputEl
 }
 
 function drawSelection(selected: Listing["selected"]): Child {
-  if (!selected) return element("p", { className: "muted" }, "Select an estimate to list the episodes behind it.");
+  if (!selected) return muted("Select an estimate to list the episodes behind it.");
   return element(
     "div",
     { className: "notice" },
     element("h3", {}, selected.name),
     element("p", {}, selected.figures),
-    element("p", { className: "muted" }, selected.notes.join(" ")),
+    muted(selected.notes.join(" ")),
   );
 }
 
@@ -85,9 +81,7 @@ function drawResults({ isSelected, scoreName, total, matching, page, pages, epis
     link(() => changed({ page: String(to) }), { id: `page-${key}`, ariaKeyShortcuts: key }, text);
   const everything = (): string => changed({ breakdown: parameter("breakdown") }, "");
   return [
-    element(
-      "div",
-      { className: "row spread" },
+    spread(
       element("p", { id: "count", role: "status" }, summary),
       element(
         "nav",
@@ -111,17 +105,15 @@ function drawEpisode({ item, episode, name, preview, labels, failures, score }: 
       "div",
       {},
       link(() => changed({ item, episode }), { id: `${episode} ${item}` }, item),
-      element("p", { className: "muted" }, name),
+      muted(name),
     ),
     element(
       "div",
       { className: "about" },
       element("p", {}, preview),
-      element(
-        "div",
-        { className: "row" },
-        failures.map((reason) => element("span", { className: "badge warn" }, `Missing: ${reason}`)),
-        labels.map((label) => element("span", { className: "badge" }, label)),
+      row(
+        failures.map((reason) => badge(`Missing: ${reason}`, "warn")),
+        labels.map((label) => badge(label)),
       ),
     ),
     element("strong", { className: "number" }, score),

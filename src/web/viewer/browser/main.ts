@@ -1,4 +1,4 @@
-import { element, fill } from "../../browser/element.js";
+import { alertBox, element, fill, muted } from "../../browser/element.js";
 import { type RequestError, request } from "../../browser/request.js";
 import { onShortcut, pressByKey } from "../../browser/shortcuts.js";
 import type { EpisodePage, Listing, Status } from "../replies.js";
@@ -8,8 +8,8 @@ import { listView } from "./list-view.js";
 const POLL_MS = 1500;
 
 const title = element("h1");
-const progress = element("p", { className: "muted" });
-const staleness = element("p", { className: "notice warn", role: "alert" });
+const progress = muted();
+const staleness = alertBox("warn");
 const main = element("main");
 /** The version of the run on the page, and the id of the open episode's link in the list. */
 let shown = { version: "", episode: "" };
@@ -41,7 +41,7 @@ function showFailure({ status, message }: RequestError): void {
   // A refusal stands until the run changes; a server that was away is asked again.
   shown.version = status ? polledVersion : "";
   const start = link(() => "/", {}, "Show the whole run");
-  fill(main, element("p", { className: "notice bad", role: "alert" }, message, " ", start));
+  fill(main, alertBox("bad", message, " ", start));
 }
 
 async function load(): Promise<{ reply: Listing | EpisodePage; draw: () => HTMLElement }> {

@@ -1,5 +1,5 @@
 import type { Block, Section } from "../../../runs/blocks.js";
-import { type Child, element } from "../../browser/element.js";
+import { badge, type Child, element, muted, row, storedImage } from "../../browser/element.js";
 import { codeBlock, richText } from "../../browser/rich-text.js";
 
 export function drawSection({ title, blocks, folded }: Section): HTMLElement {
@@ -15,33 +15,25 @@ function drawBlock(block: Block): Child {
     case "text": {
       const { label, text, style = "plain" } = block;
       const body = (style === "code" ? codeBlock : richText)(String(text));
-      return element("div", { className: `said ${style}` }, label && element("p", { className: "muted" }, label), body);
+      return element("div", { className: `said ${style}` }, label && muted(label), body);
     }
     case "marker":
       return element("p", { className: "marker" }, block.text);
     case "image":
-      return element("img", { src: `/images/${encodeURIComponent(block.file)}`, alt: "The image in this item" });
+      return storedImage(block.file);
     case "verdict": {
       const { text, passed, answer = passed ? "yes" : "no", note } = block;
       const [tone, word] = passed === null ? ["warn", "no verdict"] : [passed ? "good" : "bad", answer];
       return element(
         "div",
         { className: "verdict" },
-        element("span", { className: `badge ${tone}` }, word),
+        badge(word, tone),
         element("div", {}, text && richText(text), note && element("div", { className: "muted" }, richText(note))),
       );
     }
-    case "facts":
-      return element(
-        "div",
-        { className: "row" },
-        Object.entries(block.facts).map(([name, value]) =>
-          element(
-            "span",
-            { className: "badge" },
-            `${name}: ${value === true ? "yes" : value === false ? "no" : value}`,
-          ),
-        ),
-      );
+    case "facts": {
+      const inWords = (value: unknown): unknown => (value === true ? "yes" : value === false ? "no" : value);
+      return row(Object.entries(block.facts).map(([name, value]) => badge(`${name}: ${inWords(value)}`)));
+    }
   }
 }
