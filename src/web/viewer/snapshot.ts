@@ -71,7 +71,7 @@ function defaultScore({ manifest, rows }: Run, { scores }: Display): Metric | un
   const column = scores.find((name) =>
     rows.some((row) => typeof row[name] === "number" || typeof row[name] === "boolean"),
   );
-  if (column) return { name: column, value: column };
+  if (column) return { name: column, value: column, range: null };
   return scores.length === 0 ? manifest.metrics[0] : undefined;
 }
 
