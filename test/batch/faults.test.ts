@@ -123,6 +123,17 @@ describe.each(PROVIDERS)("%s", (provider) => {
     await expectPaidOnce(mock, quiz);
   });
 
+  test("a cap that admits a few calls at a time pays for each once, across a restart", async () => {
+    const stop = new AbortController();
+    const mock = await mockProvider(provider, { before: first("status", () => stop.abort(new Error("interrupted"))) });
+    const price = { input: 1, output: 100 };
+    const cap = { maxCost: 1.5, prices: { [`${provider}:tutor`]: price, [`${provider}:judge`]: price } };
+    const { out, play } = batchedQuiz(mock);
+    await expect(play({ ...cap, signal: stop.signal })).rejects.toThrow("interrupted");
+    expect(mock.sizes()[0]).toBeLessThan(6);
+    await expectPaidOnce(mock, { out, play: () => play(cap) });
+  });
+
   test("an interrupted run leaves its batch running, and says so", async () => {
     const stop = new AbortController();
     const before = first("status", () => stop.abort(new Error("interrupted")));
