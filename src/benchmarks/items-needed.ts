@@ -8,7 +8,7 @@ import { asMeans, type PairingOptions, pairingsOf } from "./pairings.js";
 export type ItemsNeededOptions = Partial<PowerOptions> & PairingOptions;
 
 /**
- * For each contrast of `compare` on a pilot run, how many items it takes to detect `difference`, in rows named
+ * For each contrast of means in a pilot run, how many items it takes to detect `difference`, in rows named
  * `<metric>_items_needed`. They count the items that the metric applies to, with the pilot's repeats and as many items
  * to a lesson or problem. The interval shows how uncertain the pilot leaves that number.
  *
@@ -21,6 +21,8 @@ export async function itemsNeeded(source: Run | string, options: ItemsNeededOpti
     "counting those that the metric applies to, clustered and repeated as in the pilot";
   const estimates: Estimate[] = [];
   for await (const { contrast, metric, pairs } of pairingsOf(source, options)) {
+    // The least variance that `sampleSize` assumes of a small pilot holds for means only.
+    if (pairs[0]?.side) continue;
     const values = asMeans(pairs);
     const size = sampleSize(values, { a: "a", b: "b", cluster: "cluster", difference, power, level });
     const items = new Set(values.map(({ item }) => item)).size;

@@ -1,13 +1,16 @@
-import { createWriteStream } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { createWriteStream, existsSync } from "node:fs";
+import { copyFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { readLog } from "./append-log.js";
 import type { Benchmark } from "./benchmark.js";
+import { LEDGER_FILE } from "./cost/ledger.js";
+import { PRICES_FILE } from "./cost/price-book.js";
 import { type Fields, type Manifest, type Metric, RUN_FILES, type StoredCall, type StoredResult } from "./format.js";
 import { canonicalJson, compareText } from "./hash.js";
 import type { Run } from "./load-run.js";
 import { writeManifest } from "./manifest.js";
+import { memo } from "./selection.js";
 
 const REMOVED = "[removed]";
 /** A column's name could be text too, if a benchmark keys its columns by criterion. */
@@ -62,6 +65,17 @@ export async function copyWithoutText(run: Run, copying: Copying): Promise<strin
       });
     }
   });
+  // So do its prices and spending, which hold no text. An attempt's id is a hash of its request, and is numbered.
+  const has = (name: string): boolean => existsSync(join(run.folder, name));
+  if (has(PRICES_FILE)) await copyFile(join(run.folder, PRICES_FILE), join(folder, PRICES_FILE));
+  if (has(LEDGER_FILE)) {
+    const numberOf = memo<string>();
+    await write(LEDGER_FILE, async function* () {
+      for await (const { value, line: number } of readLog<Fields>(join(run.folder, LEDGER_FILE), "event")) {
+        yield line({ ...value, id: value.id && numberOf(String(value.id), () => String(number)) });
+      }
+    });
+  }
   return [...kept].sort(compareText);
 }
 

@@ -37,12 +37,20 @@ test("the example gets every command, from a folder of its own", async () => {
     "openai:b",
   ];
 
-  await succeed(...play, "--limit", 4);
+  const prices = ["--prices", at("prices.json")];
+  const rates = { input: 1, output: 4 };
+  writeFileSync(prices[1], JSON.stringify({ a: rates, b: rates, c: rates }));
+  expect(await succeed(...play, ...prices, "--dry-run")).toMatch(/\b40\b/);
+  await succeed(...play, ...prices, "--limit", 4, "--max-cost", 5);
   expect(await succeed(...play)).toMatch(/socratic +good_hint[\s\S]*clustered by problem/);
   expect(endpoint.requests).toHaveLength(10 * 2 * 2);
-  await succeed("rejudge", out, ...own, "--judge", "openai:c");
+  await succeed("rejudge", out, ...own, ...prices, "--judge", "openai:c");
   expect(endpoint.requests.slice(40).map(({ model }) => model)).toEqual(Array(20).fill("c"));
-  expect(JSON.parse(await succeed("usage", out, "--json"))).toMatchObject({ calls: 60, inputTokens: 6000 });
+  const used = JSON.parse(await succeed("usage", out, "--json"));
+  expect(used).toMatchObject({ calls: 60, cost: expect.closeTo((60 * (100 + 10 * 4)) / 1e6, 12) });
+  await succeed("export", out, "--without-text", "--out", at("public"));
+  expect(await usage(at("public"))).toEqual(used);
+  expect(readFileSync(at("public/spending.jsonl"), "utf8")).not.toMatch(/[0-9a-f]{32}/);
   expect(await succeed("compare", out)).toContain("style=plain");
   await succeed("export", out, "--out", at("scores.jsonl"));
   expect(await succeed("verify", out, ...own, "--estimates", at("scores.jsonl"))).toMatch(/^Verified: 40 of 40 rows/);

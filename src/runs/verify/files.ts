@@ -4,6 +4,8 @@ import { join } from "node:path";
 import type { Image } from "../../models/model.js";
 import { InputError } from "../../tables/input-error.js";
 import type { Benchmark } from "../benchmark.js";
+import { LEDGER_FILE } from "../cost/ledger.js";
+import { PRICES_FILE } from "../cost/price-book.js";
 import { RUN_FILES } from "../format.js";
 import { compareText, hashOf } from "../hash.js";
 import { IMAGE_FOLDER, ImageStore } from "../images.js";
@@ -16,9 +18,9 @@ const LOGS: string[] = [RUN_FILES.items, RUN_FILES.calls, RUN_FILES.results];
 /** What operating systems, Git and a writer's lock leave behind. */
 const CLUTTER = /^(\.|lock-)|^(__MACOSX|Thumbs\.db|desktop\.ini)$/i;
 
-/** The names in a run's folder that no row rests on, such as people's labels or a log of batches. */
+/** The names in a run's folder that neither its rows nor its cost rest on, such as people's labels or a log of batches. */
 export async function otherFiles(folder: string, benchmark?: Benchmark): Promise<string[]> {
-  const known = [RUN_FILES.manifest, ...LOGS, IMAGE_FOLDER, benchmark?.prepare?.file];
+  const known = [RUN_FILES.manifest, ...LOGS, IMAGE_FOLDER, PRICES_FILE, LEDGER_FILE, benchmark?.prepare?.file];
   return (await readdir(folder)).filter((name) => !known.includes(name) && !CLUTTER.test(name)).sort();
 }
 
