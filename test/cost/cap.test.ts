@@ -4,6 +4,8 @@ import sharp from "sharp";
 import { expect, test } from "vitest";
 import { exportWithoutText, loadRun, rejudge, run, usage, verify } from "../../src/index.js";
 import { mostInputTokens } from "../../src/runs/cost/input-bound.js";
+import { mockProvider } from "../batch/mock-provider.js";
+import { batchedQuiz, PROVIDERS } from "../batch/quick.js";
 import { quiz, runQuiz } from "../runs/quiz.js";
 import { tutorlab } from "../support/cli.js";
 import { readRecords, scratchFile, scratchFolder } from "../support/scratch-folder.js";
@@ -102,6 +104,26 @@ test("a server that ignores the limit is reported, and more is set aside for it"
   ).rejects.toThrow(STOPPED);
   expect(notices[0]).toMatch(/openai:tutor billed \$0\.30/);
   expect((await usage(out)).cost).toBeLessThanOrEqual(2);
+});
+
+test.each(PROVIDERS)("batches at %s that hold all of the cap are picked up and paid for once", async (provider) => {
+  const stop = new AbortController();
+  const mock = await mockProvider(provider, { isRunning: () => stop.abort() ?? true });
+  const { out, play } = batchedQuiz(mock, 8);
+  const price = { ...PRICE, batchDiscount: 0.5 };
+  const options = { maxCost: 0.2, prices: { tutor: price, judge: price } };
+  await expect(play({ ...options, signal: stop.signal })).rejects.toThrow(/abort/);
+  expect(mock.sizes()).toEqual([3]);
+  mock.isRunning = undefined;
+  await play(options);
+  expect(mock.billed).toHaveLength(16);
+  expect(await usage(out)).toMatchObject({ batchedCalls: 16, unseenCost: 0, cost: expect.closeTo(16 * 0.0004, 10) });
+});
+
+test("prices that name no model of the run draw a warning", async () => {
+  const notices = [];
+  await runQuiz(await billingEndpoint(), { prices: { tuter: PRICE }, onNotice: (text) => notices.push(text) });
+  expect(notices).toEqual([expect.stringMatching(/--prices names none.*openai:tutor/)]);
 });
 
 test("rejudging obeys the cap", async () => {

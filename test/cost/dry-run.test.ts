@@ -11,17 +11,22 @@ const newFolder = () => join(scratchFolder(), "run");
 const callsOf = ({ byModel }) =>
   Object.fromEntries(byModel.map(({ role, model, calls }) => [`${role} ${model}`, calls]));
 
-test.each(["moments", "tutorbench", "intbench"])("the calls estimated for %s are near those of a run", async (name) => {
+test.each([
+  ["moments", 0.01],
+  ["tutorbench", 0.05],
+  ["intbench", 0.15],
+])("after a pilot, the rest of %s is estimated to within %s of its bill", async (name, tolerance) => {
   const endpoint = await billingEndpoint();
-  const options = { out: newFolder(), tutor: endpoint.model("m"), limit: 9 };
+  const options = { out: newFolder(), tutor: endpoint.model("m") };
+  const blind = await dryRun(name, options);
+  expect([existsSync(options.out), endpoint.requests.length, blind.cost]).toEqual([false, 0, null]);
+  expect(blind.assumptions.join()).not.toMatch(/too low/);
+  await run(name, { ...options, limit: 8, prices: { m: PRICE } });
+  const pilot = { calls: endpoint.requests.length, cost: endpoint.billed };
   const estimate = await dryRun(name, options);
-  expect([existsSync(options.out), endpoint.requests.length, estimate.cost]).toEqual([false, 0, null]);
-  expect(estimate.assumptions.join()).not.toMatch(/too low/);
-  const { calls } = await usage(await run(name, options));
-  // The mock's replies are a few words long and repeat, so its run is a cheap one.
-  expect(calls).toBeGreaterThan(estimate.low.calls * 0.7);
-  expect(calls).toBeLessThanOrEqual(estimate.high.calls);
-  if (name === "tutorbench") expect(estimate.calls).toBe(calls);
+  await run(name, options);
+  expect(Math.abs(estimate.calls / (endpoint.requests.length - pilot.calls) - 1)).toBeLessThan(tolerance);
+  expect(Math.abs(estimate.cost / (endpoint.billed - pilot.cost) - 1)).toBeLessThan(tolerance);
   expect(await dryRun(name, options)).toMatchObject({ episodes: 0, calls: 0, cost: 0, byModel: [] });
 });
 

@@ -39,6 +39,8 @@ export const hasBatchApi = (member: Member): boolean => /^(openai|anthropic):/.t
 export async function withinBudget(players: Player[], folder: { path: string }, options: Options): Promise<Player[]> {
   const { maxCost, queue, signal, onNotice } = options;
   const book = await PriceBook.open(folder.path, options.prices);
+  const mismatch = book.mismatch(players);
+  if (mismatch) onNotice?.(mismatch);
   const isCapped = maxCost !== undefined;
   const unpriced = isCapped && players.find((player) => !book.current(player));
   if (unpriced) throw unknownPrice(unpriced.spec.label);

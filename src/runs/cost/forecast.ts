@@ -85,7 +85,7 @@ export async function forecast(job: Job, controls: Controls, habits: Habits = {}
   const [pricesDate = null] = called.flatMap((name) => actors.get(name)?.price?.date ?? []).sort();
   const sampledEpisodes = work.sample.reduce((sum, { episodes }) => sum + episodes.length, 0);
   const unanswerable = new Set(rehearsals.flatMap((one) => [...one.unanswerable]));
-  const assumptions = assumptionsOf(script, called, [...unanswerable]);
+  const assumptions = [book.mismatch(job.cast) ?? [], assumptionsOf(script, called, [...unanswerable])].flat();
   return { ...forecastOf(called), episodes: work.episodes, sampledEpisodes, byModel, pricesDate, assumptions };
 }
 

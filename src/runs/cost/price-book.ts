@@ -53,6 +53,13 @@ export class PriceBook {
     return OWN_HARDWARE.test(model) && THIS_MACHINE.test(new URL(spec.baseUrl).hostname) ? FREE : undefined;
   }
 
+  /** A warning if the user gave prices and none is for these models, as when a name is mistyped. */
+  mismatch(members: readonly Member[]): string | undefined {
+    if (this.own.size === 0 || members.some((member) => this.given(member.spec.label, modelOf(member)))) return;
+    const labels = [...new Set(members.map(({ spec }) => spec.label))].join(", ");
+    return `--prices names none of these models, and changes nothing for them: ${labels}.`;
+  }
+
   /** Writes down the prices of models that the run has none for, and any that the user has given. */
   keep(members: readonly Member[]): void {
     const before = JSON.stringify(this.kept);
