@@ -1,4 +1,4 @@
-// Prints the coverage table of docs/statistics.md. Usage: node bench/coverage.mjs PATH/balanced_520_labels.csv
+// Prints the coverage table of docs/default-interval.md. Usage: node bench/coverage.mjs PATH/balanced_520_labels.csv
 import { cellsOf, coverage, readDesigns, relativeWidth, SCENARIOS } from "./coverage-simulation.mjs";
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;

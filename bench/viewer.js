@@ -1,15 +1,15 @@
-// Times `tutorlab view` in Chromium on a synthetic Int-Bench run: 4 teachers, 2 conditions and 3 repeats a problem.
+// Times the three pages in Chromium on a synthetic Int-Bench run: 4 teachers, 2 conditions and 3 repeats a problem.
 //   npm run build && node bench/viewer.js [--episodes 36000]
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { median } from "simple-statistics";
 import { intbench } from "../dist/benchmarks/intbench/benchmark.js";
-import { INTBENCH_REVEALS, INTBENCH_STRATEGIES } from "../dist/index.js";
+import { createStudy, INTBENCH_REVEALS, INTBENCH_STRATEGIES } from "../dist/index.js";
 import { blankManifest } from "../dist/runs/run-benchmark.js";
 import { Random } from "../dist/stats/random.js";
 import { launchChromium } from "../test/support/chromium.js";
@@ -72,12 +72,12 @@ function writeRun(folder) {
   writeFileSync(join(folder, "manifest.json"), JSON.stringify({ ...blankManifest(intbench), models, plans }));
 }
 
-/** In the page: milliseconds from an input, or else from navigation, until the list has changed and been painted. */
-async function timeInPage([selector, value] = []) {
+/** In the page: milliseconds from an input until the list has changed and been painted. */
+async function timeInPage([selector, value]) {
   const count = () => document.getElementById("count");
-  const [start, before] = selector ? [performance.now(), count()] : [0, null];
-  const control = selector && document.querySelector(selector);
-  if (value === undefined) control?.click();
+  const [start, before] = [performance.now(), count()];
+  const control = document.querySelector(selector);
+  if (value === undefined) control.click();
   else Object.assign(control, { value }).dispatchEvent(new Event(control.matches("select") ? "change" : "input"));
   while (count() === before) await new Promise(requestAnimationFrame);
   await new Promise((resolve) => setTimeout(resolve));
@@ -93,25 +93,51 @@ const STEPS = {
   "Select an estimate": ["a.figure"],
 };
 
-const folder = mkdtempSync(join(tmpdir(), "viewer-"));
-writeRun(folder);
-const start = performance.now();
-const server = spawn(process.execPath, [CLI, "view", folder], { stdio: ["ignore", "pipe", "inherit"] });
-let browser;
-try {
-  const url = String(await once(server.stdout, "data")).trim();
-  const times = { "Start the server, once": [performance.now() - start], "First page, empty cache": [] };
-  browser = await launchChromium();
-  for (let round = 0; round < ROUNDS; round++) {
-    const page = await browser.newPage();
-    await page.goto(url, { waitUntil: "commit" });
-    times["First page, empty cache"].push(await page.evaluate(timeInPage));
-    for (const [name, step] of Object.entries(STEPS)) {
-      times[name] = [...(times[name] ?? []), await page.evaluate(timeInPage, step)];
-      await page.evaluate(timeInPage, ["nav a"]);
+/** In the page: milliseconds from navigation until `selector` has been painted. */
+async function timeToPaint(selector) {
+  while (!document.querySelector(selector)) await new Promise(requestAnimationFrame);
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now();
+}
+
+const root = mkdtempSync(join(tmpdir(), "viewer-"));
+const [folder, study, consent] = ["run", "study", "consent.txt"].map((name) => join(root, name));
+const PAGES = {
+  Viewer: { command: ["view", folder], painted: "#count", steps: STEPS },
+  Labelling: { command: ["label", folder], query: "?rater=a", painted: ".material .text" },
+  Study: { command: ["study", "serve", study, "--port", "0"], painted: "button" },
+};
+const times = {};
+const note = (name, time) => Object.assign(times, { [name]: [...(times[name] ?? []), time] });
+
+async function timePage(name, { command, query = "", painted, steps = {} }) {
+  const start = performance.now();
+  const server = spawn(process.execPath, [CLI, ...command], { stdio: ["ignore", "pipe", "inherit"] });
+  try {
+    const url = String(await once(server.stdout, "data")).trim();
+    note(`${name}: start the server, once`, performance.now() - start);
+    for (let round = 0; round < ROUNDS; round++) {
+      const page = await browser.newPage();
+      await page.goto(url + query, { waitUntil: "commit" });
+      note(`${name}: first page, empty cache`, await page.evaluate(timeToPaint, painted));
+      for (const [step, input] of Object.entries(steps)) {
+        note(step, await page.evaluate(timeInPage, input));
+        await page.evaluate(timeInPage, ["nav a"]);
+      }
+      await page.close();
     }
-    await page.close();
+  } finally {
+    server.kill();
   }
+}
+
+const browser = await launchChromium();
+try {
+  mkdirSync(folder);
+  writeRun(folder);
+  writeFileSync(consent, "A stand-in for a consent text.");
+  await createStudy(folder, { out: study, consent, limit: 6, simulated: true });
+  for (const [name, page] of Object.entries(PAGES)) await timePage(name, page);
   const size = statSync(join(folder, "results.jsonl")).size / 2 ** 20;
   const machine = `${cpus()[0].model}, ${cpus().length} cores, load ${loadavg()[0].toFixed(1)}`;
   console.log(`${machine}, Node ${process.versions.node}, Chromium ${browser.version()}`);
@@ -121,7 +147,6 @@ try {
     console.log(`| ${name} | ${median(own).toFixed(0)} | ${Math.max(...own).toFixed(0)} |`);
   }
 } finally {
-  await browser?.close();
-  server.kill();
-  rmSync(folder, { recursive: true });
+  await browser.close();
+  rmSync(root, { recursive: true });
 }

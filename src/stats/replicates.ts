@@ -6,7 +6,7 @@ import { clamp, type Range, total } from "./sample.js";
 const ROUNDING = 1e-11;
 
 /** A statistic that has been bootstrapped. */
-export type Resampled = {
+type Resampled = {
   estimate: number;
   replicates: Float64Array;
   /** The statistic without each unit, stratum by stratum. */

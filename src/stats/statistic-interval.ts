@@ -9,7 +9,7 @@ import { type Range, total } from "./sample.js";
 const JACKKNIFE_BATCHES = 1000;
 
 /** A statistic of any form, as a function of how many rows of each pattern are counted. */
-export type Statistic = {
+type Statistic = {
   /** Rows that the statistic cannot tell apart may share a pattern. They are numbered from 0; -1 is a missing row. */
   patternOfRow: Int32Array;
   /** NaN where the statistic is undefined. `counts` is reused between calls. */

@@ -29,7 +29,7 @@ export type Model = {
 };
 
 /** One term of a table: its entry `firstEntry + i` gains `weights[i]` times coefficient `coefficients[i]`. */
-export type Summand = { table: number; firstEntry: number; coefficients: Int32Array; weights: Float64Array };
+type Summand = { table: number; firstEntry: number; coefficients: Int32Array; weights: Float64Array };
 
 /** A grouping's columns or a fixed term's, with the coefficient that the first of them has in a given row. */
 type Source = { keys: number[][]; columns: Column[]; firstCoefficient(row: number): number };

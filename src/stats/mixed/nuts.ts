@@ -28,7 +28,7 @@ class Point {
 type Join = { before: Float64Array; after: Float64Array; sum: Float64Array };
 
 /** What happened in one transition. */
-export type Transition = { acceptance: number; steps: number; divergent: boolean; saturated: boolean };
+type Transition = { acceptance: number; steps: number; divergent: boolean; saturated: boolean };
 
 /** The most times that a trajectory is doubled. */
 export const MAX_DEPTH = 10;

@@ -35,7 +35,7 @@ export function betaDraw(first: number, second: number, random: Random): number 
 }
 
 /** The log of a Gamma(shape, 1) draw (Marsaglia and Tsang, 2000); the draw itself underflows for small shapes. */
-export function logGammaDraw(shape: number, random: Random): number {
+function logGammaDraw(shape: number, random: Random): number {
   if (shape < 1) return logGammaDraw(shape + 1, random) + Math.log(random.uniform()) / shape;
   const scale = shape - 1 / 3;
   for (;;) {

@@ -2,7 +2,7 @@ import { Random } from "../../../stats/random.js";
 import { InputError } from "../../../tables/input-error.js";
 import { type Place, STUDY_CONDITIONS } from "./format.js";
 
-export type Balance = { responses: number; trials: number; seed: number };
+type Balance = { responses: number; trials: number; seed: number };
 
 /**
  * One place for each participant wanted. Every item is in `responses` places of each condition and never twice in one,

@@ -7,7 +7,7 @@ type Trial = { kind: "trial"; item: Omit<StudyItem, "id"> & { id?: string }; num
 type Step = Trial | { kind: "instructions" | "check" | "survey" };
 
 /** One decision on one of the study's items. Practice leaves none. */
-export type TrialResponse = {
+type TrialResponse = {
   item: string;
   /** Counted from 1. */
   trial: number;

@@ -5,7 +5,7 @@ import { STUDY_CONDITIONS, type StudyItem } from "./format.js";
 import type { Participant } from "./participant.js";
 import { readIdentities, readStudy, type Study } from "./study.js";
 
-export type ParticipantStatus = {
+type ParticipantStatus = {
   participant: string;
   condition: string;
   /** "counted" filled a place. "surplus" finished one that someone else had finished first. */

@@ -94,13 +94,10 @@ function decisionsOf(study: Study): DecisionsOn {
     }));
 }
 
-const otherTrace = (item: string, path: string): InputError =>
-  new InputError(
-    `this run lacks the trace of ${item} that participants saw; give the run that the study was made from`,
-    {
-      path,
-    },
-  );
+function otherTrace(item: string, path: string): InputError {
+  const remedy = "give the run that the study was made from";
+  return new InputError(`this run lacks the trace of ${item} that participants saw; ${remedy}`, { path });
+}
 
 function checkFit({ folder, manifest, rows }: IntBenchRun, { design }: Study, label: string, on: DecisionsOn): void {
   const traces = new Map(rows.flatMap(({ item, trace }) => (trace ? [[item, trace]] : [])));

@@ -1,6 +1,6 @@
 import { element, stack } from "../../browser/element.js";
 
-export type PointPicker = { view: HTMLElement; slider: HTMLElement; position(): number };
+type PointPicker = { view: HTMLElement; slider: HTMLElement; position(): number };
 
 /**
  * Lets a participant choose the end of a word, as a model's quote does, by pointer or keyboard. `position` gives code

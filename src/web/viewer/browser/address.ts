@@ -2,7 +2,7 @@
 import { type Child, element, type Properties } from "../../browser/element.js";
 
 /** Parameters to set, or with undefined or "", to remove. */
-export type Changes = Record<string, string | undefined>;
+type Changes = Record<string, string | undefined>;
 
 export function parameter(name: string): string {
   return new URLSearchParams(location.search).get(name) ?? "";
