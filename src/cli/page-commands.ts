@@ -2,14 +2,15 @@ import type { Command } from "commander";
 import { serveLabelling, serveViewer } from "../web/index.js";
 import { collect, toNumber } from "./arguments.js";
 
-function withListenOptions(command: Command): Command {
+function withPageOptions(command: Command): Command {
   return command
+    .option("--benchmark <file>", "the file that defines your own benchmark")
     .option("--port <n>", "the port (default: any free one)", toNumber)
     .option("--host <address>", "the address to listen on (default: 127.0.0.1, which only this machine can reach)");
 }
 
 export function addPageCommands(program: Command): void {
-  withListenOptions(
+  withPageOptions(
     program
       .command("view")
       .description("read a run's estimates and the episodes behind them in a browser")
@@ -19,7 +20,7 @@ export function addPageCommands(program: Command): void {
     console.error("Open this address in a browser. Ctrl-C stops the server.");
   });
 
-  withListenOptions(
+  withPageOptions(
     program
       .command("label")
       .description("let people label a blind random sample of a run in a browser")

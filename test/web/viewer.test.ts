@@ -132,7 +132,8 @@ test("a benchmark of your own is shown from its columns", async () => {
     metrics: [{ name: "pass_rate", value: "passed" }],
   });
   const tutor = { label: "tutor", reply: ({ messages }) => `About ${messages[0].content}` };
-  const { get } = await view(run(own, { out: scratchFolder(), tutor }));
+  const made = await run(own, { out: scratchFolder(), tutor });
+  const { get } = await view(made);
   const { facets, episodes } = await get("list", { "by.tone": "warm" });
   expect(facets.map(({ heading }) => heading)).toEqual(["tone", "passed", "Failure"]);
   expect(episodes).toMatchObject([{ preview: "About Question 0", score: "1" }, { score: "0" }]);
@@ -144,6 +145,16 @@ test("a benchmark of your own is shown from its columns", async () => {
     text: "Hi.",
     style: "tutor",
   });
+
+  const display = {
+    labels: {},
+    scores: [],
+    preview: ({ tone }) => `A ${tone} reply`,
+    item: () => [],
+    episode: () => [],
+  };
+  const laidOut = await client(serveViewer(made.folder, { benchmark: { ...own, display } }));
+  expect((await laidOut.get("list")).episodes[0].preview).toBe("A warm reply");
 });
 
 test.each(["view", "label"])("%s explains a folder that is no run", async (command) => {

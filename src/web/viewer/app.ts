@@ -1,5 +1,8 @@
 import { Hono } from "hono";
+import { benchmarkOf } from "../../benchmarks/benchmark-of.js";
+import type { BenchmarkSource } from "../../benchmarks/run.js";
 import type { Display } from "../../runs/display.js";
+import { readManifest } from "../../runs/manifest.js";
 import { sendImage } from "../images.js";
 import { type ListenOptions, type RunningServer, serve } from "../server.js";
 import { episodePage } from "./episode-page.js";
@@ -7,16 +10,19 @@ import { listing } from "./listing.js";
 import { LiveRun } from "./live-run.js";
 
 export type ViewerOptions = ListenOptions & {
-  /** How to show episodes. Default: the built-in benchmark's way, or else a view of the run's columns. */
+  /** Your own benchmark, or its file, for its `display`. A run never names code to execute. */
+  benchmark?: BenchmarkSource;
+  /** How to show episodes. Default: the benchmark's way, or else a view of the run's columns. */
   display?: Display<never>;
 };
 
-export async function startViewer(folder: string, { display, ...listening }: ViewerOptions): Promise<RunningServer> {
-  const live = await LiveRun.open(folder, display as Display | undefined);
+export async function startViewer(folder: string, options: ViewerOptions): Promise<RunningServer> {
+  const benchmark = await benchmarkOf(await readManifest(folder), options.benchmark);
+  const live = await LiveRun.open(folder, (options.display ?? benchmark?.display) as Display | undefined);
   const routes = new Hono()
     .get("/api/status", async (context) => context.json(await live.refresh()))
     .get("/api/list", (context) => context.json(listing(live.snapshot, context.req.query())))
     .get("/api/episode", (context) => context.json(episodePage(live.snapshot, context.req.query())))
     .get("/images/:file", (context) => sendImage(context, folder, context.req.param("file")));
-  return serve({ name: "viewer", title: "tutorlab", routes }, listening);
+  return serve({ name: "viewer", title: "tutorlab", routes }, options);
 }

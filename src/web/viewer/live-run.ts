@@ -4,7 +4,6 @@ import type { Display } from "../../runs/display.js";
 import { RUN_FILES } from "../../runs/format.js";
 import { hashOf } from "../../runs/hash.js";
 import { loadRun } from "../../runs/load-run.js";
-import { readManifest } from "../../runs/manifest.js";
 import type { Status } from "./replies.js";
 import { type Snapshot, takeSnapshot } from "./snapshot.js";
 
@@ -22,8 +21,6 @@ export class LiveRun {
   ) {}
 
   static async open(folder: string, display: Display | undefined): Promise<LiveRun> {
-    // This explains a path that is no run.
-    await readManifest(folder);
     return new LiveRun(await read(folder, display), display);
   }
 

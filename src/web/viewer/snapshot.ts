@@ -30,7 +30,7 @@ export type Snapshot = {
 export function takeSnapshot(run: Run, version: string, own: Display | undefined): Snapshot {
   const { manifest, rows } = run;
   const benchmark = builtInBenchmark(manifest.benchmark);
-  const display = own ?? (benchmark?.display as Display | undefined) ?? genericDisplay(run);
+  const display = own ?? genericDisplay(run);
   const cells = cellsOf(run, benchmark);
   const score = defaultScore(run, display);
   const byFirstRow = new Map<Row | undefined, Episode>();
