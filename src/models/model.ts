@@ -30,6 +30,8 @@ export type ModelRequest = {
   seed: number;
   /** Names this call. It is the same after a restart, and changes once a reply has been recorded as unusable. */
   id?: string;
+  /** For a call about several texts, the key of each, in order. */
+  parts?: string[];
   /** A limit on the reply that overrides the model's own. */
   maxTokens?: number;
 };

@@ -9,11 +9,18 @@ import type { Journal } from "./journal.js";
 import { jsonSchemaOf, parseReply } from "./structured-reply.js";
 
 type FullRequest = AskRequest & { schema?: ZodType };
+type Part = { part: string; key: string };
 
 /** Who is asking: the item, the default sample, and the label of the model in each role. */
 export type Scope = { item: string | null; sample: number; labels: Partial<Record<Role, string | null>> };
 
-export type Backing = { caller: Pick<Caller, "call">; journal: Pick<Journal, "find">; models: Manifest["models"] };
+export type Backing = {
+  caller: Pick<Caller, "call">;
+  journal: Pick<Journal, "find">;
+  models: Manifest["models"];
+  /** Parts that were sent together in an earlier sitting, and whose reply is still to be fetched. */
+  groups?: string[][];
+};
 
 /** The `ask` of one episode. */
 export function createAsk(scope: Scope, { caller, models }: Backing): Ask {
@@ -29,21 +36,19 @@ export function createAsk(scope: Scope, { caller, models }: Backing): Ask {
 }
 
 /** The `askEach` of one stage. */
-export function createAskEach(scope: Scope, { caller, journal, models }: Backing): AskEach {
+export function createAskEach(scope: Scope, { caller, journal, models, groups = [] }: Backing): AskEach {
   return async <Value>({ parts, size, messages, schema, ...rest }: AskEachRequest<Value>) => {
     const answers = new Map<string, Value | Missing>();
     const read = (text: string, position: number): Value =>
       schema.parse((parseReply(text) as Record<string, unknown>)[position + 1]);
-    const unasked: { part: string; key: string }[] = [];
+    const unasked: Part[] = [];
     for (const part of new Set(parts)) {
       const { key } = toCall({ ...rest, messages: messages([part]), schema }, scope, models);
       const found = journal.find(key);
       if (found?.text && found.parts) answers.set(part, read(found.text, found.parts.indexOf(key)));
       else unasked.push({ part, key });
     }
-    // Ordering by hash mixes the tutors' texts, and gives a resumed run the batches that it had left.
-    unasked.sort((left, right) => compareText(left.key, right.key));
-    const askBatch = async (batch: typeof unasked): Promise<void> => {
+    const askBatch = async (batch: Part[]): Promise<void> => {
       const numbered = z.object(Object.fromEntries(batch.map((_, position) => [position + 1, schema])));
       const call = toCall(
         { ...rest, messages: messages(batch.map(({ part }) => part)), schema: numbered },
@@ -58,12 +63,24 @@ export function createAskEach(scope: Scope, { caller, journal, models }: Backing
         answers.set(part, reply instanceof Missing ? reply : read(reply, position));
       }
     };
-    const batches = Array.from({ length: Math.ceil(unasked.length / size) }, (_, index) =>
-      unasked.slice(index * size, (index + 1) * size),
-    );
-    await Promise.all(batches.map(askBatch));
+    await Promise.all(group(unasked, size, groups).map(askBatch));
     return answers;
   };
+}
+
+/** Groups of up to `size`. Earlier ones stay as they were, since any other grouping would be paid for again. */
+function group(parts: Part[], size: number, earlier: string[][]): Part[][] {
+  const left = new Map(parts.map((part) => [part.key, part]));
+  const groups: Part[][] = [];
+  for (const keys of earlier) {
+    if (!keys.every((key) => left.has(key))) continue;
+    groups.push(keys.map((key) => left.get(key) as Part));
+    for (const key of keys) left.delete(key);
+  }
+  // Ordering by hash mixes the tutors' texts.
+  const rest = [...left.values()].sort((one, other) => compareText(one.key, other.key));
+  for (let start = 0; start < rest.length; start += size) groups.push(rest.slice(start, start + size));
+  return groups;
 }
 
 function toCall(request: FullRequest, { item, labels, ...scope }: Scope, models: Manifest["models"]): Call {

@@ -96,7 +96,10 @@ export class Caller {
       stop.throwIfAborted();
       // Loaded this late, only the images of calls in flight are in memory.
       const { messages, scaled } = await images.attach(request.messages, model.imageLimits ?? {});
-      const answer = await model.complete({ ...request, messages, seed, id: `${key}-${spoiled}` }, abandon);
+      const answer = await model.complete(
+        { ...request, messages, seed, parts: call.parts, id: `${key}-${spoiled}` },
+        abandon,
+      );
       const { fault, seconds = since(started), ...reply } = separateReasoning(answer);
       const failure = failureOf({ text: reply.text, fault }, schema);
       return this.record(call, { ...reply, scaledImages: scaled || undefined, failure, seconds });

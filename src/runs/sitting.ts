@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { Paces } from "../models/pace.js";
+import { openGroups } from "./batch/index.js";
 import type { Episode } from "./benchmark.js";
 import { Caller } from "./caller.js";
 import type { Player } from "./cast.js";
@@ -49,7 +50,7 @@ export async function sit({ job, manifest, folder, players }: Sitting, controls:
       onProgress?.({ ...progress });
     },
   });
-  const backing = { caller, journal: folder.journal, models: manifest.models };
+  const backing = { caller, journal: folder.journal, models: manifest.models, groups: await openGroups(folder.path) };
   const stage = { benchmark, manifest, backing, policies };
   const items = new Map(job.items.map(({ id, item }) => [id, item as { id: string }]));
   let prepared = new Map<string, Episode["prepared"]>();

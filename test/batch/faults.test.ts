@@ -1,7 +1,8 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { run, verify } from "../../src/index.js";
 import { hasOpenBatches } from "../../src/runs/batch/index.js";
 import { WAITS } from "../../src/runs/batch/waits.js";
-import { readRecords } from "../support/scratch-folder.js";
+import { readRecords, scratchFolder } from "../support/scratch-folder.js";
 import { fault, mockProvider } from "./mock-provider.js";
 import { asks, batchedQuiz, first, PROVIDERS, reasons } from "./quick.js";
 
@@ -145,6 +146,21 @@ describe.each(PROVIDERS)("%s", (provider) => {
     mock.isRunning = undefined;
     await expectPaidOnce(mock, quiz);
   });
+});
+
+test("texts that wait in a batch to be classified stay together when a missing row adds more", async () => {
+  const stop = new AbortController();
+  const refuse = first("tutor", () => ({ status: 400, message: "Refused" }));
+  const isClassifying = () => mock.batches.at(-1)?.requests[0].body.response_format?.json_schema.schema.properties[1];
+  const before = (action) => void (action === "status" && isClassifying() && stop.abort(new Error("interrupted")));
+  const mock = await mockProvider("openai", { before, outcome: ({ model }) => refuse(model) });
+  const [out, tutor, judge] = [scratchFolder(), mock.model("tutor"), mock.model("judge")];
+  const options = { out, tutor, judge, batch: true, limit: 2 };
+  await expect(run("moments", { ...options, signal: stop.signal })).rejects.toThrow("interrupted");
+  expect(reasons(await run("moments", options))).toEqual([]);
+  expect(readRecords(out, "calls.jsonl").filter(({ failure }) => !failure)).toHaveLength(mock.billed.length);
+  expect(await hasOpenBatches(out)).toBe(false);
+  expect(await verify(out)).toMatchObject({ faults: [] });
 });
 
 describe("a whole batch that OpenAI fails", () => {

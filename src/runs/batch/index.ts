@@ -7,7 +7,7 @@ import { BatchLog } from "./log.js";
 import { Rounds } from "./rounds.js";
 import { type Recipient, statusOf } from "./waiting.js";
 
-export { hasOpenBatches } from "./log.js";
+export { hasOpenBatches, openGroups } from "./log.js";
 
 /** The most calls in a round. Their episodes wait in memory, so all models share the limit, as one endpoint. */
 const CAPACITY = 50_000;

@@ -10,7 +10,13 @@ import { RUN_FILES, type StoredCall } from "../format.js";
 const BATCH_LOG = "batches.jsonl";
 
 /** A batch that may be at the provider. It has no id until the provider is known to have taken it. */
-export type Batch = Pick<Draft, "name" | "since"> & { model: string; calls: string[]; id?: string };
+export type Batch = Pick<Draft, "name" | "since"> & {
+  model: string;
+  calls: string[];
+  /** The parts of each call that is about several texts. */
+  groups: string[][];
+  id?: string;
+};
 
 /** A batch's lines come in this order: the intent to submit it, its id, its replies, and its end. */
 type Entry = Batch | { name: string; id: string } | Received | { name: string; ended: true };
@@ -22,6 +28,12 @@ type Claim = { batch: Batch; span?: Span };
 /** Whether the run holds calls that were sent in a batch and whose replies it has not yet recorded. */
 export async function hasOpenBatches(folder: string): Promise<boolean> {
   return (await openClaims(folder)).size > 0;
+}
+
+/** The texts that open batches hold together in one call, by their keys. */
+export async function openGroups(folder: string): Promise<string[][]> {
+  const batches = new Set(Array.from((await openClaims(folder)).values(), ({ batch }) => batch));
+  return [...batches].flatMap(({ groups }) => groups);
 }
 
 /** The write-ahead log of a run's batches. It lasts only until the run's journal holds every reply. */

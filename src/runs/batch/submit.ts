@@ -83,7 +83,8 @@ async function submit(waiting: Waiting[], { log, signal, notify }: Context): Pro
     signal.throwIfAborted();
     return { calls, error: explain(thrown) };
   }
-  const batch: Batch = { name, model, since: upload.since, calls: calls.map(({ id }) => id) };
+  const groups = calls.flatMap(({ request }) => (request.parts ? [request.parts] : []));
+  const batch: Batch = { name, model, since: upload.since, calls: calls.map(({ id }) => id), groups };
   log.intend(batch);
   try {
     batch.id = (await upload.start())?.id;
