@@ -67,13 +67,14 @@ export function anthropicModel(name: string, spec: LabelledSpec): Model {
     });
   }
 
-  async function check({ signal }: CheckOptions): Promise<undefined> {
+  async function check(options: CheckOptions): Promise<undefined> {
+    const { signal } = options;
     try {
       const { capabilities } = await client.models.retrieve(name, {}, { signal, timeout: 10_000, maxRetries: 2 });
       takesSchemas &&= capabilities?.structured_outputs?.supported !== false;
     } catch (error) {
       endpoint.refuseIfAbsent(error);
-      await probe(complete, signal);
+      await probe(complete, options);
     }
   }
 

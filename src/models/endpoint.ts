@@ -1,7 +1,7 @@
 import { CallError, ModelError } from "./errors.js";
 import { classifyHttpFault, type HttpFault } from "./http-faults.js";
 import type { ImageLimits } from "./images.js";
-import type { Model, ModelRequest, Reply } from "./model.js";
+import type { CheckOptions, Model, ModelRequest, Reply } from "./model.js";
 import type { LabelledSpec } from "./spec.js";
 
 const SHORTEST_SECRET = 8;
@@ -73,7 +73,8 @@ export function ownHeadersOnly(variable: string, key: string): Record<string, st
 }
 
 /** Some servers answer to names that they do not list. If this one does not, the probe costs nothing. */
-export async function probe(complete: Model["complete"], signal: AbortSignal): Promise<undefined> {
+export async function probe(complete: Model["complete"], { signal, free }: CheckOptions): Promise<undefined> {
+  if (free) return;
   const request: ModelRequest = { messages: [{ role: "user", content: "Reply with OK." }], seed: 0 };
   // An answer that settles nothing leaves the question to the run's first call.
   const patience = AbortSignal.timeout(PROBE_MS);

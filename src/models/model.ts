@@ -61,7 +61,12 @@ export type Reply = {
   seconds?: number;
 };
 
-export type CheckOptions = { signal: AbortSignal; onDownload?: (progress: PullProgress) => void };
+export type CheckOptions = {
+  signal: AbortSignal;
+  /** Send no request that could be billed, even if that leaves the model unproved. */
+  free?: boolean;
+  onDownload?: (progress: PullProgress) => void;
+};
 
 export type Model = {
   /** Models with the same endpoint share one limit on concurrent calls. */
@@ -72,7 +77,7 @@ export type Model = {
   imageLimits?: ImageLimits;
   /** Present if the provider takes calls in batches. */
   batches?: BatchApi;
-  /** Proves that the model can be used, paying nothing. Returns a fingerprint of the weights where there is one. */
+  /** Proves that the model can be used. Returns a fingerprint of the weights where there is one. */
   check(options: CheckOptions): Promise<string | undefined>;
   /** Throws a `CallError` when this call fails, or a `ModelError` when every call would. */
   complete(request: ModelRequest, signal: AbortSignal): Promise<Reply>;

@@ -49,7 +49,7 @@ export function ollamaModel(name: string, spec: LabelledSpec): Model {
       throw cannotSeeImages(spec.label, "Ollama lists no vision among its capabilities");
     }
     const body = requestBody(name, spec, spec.schema === "prompt" ? withSchemaInPrompt(request) : request);
-    const chat = await client.postOften<Chat | null>("/api/chat", body, signal).catch((error) => {
+    const chat = await client.postOften<Chat | undefined>("/api/chat", body, signal).catch((error) => {
       signal.throwIfAborted();
       throw explainClientError(error, endpoint);
     });

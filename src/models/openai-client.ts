@@ -16,8 +16,8 @@ class Client extends OpenAI {
       throw new OpenAI.APIConnectionError({ cause });
     });
     if (!reply) return this.post(path, { body, signal });
-    if (reply.status < 300) return parseOrNull(reply.text) as Result;
-    const error = parseOrNull(reply.text);
+    if (reply.status < 300) return parseIfJson(reply.text) as Result;
+    const error = parseIfJson(reply.text);
     throw this.makeStatusError(
       reply.status,
       error as object,
@@ -34,11 +34,11 @@ class Client extends OpenAI {
   }
 }
 
-function parseOrNull(text: string): unknown {
+function parseIfJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    return null;
+    return undefined;
   }
 }
 

@@ -27,14 +27,17 @@ export function openAiModel(name: string, spec: LabelledSpec, provider: Compatib
 
   async function complete(request: ModelRequest, signal: AbortSignal): Promise<Reply> {
     const body = requestBody(request, target);
-    const completion = await client.chat.completions.create(body, { signal }).catch((error) => {
-      signal.throwIfAborted();
-      throw explainClientError(error, endpoint);
-    });
+    const completion = await client
+      .postOften<Completion | undefined>("/chat/completions", body, signal)
+      .catch((error) => {
+        signal.throwIfAborted();
+        throw explainClientError(error, endpoint);
+      });
     return readCompletion(completion, target);
   }
 
-  async function check({ signal }: CheckOptions): Promise<undefined> {
+  async function check(options: CheckOptions): Promise<undefined> {
+    const { signal } = options;
     let listed: string[];
     try {
       const { data } = await client.models.list({ signal, timeout: 10_000, maxRetries: 2 });
@@ -46,11 +49,11 @@ export function openAiModel(name: string, spec: LabelledSpec, provider: Compatib
         throw new ModelError(spec.label, `the server does not name its model, and may still be loading (${message})`);
       }
       // Many compatible servers have no list of models.
-      return error instanceof OpenAI.AuthenticationError ? probe(complete, signal) : undefined;
+      return error instanceof OpenAI.AuthenticationError ? probe(complete, options) : undefined;
     }
     // Gemini lists its models with a prefix.
     if (listed.length === 0 || listed.includes(name) || listed.includes(`models/${name}`)) return;
-    if (!provider.answersToAnyName) return probe(complete, signal);
+    if (!provider.answersToAnyName) return probe(complete, options);
     throw new ModelError(spec.label, `the server has ${listed.join(", ")}. Use that name, or start it with --alias`);
   }
 

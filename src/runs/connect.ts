@@ -28,9 +28,6 @@ export async function keepAccounts(players: Player[], folder: RunFolder, control
   const resumesBatches = !controls.batch && (await hasOpenBatches(folder.path));
   if (resumesBatches && controls.queue) throw new InputError("this run has batches open; finish it without --queue");
   if (resumesBatches) controls.onNotice?.("This run has batches open, so it goes on as with --batch.");
-  const batch = controls.batch || resumesBatches;
-  return withinBudget(batch ? await inBatches(players, folder, controls) : players, folder, {
-    ...controls,
-    batch,
-  } as Controls);
+  const routed = controls.batch || resumesBatches ? await inBatches(players, folder, controls) : players;
+  return withinBudget(routed, folder, controls);
 }

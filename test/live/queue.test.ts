@@ -115,6 +115,20 @@ test("a worker's spent quota stops the run, resumably", async () => {
   expect((await run(quiz(10), options)).rows.filter(({ missing }) => missing)).toEqual([]);
 });
 
+test("a cap holds across workers, though some replies are billed and lost", async () => {
+  const { queue } = await valkey();
+  const endpoint = await mockEndpoint({
+    delayMs: 5,
+    respond: () => (endpoint.requests.length % 5 ? undefined : { reset: true }),
+  });
+  for (const _ of [1, 2]) worker({ queue, model: endpoint.model("any") });
+  // Each reply of 10 tokens costs a cent.
+  const prices = { any: { input: 0, output: 1000 } };
+  const options = { out: scratchFolder(), tutor: "openai:any,maxTokens=10", queue, prices, maxCost: 0.505 };
+  await expect(run(quiz(100), options)).rejects.toThrow(/--max-cost/);
+  expect(endpoint.requests).toHaveLength(50);
+});
+
 test("a stopped run takes back the calls that no worker has begun", async () => {
   const { queue } = await valkey();
   const endpoint = await mockEndpoint({ delayMs: 200 });

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Model } from "../../models/model.js";
 import { isFree } from "../../models/prices.js";
 import { InputError } from "../../tables/input-error.js";
 import { readLog } from "../append-log.js";
@@ -21,13 +22,9 @@ export type CostOptions = {
 };
 
 type Options = CostOptions & {
-  queue?: string;
   signal?: AbortSignal;
   onNotice?: (message: string) => void;
 };
-
-/** The providers whose `check` may send a paid request, which no limit reaches. */
-const PROBES = /^(?!local:|ollama:|llamacpp:)/;
 
 /** Whether --batch sends this model's calls to a batch API. */
 export const hasBatchApi = (member: Member): boolean => /^(openai|anthropic):/.test(modelOf(member));
@@ -37,7 +34,7 @@ export const hasBatchApi = (member: Member): boolean => /^(openai|anthropic):/.t
  * price of any model, or the cost of the run so far, is unknown.
  */
 export async function withinBudget(players: Player[], folder: { path: string }, options: Options): Promise<Player[]> {
-  const { maxCost, queue, signal, onNotice } = options;
+  const { maxCost, signal, onNotice } = options;
   const book = await PriceBook.open(folder.path, options.prices);
   const mismatch = book.mismatch(players);
   if (mismatch) onNotice?.(mismatch);
@@ -75,8 +72,7 @@ export async function withinBudget(players: Player[], folder: { path: string }, 
     const longest = past.longest.get(`${role} ${spec.label}`) ?? 0;
     const isBatched = hasBatchApi(player) && model.capacity !== undefined;
     const complete = cappedCompletion(player, { purse, price, longest, batch: isBatched, onNotice });
-    // Under a cap, the first call proves the model instead.
-    const check = isCapped && !queue && PROBES.test(modelOf(player)) ? async (): Promise<undefined> => {} : model.check;
+    const check: Model["check"] = (checking) => model.check({ ...checking, free: isCapped });
     return { ...player, model: { ...model, check, complete, close } };
   });
 }
