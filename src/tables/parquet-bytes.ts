@@ -1,22 +1,28 @@
 import { type FileHandle, open } from "node:fs/promises";
+import { pipeline } from "node:stream";
+import { createBrotliDecompress, createGunzip } from "node:zlib";
+import { Decompress as Zstandard } from "fzstd";
 import type { ColumnMetaData, FileMetaData, PageHeader } from "hyparquet";
 import { parquetHeader } from "hyparquet/src/column.js";
 import { decompressPage } from "hyparquet/src/datapage.js";
 import { readRleBitPackedHybrid } from "hyparquet/src/encoding.js";
 import { getMaxDefinitionLevel, getSchemaPath } from "hyparquet/src/schema.js";
 import { compressors } from "hyparquet-compressors";
+import { checkLimit } from "./limits.js";
 import { type ReadBytes, snappyPieces } from "./snappy-blocks.js";
 
 /** A page's header can quote its least and greatest value, which writers cut to a few kilobytes. */
 const LONGEST_HEADER = 2 ** 16;
-const PLAIN_PIECE = 2 ** 22;
+const PIECE = 2 ** 20;
+/** The decoder unpacks all that it is given at once, and that can be 32,000 times as much. */
+const ZSTANDARD_PIECE = 2 ** 12;
 
 /** Each value that is stored, once however many rows share it; or what the next rows hold, as those values' numbers. */
 export type BinaryPart = { value: Buffer } | { rows: (number | null)[] };
 
 /**
  * Streams a binary column, such as ["Image", "bytes"], a value at a time. Parquet libraries hold a whole page, and
- * pyarrow by default puts 1,024 values in one, however large they are. Snappy and uncompressed pages are never held.
+ * pyarrow by default puts 1,024 values in one, however large they are. Only LZ4 pages are held.
  */
 export async function* streamBinaryColumn(
   path: string,
@@ -87,13 +93,31 @@ async function* pageBytes(
   yield await read(0, start);
   const size = header.compressed_page_size - start;
   const rest: ReadBytes = (offset, length) => read(start + offset, length);
-  if (codec === "UNCOMPRESSED" || !is_compressed) {
-    for (let offset = 0; offset < size; offset += PLAIN_PIECE) yield rest(offset, Math.min(PLAIN_PIECE, size - offset));
+  async function* stored(): AsyncGenerator<Buffer> {
+    for (let offset = 0; offset < size; offset += PIECE) yield rest(offset, Math.min(PIECE, size - offset));
+  }
+  if (codec === "UNCOMPRESSED" || !is_compressed || size === 0) yield* stored();
+  else if (codec === "ZSTD") yield* zstandardPieces(stored());
+  else if (codec === "GZIP" || codec === "BROTLI") {
+    // A fault reaches whoever reads the decoder.
+    yield* pipeline(stored, (codec === "GZIP" ? createGunzip : createBrotliDecompress)({ chunkSize: PIECE }), () => {});
   } else if (codec === "SNAPPY") {
     for await (const { bytes, output } of snappyPieces(rest, size))
       yield decompressPage(bytes, output, codec, compressors);
-  } else if (size > 0) {
+  } else {
+    checkLimit("parquet", header.uncompressed_page_size);
     yield decompressPage(await rest(0, size), header.uncompressed_page_size - start, codec, compressors);
+  }
+}
+
+async function* zstandardPieces(stored: AsyncIterable<Buffer>): AsyncGenerator<Uint8Array> {
+  const unpacked: Uint8Array[] = [];
+  const decoder = new Zstandard((piece) => unpacked.push(piece));
+  for await (const bytes of stored) {
+    for (let at = 0; at < bytes.length; at += ZSTANDARD_PIECE) {
+      decoder.push(bytes.subarray(at, at + ZSTANDARD_PIECE));
+      yield* unpacked.splice(0);
+    }
   }
 }
 
@@ -137,7 +161,9 @@ class Body {
 
   /** Bytes that follow their own length. */
   async takePrefixed(): Promise<Buffer> {
-    return this.take((await this.take(4)).readUInt32LE());
+    const length = (await this.take(4)).readUInt32LE();
+    checkLimit("file", length);
+    return this.take(length);
   }
 
   async takeRest(): Promise<Buffer> {

@@ -2,10 +2,11 @@ import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects, parquetS
 import { compressors } from "hyparquet-compressors";
 import { ColumnMatcher, type Columns } from "./columns.js";
 import { explainFileError, InputError } from "./input-error.js";
+import { checkLimit } from "./limits.js";
 import { type BinaryPart, streamBinaryColumn } from "./parquet-bytes.js";
 import { type TableRow, toRows } from "./table-row.js";
 
-export type ParquetTable<Name extends string> = {
+type ParquetTable<Name extends string> = {
   rows: TableRow<Name>[];
   /** Streams the files embedded in a column of bytes or of `{bytes, path}`. Its cells are empty. */
   embedded(column: Name): AsyncGenerator<BinaryPart>;
@@ -18,9 +19,7 @@ export async function readParquet<Name extends string>(
 ): Promise<ParquetTable<Name>> {
   const refuse = (error: Error): never => {
     const explained = explainFileError(error, path);
-    throw explained instanceof InputError
-      ? explained
-      : new InputError(`not readable as Parquet (${error.message})`, { path });
+    throw explained === error ? new InputError(`not readable as Parquet (${error.message})`, { path }) : explained;
   };
   const file = await asyncBufferFromFile(path).catch(refuse);
   const metadata = await parquetMetadataAsync(file).catch(refuse);
@@ -37,6 +36,14 @@ export async function readParquet<Name extends string>(
     return type === "BYTE_ARRAY" && !converted_type && !logical_type ? leaf?.path : undefined;
   });
   const names = wanted.map((field, index) => (binaryPaths[index] ? undefined : field?.element.name));
+  const chunks = metadata.row_groups.flatMap((group) => group.columns.flatMap(({ meta_data }) => meta_data ?? []));
+  const held = chunks.filter(({ path_in_schema: [name] }) => names.includes(name));
+  checkLimit(
+    "parquet",
+    held.reduce((sum, chunk) => sum + Number(chunk.total_uncompressed_size), 0),
+    { path },
+  );
+  checkLimit("rows", Number(metadata.num_rows), { path });
   const read = { file, metadata, compressors, columns: names.filter((name) => name !== undefined) };
   const records = (await parquetReadObjects(read).catch(refuse)).map((record, index) => ({
     values: names.map((name) => withoutBigInt(name && record[name])),
