@@ -129,7 +129,10 @@ function locator(cases: PlacedCase[], identity: string[]): (label: TableRow) => 
     const wanted = findSpelling(label.filled("verdict"), names);
     const [first, ...others] = verdicts.filter(([, { name }]) => name === wanted);
     if (!first)
-      throw new InputError(`there is no verdict "${cells.verdict}" here; use one of ${names.join(", ")}`, place);
+      throw new InputError(
+        `there is no verdict ${JSON.stringify(cells.verdict)} here; use one of ${names.join(", ")}`,
+        place,
+      );
     const rival = others.find(([{ id }]) => id !== first[0].id)?.[0];
     if (!rival) return first;
     const telling = identity.find((column) => rival.row[column] !== first[0].row[column]) ?? "case";

@@ -27,6 +27,11 @@ export function simplify(text: string): string {
   return letters.toLowerCase() || text.trim();
 }
 
+/** An id without its case. Unlike `simplify` it keeps punctuation, since 1-12 and 11-2 are two lessons. */
+export function foldId(id: string): string {
+  return id.normalize("NFKC").toLowerCase();
+}
+
 /**
  * The spelling that someone meant, whatever their case, accents, spacing and punctuation. Undefined if none fits, or if
  * several do, as "B+" and "B-" fit "B". A number must have the same value, so -1 is not 1.

@@ -19,7 +19,7 @@ export async function readDelimited(path: string, matcher: ColumnMatcher): Promi
     .map((delimiter) => ({ delimiter, header: matcher.findHeader(parse(top, delimiter, HEADER_SEARCH_ROWS).data) }))
     .reduce((best, next) => (fitsBetter(next.header, best.header) ? next : best));
 
-  checkLimit("cells", countOf(delimiter, text) + countOf("\n", text) + countOf("\r", text), { path });
+  checkLimit("cells", countOf(delimiter, text) + countOf("\n", text) + countOf('"', text), { path });
   const { data, errors } = parse(text.endsWith("\n") ? text.slice(0, -1) : text, delimiter, MOST_ROWS + 1);
   checkLimit("rows", data.length, { path });
   let nextLine = 1;
@@ -35,7 +35,7 @@ export async function readDelimited(path: string, matcher: ColumnMatcher): Promi
   }
   const records = readGrid(rows, { header, matcher });
   checkWidths(records, header, delimiter);
-  return { records, localNumbers: delimiter === ";" };
+  return { records, localNumbers: delimiter === ";", decimalCommas: delimiter !== "," };
 }
 
 function fitsBetter(header: Header, other: Header): boolean {

@@ -45,5 +45,7 @@ export async function* readJsonLines(path: string, { skipUnfinished = false } = 
 function parseLine(bytes: Buffer, place: Place): unknown {
   // trim() also removes a byte-order mark.
   const text = decodeText(bytes, place).trim();
-  return text === "" ? undefined : parseJson(text, "each line must hold one whole record", () => place);
+  return text === ""
+    ? undefined
+    : parseJson(text, "each line must hold one whole record; name an array .json", () => place);
 }

@@ -9,8 +9,11 @@ const LIMITS = {
   file: [128 * MEBIBYTE, "128 MiB of data", "split it"],
   line: [64 * MEBIBYTE, "64 MiB in a line", "put each record on a line of its own"],
   nesting: [DEEPEST, "500 levels of nesting", "flatten it"],
+  brackets: [10e6, "10 million braces and brackets", "save it as JSON Lines"],
+  returns: [10e6, "10 million carriage returns", "split it"],
   rows: [MOST_ROWS, "2 million rows", "split it, or delete stray cells"],
-  cells: [50e6, "50 million cells", "split it, or delete stray cells"],
+  cells: [50e6, "50 million cells and quotes", "split it, or delete stray cells"],
+  tag: [MEBIBYTE, "1 MiB in one piece of XML", "save it again as .xlsx, or as CSV"],
   parquet: [256 * MEBIBYTE, "256 MiB unpacked at once", "split it"],
 } as const;
 

@@ -13,11 +13,14 @@ export type RawTable = {
   records: { values: unknown[]; place: Place }[];
   /** Whether 1.234 may be over a thousand: in a file with semicolons, or typed as text into a sheet. */
   localNumbers?: boolean;
+  /** Whether a spreadsheet may have saved the number 0.5 as 0,5. */
+  decimalCommas?: boolean;
 };
 
 type Shared = {
   names: string[];
   columns: Column[];
+  decimalCommas?: boolean;
   /** The decimal mark of a cell that makes sense with either, if its column or file settles it. */
   decimalMark: (position: number, text: string) => DecimalMark | undefined;
 };
@@ -64,6 +67,14 @@ export class TableRow<Name extends string = string> {
     return this.#refuse(name, `could mean ${small} or ${large}; ${remedy}`);
   }
 
+  /** The text of a mathematical answer, in which a comma separates values and so may not be a decimal mark. */
+  mathematics(name: Name): string {
+    const text = this.cells[name];
+    const value = this.#table.decimalCommas && /\d,\d/.test(text) ? parseNumber(text, ",") : undefined;
+    const remedy = "write decimals with a point, and a list with a space after each comma";
+    return value === undefined ? text : this.#refuse(name, `may mean ${value}; ${remedy}`);
+  }
+
   /** As `number`, for a whole number. */
   integer(name: Name): number | null {
     const value = this.number(name);
@@ -98,7 +109,7 @@ export class TableRow<Name extends string = string> {
 
   #textOf(value: unknown, name: Name, column?: Column): string {
     if (typeof value === "string") {
-      if (!FORMULA_ERROR.test(value)) return column?.keepSpaces ? value : value.trim().replaceAll("\u00a0", " ");
+      if (!FORMULA_ERROR.test(value)) return column?.keepSpaces ? value : value.trim().replace(/\u00a0/g, " ");
       const cause =
         "spreadsheets take text that starts with =, + or - for a formula. Type it again after an apostrophe";
       throw new InputError(`"${name}" holds the error ${value}; ${cause}`, this.place);
@@ -121,7 +132,7 @@ export class TableRow<Name extends string = string> {
 }
 
 export function toRows<Name extends string>(
-  { records, localNumbers }: RawTable,
+  { records, localNumbers, decimalCommas }: RawTable,
   columns: Columns<Name>,
 ): TableRow<Name>[] {
   const marksByPosition: Set<DecimalMark>[] = [];
@@ -133,6 +144,6 @@ export function toRows<Name extends string>(
     if (marks.size === 0 && text.includes(".") && !localNumbers) return ".";
     return marks.size === 1 ? [...marks][0] : undefined;
   }
-  const shared = { names: Object.keys(columns), columns: Object.values<Column>(columns), decimalMark };
+  const shared = { names: Object.keys(columns), columns: Object.values<Column>(columns), decimalCommas, decimalMark };
   return records.map((record) => new TableRow(record, shared));
 }

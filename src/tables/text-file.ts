@@ -15,9 +15,9 @@ export async function readBytes(path: string): Promise<Buffer> {
 
 /** A UTF-8 file's text, without a byte-order mark and with plain line endings. */
 export async function readText(path: string): Promise<string> {
-  return decodeText(await readBytes(path), { path })
-    .replace(/^\uFEFF/, "")
-    .replace(/\r\n/g, "\n");
+  const text = decodeText(await readBytes(path), { path });
+  checkLimit("returns", countOf("\r", text), { path });
+  return text.replace(/^\uFEFF/, "").replace(/\r\n/g, "\n");
 }
 
 export async function readJsonFile(path: string, remedy: string = "mend it"): Promise<unknown> {
@@ -33,8 +33,10 @@ export function decodeText(bytes: Buffer, place: Place): string {
 }
 
 export function parseJson(text: string, remedy: string, placeOf: (position?: number) => Place): unknown {
+  const brackets = countOf("{", text) + countOf("[", text);
+  checkLimit("brackets", brackets, placeOf());
   // JSON.parse takes any depth, and whatever walked the value later would overflow the stack.
-  if (countOf("{", text) + countOf("[", text) > DEEPEST) checkLimit("nesting", depthOf(text), placeOf());
+  if (brackets > DEEPEST) checkLimit("nesting", depthOf(text), placeOf());
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -7,7 +7,7 @@ import { readBytes } from "./text-file.js";
 
 /** An empty row takes the memory of about this many cells. */
 const ROW_COST = 8;
-const ROW_OR_CELL = /<(?:\w+:)?(?:row|c)\s[^<>]*>/g;
+const ROW_OR_CELL = /^<(?:\w+:)?(row|c)(?=[\s/>])(?:[^>]*?\sr\s*=\s*["']([^\d"']*)([^"']*))?/;
 const FAILED_FORMULA = /(<(?:\w+:)?c\s[^<>]*\bt=")e"/g;
 /** A program that writes a workbook takes text such as "=5" for a formula, and leaves its result out. */
 const UNCALCULATED_FORMULA = /<c (r="\w+")(?![^<>]*\bt="str")[^<>]*><f>[^<]*<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
@@ -46,10 +46,10 @@ async function openSheets(path: string): Promise<{ sheet: string; data: unknown[
     });
     let cells = 0;
     for (const [name, part] of Object.entries(parts)) {
-      if (!name.includes("worksheets/")) continue;
       const xml = Buffer.from(part.buffer, part.byteOffset, part.length).toString();
-      // The reader fills the rectangle out to the furthest cell, so one stray entry could exhaust the memory.
-      const { rows, columns } = extentOf(xml);
+      // The reader fills the rectangle out to the furthest cell, and is slow on a long text, so both are measured first.
+      const { rows, columns, longest } = measure(xml);
+      checkLimit("tag", longest, { path });
       const place = { path: `${path}, which reaches row ${rows} and column ${columns}` };
       cells += rows * Math.max(columns, ROW_COST);
       checkLimit("rows", rows, place);
@@ -68,18 +68,20 @@ async function openSheets(path: string): Promise<{ sheet: string; data: unknown[
   }
 }
 
-function extentOf(xml: string): { rows: number; columns: number } {
-  let [rows, columns] = [0, 0];
-  for (const [tag] of xml.matchAll(ROW_OR_CELL)) {
-    const [, letters = "", row = 0] = /\sr=["']([A-Z]*)(\d+)/.exec(tag) ?? [];
-    rows = Math.max(rows, Number(row));
+function measure(xml: string): { rows: number; columns: number; longest: number } {
+  let [rows, columns, longest] = [0, 0, 0];
+  for (const [piece] of xml.matchAll(/<?[^<]+/g)) {
+    longest = Math.max(longest, piece.length);
+    const [, name, letters = "", row = ""] = ROW_OR_CELL.exec(piece) ?? [];
+    if (!name) continue;
+    rows = Math.max(rows + Number(name === "row"), Number(row) || 0);
     // A cell that has only a style is not filled in.
-    if (tag.endsWith("/>")) continue;
+    if (piece.trimEnd().endsWith("/>")) continue;
     let column = 0;
     for (const letter of letters) column = column * 26 + letter.charCodeAt(0) - 64;
     columns = Math.max(columns, column);
   }
-  return { rows, columns };
+  return { rows, columns, longest };
 }
 
 function names(sheets: readonly { sheet: string }[]): string {

@@ -143,7 +143,7 @@ async function withTraces(problems: Problem[], path: string): Promise<Problem[]>
       const fault = `${problem ? "several problems have" : "no problem has"} the id "${idOf(row)}"`;
       throw new InputError(`${fault}; a trace needs the "id" of exactly one problem`, row.place);
     }
-    return { ...problem, cluster: problem.id, trace: traceOf(row, attempts) };
+    return { ...problem, cluster: problem.id, trace: traceOf(row, attempts, problem.domain) };
   });
 }
 

@@ -104,7 +104,8 @@ export function toProblems(rows: ProblemRow[], fallback?: Domain): { problems: P
       ...texts,
       ...Object.fromEntries(Object.entries(details).filter(([, text]) => text)),
     };
-    if (withTraces && (cells.reasoning || cells.student_answer || cells.model)) problem.trace = traceOf(row, attempts);
+    if (withTraces && (cells.reasoning || cells.student_answer || cells.model))
+      problem.trace = traceOf(row, attempts, domain);
     problems.push({ problem, place, sharesId: debugging || withTraces });
   }
   return { problems, skipped };
@@ -115,8 +116,13 @@ export function studentsColumn(rows: ProblemRow[]): StudentsColumn {
   return rows.some(({ cells }) => cells.student_answer !== "") ? "student_answer" : "answer";
 }
 
-export function traceOf({ cells }: ProblemRow, attempts: StudentsColumn): NonNullable<Problem["trace"]> {
-  return { reasoning: cells.reasoning, answer: cells[attempts], ...(cells.model && { model: cells.model }) };
+export function traceOf(row: ProblemRow, attempts: StudentsColumn, domain: Domain): NonNullable<Problem["trace"]> {
+  const { reasoning, model } = row.cells;
+  return { reasoning, answer: answerIn(row, attempts, domain), ...(model && { model }) };
+}
+
+function answerIn(row: ProblemRow, column: StudentsColumn | "reference", domain: Domain): string {
+  return domain === "math" ? row.mathematics(column) : row.cells[column];
 }
 
 function isFromMath({ cells }: ProblemRow): boolean {
@@ -126,8 +132,8 @@ function isFromMath({ cells }: ProblemRow): boolean {
 type Texts = Pick<Problem, "question" | "answer" | "solution">;
 
 function plainTexts(row: ProblemRow, domain: Domain, attempts: StudentsColumn): Texts {
-  const { answer, reference, solution } = row.cells;
-  const stated = attempts === "answer" ? reference : answer || reference;
+  const { answer, solution } = row.cells;
+  const stated = answerIn(row, attempts === "answer" || !answer ? "reference" : "answer", domain);
   const boxed = domain === "math" ? boxedIn(solution).at(-1) : undefined;
   return { question: row.filled("question"), answer: stated || boxed || null, solution: solution || null };
 }

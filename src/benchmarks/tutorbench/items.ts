@@ -1,7 +1,7 @@
 import type { Image } from "../../models/model.js";
 import type { LoadOptions } from "../../runs/benchmark.js";
 import { hashOf } from "../../runs/hash.js";
-import { simplify } from "../../tables/columns.js";
+import { foldId, simplify } from "../../tables/columns.js";
 import { groupBy } from "../../tables/group-by.js";
 import { describePlace, InputError } from "../../tables/input-error.js";
 import { packageFile } from "../../tables/package-file.js";
@@ -38,7 +38,7 @@ export async function readRubricTasks(
     // Merged cells, and teachers, give a task's id on its first row only.
     lastId = row.cells.id || (row.cells.rubrics === "" && lastId) || row.filled("id");
     // A criterion under "Slope" must not be lost to the task "slope".
-    return row.cells.rubrics === "" ? lastId.toLowerCase() : lastId;
+    return row.cells.rubrics === "" ? foldId(lastId) : lastId;
   };
   for (const [key, rows] of groupBy(await readTaskRows(path), idOf)) {
     const id = rows[0]?.row.cells.id || key;
@@ -97,7 +97,7 @@ async function toTask(id: string, taskRows: TaskRow[], readTag: ReadTag): Promis
 
 /** The row that gives a task's value in a column. Its other rows may repeat the value or leave it blank. */
 function rowWith(column: TaskColumn, taskRows: TaskRow[]): TaskRow {
-  const valueIn = ({ row }: TaskRow): string => row.cells[column].trim().toLowerCase();
+  const valueIn = ({ row }: TaskRow): string => foldId(row.cells[column].trim());
   const filled = taskRows.filter(valueIn);
   const first = filled[0] ?? (taskRows[0] as TaskRow);
   const other = filled.slice(1).find((taskRow) => valueIn(taskRow) !== valueIn(first));

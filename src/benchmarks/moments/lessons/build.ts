@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { agreementInterval } from "../../../stats/agreement.js";
 import type { Interval } from "../../../stats/interval.js";
+import { foldId } from "../../../tables/columns.js";
 import { groupBy } from "../../../tables/group-by.js";
 import { describePlace, explainFileError, InputError } from "../../../tables/input-error.js";
 import { firstRecord } from "../../../tables/json-records.js";
@@ -111,9 +112,8 @@ function cutUnlabelled(lesson: Lesson): Outcome[] {
 
 function cutByVote(lessons: Lesson[], labels: Label[]): { outcomes: Outcome[]; agreement: Interval | null } {
   const byName = new Map<string, Lesson>();
-  for (const lesson of lessons)
-    for (const name of [lesson.alias, lesson.id]) byName.set(name?.toLowerCase() ?? "", lesson);
-  const byLesson = groupBy(labels, ({ lesson }) => byName.get(lesson.toLowerCase()) ?? lesson);
+  for (const lesson of lessons) for (const name of [lesson.alias, lesson.id]) byName.set(foldId(name ?? ""), lesson);
+  const byLesson = groupBy(labels, ({ lesson }) => byName.get(foldId(lesson)) ?? lesson);
   const outcomes: Outcome[] = lessons.flatMap((lesson) =>
     byLesson.has(lesson) ? [] : drop("unlabelled_lesson", lesson),
   );

@@ -1,4 +1,4 @@
-import { ColumnMatcher } from "../../../tables/columns.js";
+import { ColumnMatcher, foldId } from "../../../tables/columns.js";
 import { groupBy } from "../../../tables/group-by.js";
 import { describePlace, InputError } from "../../../tables/input-error.js";
 import { readTable, type TableRow } from "../../../tables/read-table.js";
@@ -26,7 +26,9 @@ export function isTurnRecord(record: object): boolean {
 /** The lessons in a table with one row for each turn. */
 export async function readTurnTable(path: string, sheet?: string): Promise<Lesson[]> {
   const rows = await readTable(path, { columns: COLUMNS, sheet });
-  const lessons = groupBy(rows, (row) => row.filled("lesson").toLowerCase());
+  if (rows.every(({ cells }) => cells.text === ""))
+    throw new InputError('the column "text" is empty; fill it in', { path });
+  const lessons = groupBy(rows, (row) => foldId(row.filled("lesson")));
   return Array.from(lessons.values(), (own) => toLesson(own as [TurnRow, ...TurnRow[]]));
 }
 
