@@ -46,8 +46,11 @@ function isRecord(value: unknown): value is object {
 function asScalars(values: unknown[]): Scalar[] {
   const [type = "string", other] = new Set(values.filter((value) => value !== null).map((value) => typeof value));
   if (!other && ["string", "number", "boolean"].includes(type)) return values as Scalar[];
-  return values.map((value) => {
-    if (value === null || typeof value !== "object") return value === null ? null : String(value);
-    return value instanceof Date ? value.toISOString() : JSON.stringify(value);
-  });
+  return values.map(asText);
+}
+
+/** Lists become JSON. */
+export function asText(value: unknown): string | null {
+  if (typeof value !== "object") return String(value);
+  return value instanceof Date ? value.toISOString() : value && JSON.stringify(value);
 }

@@ -1,5 +1,6 @@
 import { type Rows, toObjects } from "../stats/rows.js";
-import { cellsByRow, type Scalar, scalarColumnsOf } from "./export-columns.js";
+import { asText, cellsByRow, columnsOf, type Scalar, scalarColumnsOf } from "./export-columns.js";
+import { checkLimit } from "./limits.js";
 
 /** A negative number starts no formula, even where its column also holds text. */
 const FORMULA = /^(?!-\d+(?:\.\d+)?(?:e[+-]?\d+)?$)[=+\-@\t\r]/;
@@ -7,14 +8,21 @@ const FORMULA = /^(?!-\d+(?:\.\d+)?(?:e[+-]?\d+)?$)[=+\-@\t\r]/;
 /** CSV in which text that a spreadsheet would run as a formula has a leading apostrophe. */
 export async function toCsv(rows: Rows<object>): Promise<string> {
   const { default: Papa } = await import("papaparse");
-  const columns = scalarColumnsOf(rows);
-  const lines = [[...columns.keys()], ...cellsByRow(columns)];
-  return `${Papa.unparse(lines, { newline: "\n", escapeFormulae: FORMULA })}\n`;
+  const columns = columnsOf(rows);
+  const line = (cells: unknown[]): string => Papa.unparse([cells.map(asText)], { escapeFormulae: FORMULA });
+  const bytes = joinLines([[...columns.keys()], ...cellsByRow(columns)], line);
+  checkLimit("csv", bytes.length);
+  return bytes.toString();
 }
 
-/** One record a line, nested as it is. Lines stay apart, since all of them may exceed the longest string. */
-export function toJsonLines(rows: Rows<object>): Uint8Array {
-  return Buffer.concat(toObjects(rows).map((row) => Buffer.from(`${JSON.stringify(row)}\n`)));
+/** One record a line, nested as it is. */
+export function toJsonLines(rows: Rows<object>): Buffer {
+  return joinLines(toObjects(rows), (row) => JSON.stringify(row));
+}
+
+/** Each line becomes bytes at once, since all of them may exceed the longest string. */
+function joinLines<Row>(rows: readonly Row[], line: (row: Row) => string): Buffer {
+  return Buffer.concat(rows.map((row) => Buffer.from(`${line(row)}\n`)));
 }
 
 export async function toParquet(rows: Rows<object>): Promise<Uint8Array> {

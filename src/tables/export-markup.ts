@@ -1,6 +1,9 @@
 /** Cells and notes that are each one line of plain text. */
 type TextTable = { columns: string[]; rows: string[][]; notes: string[] };
 
+const GREEK =
+  "αalpha βbeta γgamma δdelta εepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho σsigma τtau " +
+  "υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega";
 const LATEX: Record<string, string> = {
   "\\": "\\textbackslash{}",
   "~": "\\textasciitilde{}",
@@ -13,17 +16,26 @@ const LATEX: Record<string, string> = {
   // A row that began with one of these would be read as an argument of the line break before it.
   "[": "{[}",
   "*": "{*}",
+  // Only before another hyphen, with which it would make a dash.
+  "-": "-{}",
+  ...Object.fromEntries([..."&%$#_{}"].map((sign) => [sign, `\\${sign}`])),
   "–": "--",
   "−": "$-$",
   "≥": "$\\geq$",
   "≤": "$\\leq$",
   "≈": "$\\approx$",
+  "≠": "$\\neq$",
+  "∞": "$\\infty$",
+  "√": "$\\surd$",
+  // pdfLaTeX stops at a Greek letter in text.
+  ...Object.fromEntries(GREEK.split(" ").map((pair) => [pair[0], `$\\${pair.slice(1)}$`])),
 };
 
 /** A GitHub-flavoured table with its notes, in which no cell can become markup, a link or mathematics. */
 export function toMarkdown(table: TextTable): string {
-  // An underscore within a word is no emphasis.
-  const plain = (text: string): string => text.replace(/[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
+  // An underscore within a word is no emphasis. A bare address would become a link.
+  const plain = (text: string): string =>
+    text.replace(/[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, "\\$&");
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
   const isNumeric = numericColumns(table);
   const rule = isNumeric.map((numeric) => (numeric ? "--:" : ":--"));
@@ -36,8 +48,7 @@ export function toMarkdown(table: TextTable): string {
 /** A `tabular` with booktabs rules and its notes, to `\input` inside a `table`. No cell can become a command. */
 export function toLatex(table: TextTable): string {
   const isNumeric = numericColumns(table);
-  const plain = (text: string): string =>
-    text.replace(/[\\~^<>|"`[*–−≥≤≈&%$#_{}]|-(?=-)/g, (sign) => LATEX[sign] ?? (sign === "-" ? "-{}" : `\\${sign}`));
+  const plain = (text: string): string => text.replace(/[^a-z\d -]|-(?=-)/gi, (sign) => LATEX[sign] ?? sign);
   const cell = (text: string, at: number): string =>
     isNumeric[at] ? plain(text.replace(/(?<!e)-(?=\d)/g, "−")) : plain(text);
   const line = (cells: string[]): string => `${cells.join(" & ")} \\\\`;

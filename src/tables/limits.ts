@@ -15,10 +15,12 @@ const LIMITS = {
   cells: [50e6, "50 million cells and quotes", "split it, or delete stray cells"],
   tag: [MEBIBYTE, "1 MiB in one piece of XML", "save it again as .xlsx, or as CSV"],
   parquet: [256 * MEBIBYTE, "256 MiB unpacked at once", "split it"],
+  csv: [500 * MEBIBYTE, "500 MiB of CSV", "export it as .parquet or .jsonl"],
 } as const;
 
 /** Throws an `InputError` if `amount` is past the limit. */
 export function checkLimit(kind: keyof typeof LIMITS, amount: number, place?: Place): void {
   const limit = LIMITS[kind];
-  if (amount > limit[0]) throw new InputError(`holds more than the limit of ${limit[1]}; ${limit[2]}`, place);
+  if (amount > limit[0])
+    throw new InputError(`${place ? "" : "the data "}holds more than the limit of ${limit[1]}; ${limit[2]}`, place);
 }

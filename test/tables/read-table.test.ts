@@ -62,6 +62,13 @@ describe("a table as people save it", () => {
     expect(cellsOf(await read("text;\na, b;\n", "t.csv", { text: {} }))).toEqual([{ text: "a, b" }]);
   });
 
+  test("JSON may nest 500 deep, and brackets in text do not count", async () => {
+    const text = `\\"${"[".repeat(600)}`;
+    const deep = `${"[".repeat(499)}${"]".repeat(499)}`;
+    const [row] = await read(`{"text":${JSON.stringify(text)},"lessonId":${deep}}`, "t.jsonl");
+    expect(row.cells).toMatchObject({ text, lessonId: deep });
+  });
+
   test("a nested JSON value arrives as JSON text", async () => {
     expect((await read('[{"lessonId":1,"text":["a"]}]', "t.json"))[0].cells.text).toBe('["a"]');
   });
@@ -88,6 +95,9 @@ describe("a fault is named with its place", () => {
     ["t.json", '[{"lessonId":1,"text":"a"},3]', /record 2: a record must be an object/],
     ["t.json", '{"a":1}\n{"a":2}', /line 2: not valid JSON.*\.jsonl/],
     ["t.json", '{"data":[]}', /no column "lessonId".*found "data"/],
+    ["t.csv", Buffer.from("\uFEFFlessonId\ttext\r\n1\ta", "utf16le"), /line 1: not UTF-8 text.*"CSV UTF-8"/],
+    ["t.jsonl", Buffer.from('{"lessonId":1,"text":"a"}\n"Zoë"', "latin1"), /line 2: not UTF-8 text/],
+    ["t.jsonl", `{"text":${"[".repeat(500)}${"]".repeat(500)}}`, /line 1: holds more than the limit of 500 levels/],
     ["t.xls", "", /save it as \.xlsx/],
     ["t.xlsx", "lessonId,text", /not a readable workbook/],
   ])("%s %#", async (name, content, message) => {
@@ -142,7 +152,14 @@ describe("a workbook", () => {
     await expect(rows).rejects.toThrow('line 7: "text" holds the error #NAME?');
   });
 
+  test("nor text that the writing program took for a formula", async () => {
+    const rows = readEdited((xml) => xml.replace(/<c r="C7".*?<\/c>/, '<c r="C7"><f>5</f><v></v></c>'));
+    await expect(rows).rejects.toThrow('line 7: "text" holds the error #FORMULA!');
+  });
+
   test.each([
+    ['<row r="1e9"/>', 1, "limit of 2 million rows"],
+    [" ", 2 ** 20, "limit of 1 MiB in one piece"],
     ['<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>', 1, "reaches row 1048576 and column 16384"],
     [" ", 2 ** 27, "limit of 128 MiB"],
   ])("that is small on disk and vast in memory is refused: %#", async (filler, count, message) => {
@@ -173,6 +190,17 @@ describe("a cell", () => {
   ])("%j with %s is refused as a number", async (cells, delimiter, message) => {
     const [row] = await column(cells, delimiter);
     expect(() => row.number("value")).toThrow(message);
+  });
+
+  test("as a choice, a sign or a decimal point is not passed over", async () => {
+    const [one, minusOne, plus, bare] = await column(["1.0", "-1", "b+", "B"]);
+    const [answers, grades] = [
+      { yes: ["1"], no: ["0"] },
+      { "B-": [], "B+": [] },
+    ];
+    expect([one.choice("value", answers), plus.choice("value", grades)]).toEqual(["yes", "B+"]);
+    expect(() => minusOne.choice("value", answers)).toThrow('"-1" is not one of yes, no');
+    expect(() => bare.choice("value", grades)).toThrow("is not one of B-, B+");
   });
 
   test("as an integer, yes or no, a choice, or required text", async () => {

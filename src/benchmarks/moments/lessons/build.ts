@@ -3,6 +3,7 @@ import { rename } from "node:fs/promises";
 import { agreementInterval } from "../../../stats/agreement.js";
 import type { Interval } from "../../../stats/interval.js";
 import { foldId } from "../../../tables/columns.js";
+import { toJsonLines } from "../../../tables/export-data.js";
 import { groupBy } from "../../../tables/group-by.js";
 import { describePlace, explainFileError, InputError } from "../../../tables/input-error.js";
 import { firstRecord } from "../../../tables/json-records.js";
@@ -152,10 +153,7 @@ async function writeMoments(moments: readonly MomentRecord[], path: string): Pro
   if (held && !Array.isArray(held.context)) {
     throw new InputError("this file holds something other than moments; choose another --out", { path });
   }
-  await writeOutput(
-    `${path}.part`,
-    moments.map((moment) => `${JSON.stringify(moment)}\n`),
-  );
+  await writeOutput(`${path}.part`, toJsonLines(moments));
   await rename(`${path}.part`, path).catch((error) => {
     throw explainFileError(error, path);
   });
