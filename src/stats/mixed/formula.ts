@@ -15,7 +15,7 @@ export type Formula = {
 };
 
 const TOKEN = /`[^`]+`|[\p{L}\p{M}\p{N}_.]+|\|\||\S/gu;
-const NAME = /^[`\p{L}_.]/u;
+const NAME = /^(`.|[\p{L}_.])/su;
 const MAX_TOKENS = 2000;
 const MAX_TERMS = 300;
 
