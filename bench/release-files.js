@@ -6,7 +6,7 @@ import { Random } from "../dist/stats/random.js";
 const WORDS = "the student adds both sides and checks why one fraction is larger — than another 3/8 step".split(" ");
 const random = new Random(1);
 const pick = (list) => list[random.below(list.length)];
-const prose = (length) => Array.from({ length: length / 5 }, () => pick(WORDS)).join(" ");
+export const prose = (length) => Array.from({ length: length / 5 }, () => pick(WORDS)).join(" ");
 const uuid = (number) => `${String(number).padStart(8, "0")}-9f7b-5cda-9370-269452f8d083`;
 
 /** Lengths follow a real moment's replays: a persona of 3,200 characters, 8 turns of 110, and 5 or 6 actions. */
