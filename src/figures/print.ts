@@ -32,14 +32,16 @@ export async function svgToPdf(svg: string): Promise<Uint8Array> {
     compress: false,
     info: { CreationDate: new Date(0), Creator: "tutorlab" },
   });
-  for (const face of FACES) document.registerFont(face, fontFile(face));
+  // By path, like the first: PDFKit would parse a font again for every label if it had two names.
+  const files = FACES.map(fontFile);
   drawSvg(document, svg, 0, 0, {
-    fontCallback: (_family, bold, italic) => `${FACES[bold ? 1 : 0]}${italic ? "_Italic" : ""}`,
+    fontCallback: (_family, bold, italic) => files[(bold ? 1 : 0) + (italic ? 2 : 0)] as string,
   });
   document.end();
   return buffer(document);
 }
 
+/** The path of one face of Arimo, such as "700Bold". */
 export function fontFile(face: string): string {
   return require.resolve(`@expo-google-fonts/arimo/${face}/Arimo_${face}.ttf`);
 }
