@@ -2,7 +2,7 @@ import type { Estimate } from "../stats/estimate.js";
 import { groupBy } from "../tables/group-by.js";
 import { InputError } from "../tables/input-error.js";
 import { type Domain, type DotLayout, dotPanel, GUTTER, type Line, ROW_LABEL_GAP } from "./dot-panel.js";
-import { countRange, figureNotes, WARNING_SIGN, warningNotes } from "./figure-notes.js";
+import { countLine, figureNotes, WARNING_SIGN, warningNotes } from "./figure-notes.js";
 import { type Chart, type ChartOptions, contentWidth, displayName, frame } from "./frame.js";
 import { HISTOGRAM_HEIGHT, hasHistogram } from "./histogram.js";
 import { type Placement, type Plan, type Point, placePoints } from "./points.js";
@@ -93,8 +93,7 @@ function referenceLines(
 function describeBaselines(baselines: readonly Estimate[], options: ChartOptions): string[] {
   return distinct(baselines.map(({ tutor }) => tutor)).map((name) => {
     const rows = baselines.filter(({ tutor }) => tutor === name);
-    const count = countRange(rows.map(({ n }) => n));
-    const facts = [...distinct(rows.map(({ source }) => source)), count ? `n = ${count}` : "n not given"];
+    const facts = [...distinct(rows.map(({ source }) => source)), countLine(rows)];
     const warnings = distinct(rows.flatMap((row) => row.warnings ?? [])).map(sentence);
     return [`Dashed line: ${displayName("tutor", name, options)} (${facts.join(", ")}).`, ...warnings].join(" ");
   });

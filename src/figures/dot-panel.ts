@@ -1,5 +1,6 @@
 import type { Estimate } from "../stats/estimate.js";
 import { InputError } from "../tables/input-error.js";
+import { countLine } from "./figure-notes.js";
 import type { Layer, View } from "./frame.js";
 import { HISTOGRAM_BASE, hasHistogram, histogramLayer } from "./histogram.js";
 import { distinct } from "./text.js";
@@ -105,7 +106,7 @@ function sharedCounts(points: Drawn[], { series }: DotLayout): string {
     [...series.values()].flatMap((name) => points.filter(({ _series }) => _series === name).map(({ n }) => n)),
   );
   if (counts.length > 1) return `n = ${counts.map((n) => n ?? "–").join(", ")} (in key order)`;
-  return counts[0] === null ? "n not given" : `n = ${counts[0]}`;
+  return countLine(points);
 }
 
 function position(field: string): { field: string; type: "quantitative" } {

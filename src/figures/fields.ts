@@ -4,17 +4,23 @@ import { capitalize, distinct } from "./text.js";
 /** Something said of each estimate, such as its tutor or its mode; undefined where it does not apply. */
 export type Field = { name: string; read: (row: Estimate) => string | undefined };
 
-/** The keys of `group` that any of the estimates has. */
-export function groupKeys(estimates: readonly Estimate[]): string[] {
-  return distinct(estimates.flatMap(({ group }) => Object.keys(group)));
+const OWN_FIELDS = ["benchmark", "tutor", "versus", "metric", "source"] as const;
+const JUDGE: Field = { name: "judge", read: ({ group, judge }) => group.judge ?? judge };
+
+/** A field for each key of `group` that any of the estimates has. One that would hide their own is `group.source`. */
+export function groupFields(estimates: readonly Estimate[]): Field[] {
+  return distinct(estimates.flatMap(({ group }) => Object.keys(group))).map((key) =>
+    key === JUDGE.name
+      ? JUDGE
+      : { name: OWN_FIELDS.some((own) => own === key) ? `group.${key}` : key, read: ({ group }) => group[key] },
+  );
 }
 
 /** The fields that say what the estimates are of, the keys of `group` among them. */
 export function labelFields(estimates: readonly Estimate[]): Field[] {
-  const names = ["benchmark", "tutor", "versus", ...groupKeys(estimates), "judge", "metric", "source"];
-  return distinct(names)
-    .map((name): Field => ({ name, read: (row) => row.group[name] ?? (row[name as keyof Estimate] as string) }))
-    .filter((field) => isUsed(field, estimates));
+  const own = OWN_FIELDS.map((name): Field => ({ name, read: (row) => row[name] }));
+  const fields = [...own.slice(0, 3), ...groupFields(estimates), JUDGE, ...own.slice(3)];
+  return distinct(fields).filter((field) => isUsed(field, estimates));
 }
 
 /** Whether the field applies to any of the estimates. */

@@ -39,8 +39,14 @@ export function warningNotes(estimates: readonly Estimate[]): {
   };
 }
 
+/** Such as "n = 260 to 520", or "n not given". */
+export function countLine(estimates: readonly Estimate[]): string {
+  const range = countRange(estimates.map(({ n }) => n));
+  return range ? `n = ${range}` : "n not given";
+}
+
 /** Such as "260" or "260 to 520"; undefined if no count is known. */
-export function countRange(counts: readonly (number | null | undefined)[]): string | undefined {
+function countRange(counts: readonly (number | null | undefined)[]): string | undefined {
   const known = counts.filter((count) => typeof count === "number").sort((a, b) => a - b);
   return known.length === 0 ? undefined : distinct([known[0], known.at(-1)]).join(" to ");
 }

@@ -1,11 +1,11 @@
 /** A rectangle in pixels, with y growing downwards. */
-export type Box = { left: number; top: number; width: number; height: number };
+type Box = { left: number; top: number; width: number; height: number };
 
 /** A dot, and the size of the label that it needs. */
-export type Labelled = { x: number; y: number; width: number; height: number };
+type Labelled = { x: number; y: number; width: number; height: number };
 
 /** A label's box, the point of it that is nearest to its dot, and whether that is so far as to need a line. */
-export type PlacedLabel = Box & { anchor: { x: number; y: number }; isFar: boolean };
+type PlacedLabel = Box & { anchor: { x: number; y: number }; isFar: boolean };
 
 const NEAR = 6;
 // A label stays further from other dots than from its own.

@@ -1,7 +1,7 @@
 import type { Estimate } from "../stats/estimate.js";
 import { groupBy } from "../tables/group-by.js";
 import { InputError } from "../tables/input-error.js";
-import { describeFields, type Field, groupKeys, labelFields, varies } from "./fields.js";
+import { describeFields, type Field, groupFields, labelFields, varies } from "./fields.js";
 import { type ChartOptions, displayName } from "./frame.js";
 import { distinct } from "./text.js";
 
@@ -40,7 +40,7 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
   };
   const row = named(options.row ?? "tutor");
   const panel = named(options.panel ?? "metric");
-  const others = ["tutor", "metric", ...groupKeys(estimates)]
+  const others = ["tutor", "metric", ...groupFields(estimates).map(({ name }) => name)]
     .filter((name) => ![row.name, panel.name, options.series].includes(name))
     .map(named);
   const series = options.series ? [named(options.series)] : others.filter((field) => varies(field, estimates));
@@ -48,11 +48,9 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
   const hidesSource = !placed.includes("source") && varies(named("source"), estimates);
 
   const points = estimates.map((estimate): Point => {
-    const contrast = estimate.versus === undefined ? "" : ` − ${displayName("versus", estimate.versus, options)}`;
-    const source = hidesSource && estimate.source !== "published" ? ` (${estimate.source})` : "";
     return {
       ...estimate,
-      _row: (row.read(estimate) ?? "overall") + contrast + source,
+      _row: (row.read(estimate) ?? "overall") + nameSuffix(estimate, hidesSource, options),
       _panel: panel.read(estimate) ?? "Overall",
       _series: series.flatMap(({ read }) => read(estimate) ?? []).join(", ") || "overall",
     };
@@ -71,6 +69,12 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
     panelOf: panel.read,
     notes: [describeFields(unplaced, estimates)].filter(Boolean),
   };
+}
+
+/** What a name must add to be true: the other side of a contrast and, where sources are mixed, any but "published". */
+export function nameSuffix({ versus, source }: Estimate, mixesSources: boolean, options: ChartOptions): string {
+  const contrast = versus === undefined ? "" : ` − ${displayName("versus", versus, options)}`;
+  return contrast + (mixesSources && source !== "published" ? ` (${source})` : "");
 }
 
 function byMeanEstimate(points: readonly Point[]): Point[] {

@@ -53,12 +53,5 @@ export function chartRows({ data }: Chart): object[] | undefined {
 async function chartCsv(chart: Chart): Promise<string> {
   const values = chartRows(chart);
   if (!values) throw new InputError("the chart has no rows to write as CSV; put them in its top-level data.values");
-  return toCsv(values.map((row) => Object.fromEntries(Object.entries(row).flatMap(toCells))));
-}
-
-function toCells([name, value]: [string, unknown]): [string, unknown][] {
-  if (name.startsWith("_")) return [];
-  if (Array.isArray(value)) return [[name, value.join(" | ")]];
-  if (typeof value !== "object" || value === null || value instanceof Date) return [[name, value]];
-  return Object.entries(value).flatMap(([key, inner]) => toCells([`${name}.${key}`, inner]));
+  return toCsv(values.map((row) => Object.fromEntries(Object.entries(row).filter(([name]) => !name.startsWith("_")))));
 }

@@ -2,10 +2,13 @@ import type { Estimate } from "../stats/estimate.js";
 import { groupBy } from "../tables/group-by.js";
 import { InputError } from "../tables/input-error.js";
 import { type Domain, roundOutwards } from "./dot-panel.js";
-import { countRange, figureNotes, WARNING_SIGN, warningNotes } from "./figure-notes.js";
+import { describeFields, groupFields } from "./fields.js";
+import { countLine, figureNotes, WARNING_SIGN, warningNotes } from "./figure-notes.js";
 import { type Chart, type ChartOptions, contentWidth, displayName, frame, type Layer } from "./frame.js";
 import { placeLabels } from "./place-labels.js";
+import { nameSuffix } from "./points.js";
 import { readingSign } from "./provenance.js";
+import { distinct } from "./text.js";
 import { textWidth, wrapText } from "./text-layout.js";
 import { INK, LINE_HEIGHT, SERIES, TEXT } from "./theme.js";
 
@@ -48,9 +51,11 @@ export function scatterChart(estimates: readonly Estimate[], options: ScatterCha
   const width = contentWidth(options) - AXIS_ROOM;
   const across = axisOf(pairs, "x", options);
   const up = axisOf(pairs, "y", options);
+  const mixesSources = distinct(drawn.map(({ source }) => source)).length > 1;
   const names = pairs.map(({ x, y }) => {
     const signs = readingSign(x) + readingSign(y) + ([x, y].some(warnings.isMarked) ? WARNING_SIGN : "");
-    return `${displayName("tutor", y.tutor, options)} ${signs}`;
+    const suffixes = distinct([y, x].map((row) => nameSuffix(row, mixesSources, options)));
+    return `${displayName("tutor", y.tutor, options)}${suffixes.join("")} ${signs}`;
   });
   const named = {
     texts: names.map((name) => wrapText(name, width * LABEL_SHARE, TEXT.note)),
@@ -74,12 +79,12 @@ export function scatterChart(estimates: readonly Estimate[], options: ScatterCha
     const values = labels.map((label, at) => ({ ...pairs[at], _dot: dots[at], _label: label, _text: texts[at] }));
     const x = across.encoding([INSET, width - INSET]);
     const y = up.encoding([height - INSET, INSET]);
-    const counts = (["y", "x"] as const).map((side) => {
-      const count = countRange(pairs.map((pair) => pair[side].n));
-      return `${displayName("metric", options[side], options)}: ${count ? `n = ${count}` : "n not given"}.`;
-    });
+    const counts = (["y", "x"] as const).map(
+      (side) => `${displayName("metric", options[side], options)}: ${countLine(pairs.map((pair) => pair[side]))}.`,
+    );
+    const about = [describeFields(groupFields(drawn), drawn), ...counts].join(" ");
     const lacking = absent.length > 0 ? [`Not drawn, for want of an estimate: ${absent.join(", ")}.`] : [];
-    const notes = [...key, counts.join(" "), ...lacking, ...figureNotes(drawn), ...warnings.notes];
+    const notes = [...key, about, ...lacking, ...figureNotes(drawn), ...warnings.notes];
     return frame({ vconcat: [{ width, height, layer: layersOf(x, y) }] }, { values, notes }, options);
   }
   throw new InputError(`the labels of ${pairs.length} tutors do not fit; widen the figure or draw fewer`);

@@ -1,7 +1,7 @@
 import { oneLine } from "./text.js";
 
 /** A font size in pixels, and its weight. */
-export type TextStyle = { size: number; bold?: boolean };
+type TextStyle = { size: number; bold?: boolean };
 
 // Widths in hundredths of an em, rounded up, that Arimo shares with Arial and Helvetica. With them a chart
 // can be laid out without reading a font, and comes out the same everywhere.

@@ -7,7 +7,7 @@ import { requireOptional } from "./optional-package.js";
 export type Message = { type: string; parent: string | undefined; content: Record<string, unknown> };
 
 /** The client's end of the Jupyter wire protocol (version 5.3), on the loopback interface. */
-export type Connection = {
+type Connection = {
   /** The contents of the connection file that the kernel is started with. */
   settings: Record<string, string | number>;
   /** Sends a request on the shell channel and returns its id. Await a cell's reply before sending again. */

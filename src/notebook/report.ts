@@ -9,6 +9,7 @@ import type { Chart } from "../figures/frame.js";
 import { fontFile } from "../figures/print.js";
 import { renderSvg } from "../figures/svg.js";
 import { distinct } from "../figures/text.js";
+import { formatDollars } from "../models/prices.js";
 import type { SummaryOptions } from "../runs/benchmark.js";
 import { usage } from "../runs/cost/usage.js";
 import { conditionKeys, loadRun, type Run } from "../runs/load-run.js";
@@ -153,7 +154,7 @@ async function usageHtml(run: Run): Promise<string[]> {
     ({ role, model, calls, failedCalls, inputTokens, outputTokens, ...own }) => ({
       ...{ role, model, calls, failed: failedCalls, "input tokens": inputTokens, "output tokens": outputTokens },
       "calls without token counts": own.uncountedCalls,
-      cost: own.cost === null ? "unknown" : `$${own.cost.toFixed(2)}`,
+      cost: formatDollars(own.cost),
     }),
   );
   return rows.length === 0 ? [] : [tableHtml(displayTable(rows, rows.length))];

@@ -36,6 +36,7 @@ export async function show(value: Chart | object, { limit = 100, saveAs }: ShowO
     const given = value instanceof Promise ? "a promise; await it first" : String(value);
     throw new InputError(`show takes a chart or a table, not ${given}`);
   }
+  if (!(limit >= 1)) throw new InputError(`limit is ${limit}; give 1 or more`);
   const display = kernelDisplay();
   if (!isChart(value)) {
     if (saveAs !== undefined) throw new InputError("saveAs is for charts; save a table with saveTable");

@@ -41,3 +41,11 @@ test("names cannot command the terminal", () => {
   const table = estimateTable([estimate({ tutor: "a\u001b[2J\nb" }), estimate({ warnings: ["\u001b[31m"] })]);
   expect([...table.rows.flat(), ...table.notes].join("")).not.toMatch(/\p{Cc}/u);
 });
+
+test("a breakdown named like a field of every estimate neither hides that field nor shows it", () => {
+  const groups = [{}, { level: "hard" }, { source: "textbook" }, { method: "algebra" }];
+  const { columns, rows, notes } = estimateTable(groups.map((group) => estimate({ group })));
+  expect(columns.slice(0, 3)).toEqual(["level", "group.source", "method"]);
+  expect(rows.map((cells) => cells.slice(0, 3).join("|"))).toEqual(["||", "hard||", "|textbook|", "||algebra"]);
+  expect(notes[0]).toContain("Source: simulated.");
+});

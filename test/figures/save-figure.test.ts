@@ -33,7 +33,7 @@ test("the CSV holds whole estimates, with formulas as text and negative numbers 
   await saveFigure(dotChart([row], { references: [estimate({ tutor: "human" })] }), path);
   const { data, meta } = Papa.parse(readFileSync(path, "utf8").trim(), { header: true });
   expect(data).toMatchObject([
-    { tutor: "'=1+1\n2", "group.mode": "'@a", estimate: "-0.3333333333", lower: "", warnings: "x | y", n: "40" },
+    { tutor: "'=1+1\n2", "group.mode": "'@a", estimate: "-0.3333333333", lower: "", warnings: '["x","y"]', n: "40" },
     { tutor: "human", source: "simulated" },
   ]);
   expect(meta.fields!.filter((name) => name.startsWith("_"))).toEqual([]);

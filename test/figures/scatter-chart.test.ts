@@ -52,3 +52,11 @@ test("what cannot be drawn is refused with its remedy", () => {
   expect(() => scatterChart(pair("a", 1, 0.5), { ...axes, domain: [0, 0.5] })).toThrow(/widen the domain/);
   expect(() => scatterChart(pair("a", 1, 0.5), { ...axes, x: "price" })).toThrow(/0 tutors have both price/);
 });
+
+test("a dot says when it is a difference or not published, and the notes give the group", async () => {
+  const as = (rows, fields) => rows.map((row) => ({ ...row, group: { mode: "aware" }, ...fields }));
+  const rows = [...as(pair("a", 0.1, 0.2), { source: "published" }), ...as(pair("b", 0.9, 0.8), { versus: "a" })];
+  const { texts, words } = await draw(scatterChart(rows, axes));
+  expect(texts).toEqual(expect.arrayContaining(["a", "b − a (simulated)"]));
+  expect(words).toContain("Mode: aware.");
+});
