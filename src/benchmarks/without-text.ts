@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { hashOf } from "../runs/hash.js";
 import { loadRun, type Run } from "../runs/load-run.js";
 import { writeManifest } from "../runs/manifest.js";
 import { otherFiles } from "../runs/verify/files.js";
 import { firstDifference } from "../runs/verify/findings.js";
-import { copyWithoutText } from "../runs/without-text.js";
+import { copyWithoutText, hashOfRows } from "../runs/without-text.js";
 import { explainFileError, InputError } from "../tables/input-error.js";
 import { builtInBenchmark } from "./index.js";
 import { metricsOf, summarize } from "./summarize.js";
@@ -59,7 +58,7 @@ export async function exportWithoutText(
     const difference = firstDifference(await summarize(copy, QUICK), estimates);
     if (difference)
       throw new InputError(`the estimates rest on text, so a copy without it would differ: ${difference}`);
-    const manifest = { ...copy.manifest, withoutText: { rowsHash: hashOf(copy.rows) } };
+    const manifest = { ...copy.manifest, withoutText: { rowsHash: hashOfRows(copy.rows) } };
     writeManifest(folder, manifest);
     if (existsSync(out)) await rmdir(out);
     await rename(folder, out);

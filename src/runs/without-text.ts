@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { createWriteStream, existsSync } from "node:fs";
 import { copyFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -77,6 +78,13 @@ export async function copyWithoutText(run: Run, copying: Copying): Promise<strin
     });
   }
   return [...kept].sort(compareText);
+}
+
+/** `hashOf(rows)`, a row at a time, since a large run's rows do not fit in one string. */
+export function hashOfRows(rows: readonly object[]): string {
+  const hash = createHash("sha256").update("[");
+  for (const [index, row] of rows.entries()) hash.update((index > 0 ? "," : "") + canonicalJson(row));
+  return hash.update("]").digest("hex").slice(0, 32);
 }
 
 /** Placeholders keep a row's shape, so that counts, and tests for a value, come out as before. */

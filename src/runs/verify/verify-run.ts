@@ -1,7 +1,8 @@
 import type { Benchmark, Policy } from "../benchmark.js";
 import { type Manifest, RUN_FILES } from "../format.js";
-import { canonicalJson, hashOf } from "../hash.js";
+import { canonicalJson } from "../hash.js";
 import type { Row, Run } from "../load-run.js";
+import { hashOfRows } from "../without-text.js";
 import { checkDescriptions, checkItems } from "./files.js";
 import type { Findings } from "./findings.js";
 import { replayFirstStage } from "./first-stage.js";
@@ -30,7 +31,8 @@ export async function verifyRun(
     return { recomputed: 0, calls, rows };
   };
   if (manifest.withoutText) {
-    if (hashOf(rows) !== manifest.withoutText.rowsHash) findings.fault("row", "the rows have changed since the export");
+    if (hashOfRows(rows) !== manifest.withoutText.rowsHash)
+      findings.fault("row", "the rows have changed since the export");
     return withoutReplay("this copy has no item text or replies. Its rows were compared with their hash");
   }
   const calls = await RecordedCalls.read(run, findings);
