@@ -120,12 +120,32 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
 
 /**
  * Declares an evaluation. Passed to `run`, or exported by default from a file given to `tutorlab run`, it gets
- * resuming, usage counts and intervals. Throws an `InputError` if a required part is absent.
+ * resuming, usage counts and intervals. Throws an `InputError` if a required part is absent, or a metric is misspelt.
  */
 export function defineBenchmark<Item extends { id: string }, Settings extends Fields = Fields>(
   benchmark: Benchmark<Item, Settings>,
 ): Benchmark<Item, Settings> {
   const absent = (["name", "loadItems", "protocol", "metrics"] as const).find((part) => !benchmark?.[part]);
   if (absent) throw new InputError(`a benchmark needs "${absent}"`);
+  for (const metric of benchmark.metrics) checkMetric(metric);
   return benchmark;
+}
+
+const METRIC_FIELDS: Record<keyof Metric, true> = {
+  ...{ name: true, value: true, equals: true, per: true, where: true, only: true, over: true, by: true },
+  ...{ onlyIfAny: true, unlessAny: true, range: true, group: true, scorer: true, detail: true },
+};
+const OWN_COLUMNS = ["item", "cluster", "tutor", "judge", "repeat", "scorers", "missing", "missingDetail"];
+
+/** Either mistake would go unnoticed, and give the mean of something else. */
+function checkMetric(metric: Metric): void {
+  const unknown = Object.keys(metric).find((field) => !Object.hasOwn(METRIC_FIELDS, field));
+  if (unknown) {
+    throw new InputError(
+      `metric ${metric.name} has no field "${unknown}". It has ${Object.keys(METRIC_FIELDS).join(", ")}`,
+    );
+  }
+  const taken = [metric.value, metric.per].find((column) => !metric.over && OWN_COLUMNS.includes(column ?? ""));
+  if (taken)
+    throw new InputError(`metric ${metric.name} reads "${taken}", which every row has already; rename your column`);
 }

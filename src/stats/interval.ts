@@ -45,8 +45,22 @@ export type Interval = {
 /** {@link IntervalOptions} with the defaults filled in. */
 export type Settings = Required<Omit<IntervalOptions, "cluster" | "strata">> & IntervalOptions;
 
-/** Fills in the defaults, and throws on an option that is out of range. */
+/** Other spellings of each option, among them SciPy's and R's. To ignore one would give another interval unnoticed. */
+const MISTAKEN_FOR: Record<keyof IntervalOptions, RegExp> = {
+  cluster: /^clust/i,
+  strata: /^strat/i,
+  level: /^(level$|conf|alpha$)/i,
+  method: /^(methods?|type)$/i,
+  resamples: /resampl|^(n_?)?(boot|iter|reps?$)/i,
+  seed: /seed|^random_?state/i,
+};
+
+/** Fills in the defaults, and throws on an option that is misspelt or out of range. */
 export function toSettings(options: IntervalOptions): Settings {
+  for (const given of Object.keys(options)) {
+    const [meant = given] = Object.entries(MISTAKEN_FOR).find(([, spelling]) => spelling.test(given)) ?? [];
+    if (meant !== given) throw new RangeError(`there is no option "${given}"; write "${meant}"`);
+  }
   const { cluster, strata, level = 0.95, method = "corrected", resamples = 10_000, seed = 1 } = options;
   checkChoice("method", method, INTERVAL_METHODS);
   checkNumber("level", level, "between 0 and 1, such as 0.95", (value) => value > 0 && value < 1);

@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { compare, rejudge, run, serveViewer, summarize, usage, verify } from "tutorlab";
+import { compare, defineBenchmark, rejudge, run, serveViewer, summarize, usage, verify } from "tutorlab";
 import { expect, test } from "vitest";
 import hints from "../../examples/hints.mjs";
 import { tutorlab } from "../support/cli.js";
@@ -77,4 +77,11 @@ test("the example gets the same through the library", async () => {
   const viewer = await serveViewer(both.folder);
   const listing = await (await fetch(new URL("api/list", viewer.url))).text().finally(viewer.close);
   expect(listing).toContain(socratic[0].hint);
+});
+
+test.each([
+  [{ name: "good", value: "good", were: { topic: "fractions" } }, /no field "were"/],
+  [{ name: "repeats_itself", value: "repeat" }, /reads "repeat", which every row has/],
+])("a metric that would average something else is refused: %j", (metric, message) => {
+  expect(() => defineBenchmark({ name: "mine", loadItems() {}, protocol() {}, metrics: [metric] })).toThrow(message);
 });

@@ -25,3 +25,13 @@ test("stray spaces make no new cluster or category", () => {
     ]),
   ).toBe(1);
 });
+
+test.each([
+  ["clusters", "cluster"],
+  ["clusterBy", "cluster"],
+  ["confidence_level", "level"],
+  ["n_resamples", "resamples"],
+  ["Seed", "seed"],
+])("the option %s is refused, not ignored", (given, meant) => {
+  expect(() => bootstrap([{ score: 1 }, { score: 0 }], { value: "score", [given]: 1 })).toThrow(`write "${meant}"`);
+});
