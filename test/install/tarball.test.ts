@@ -45,7 +45,7 @@ afterAll(() => rmSync(root, { recursive: true }), 60_000);
 
 test("the tarball holds the product and its licences, and nothing else", () => {
   const paths = packed.files.map(({ path }) => path);
-  const strays = paths.filter((path) => !/^(dist|data|notebooks)\/|^src\/.*\.css$|^[^/]+$/.test(path));
+  const strays = paths.filter((path) => !/^(dist|data|examples|notebooks)\/|^src\/.*\.css$|^[^/]+$/.test(path));
   expect(strays).toEqual([]);
   expect(paths).toEqual(expect.arrayContaining(["LICENSE", "CITATION.cff", "dist/bundle/LICENSES.txt"]));
   expect(packed.size).toBeLessThan(3e6);
