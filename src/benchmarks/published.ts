@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import Papa from "papaparse";
 import type { Estimate } from "../stats/estimate.js";
 import { InputError } from "../tables/input-error.js";
@@ -13,7 +13,7 @@ type CitedSource = Pick<Estimate, "citation" | "method" | "interval" | "level" |
 
 /**
  * The figures that a benchmark's authors published, each with its citation; data/published/README.md lists them.
- * An interval or sample size that they did not give is null, and a benchmark with no figures on file gives no rows.
+ * An interval or sample size that they did not give is null.
  * Throws an `InputError` for a name other than "moments", "tutorbench" or "intbench".
  *
  * @example published("moments").filter((row) => row.metric === "appropriate_rigor")
@@ -23,7 +23,6 @@ export function published(benchmark: string): Estimate[] {
     throw new InputError(`unknown benchmark "${benchmark}"; choose one of ${BENCHMARKS.join(", ")}`);
   }
   const stem = packageFile(`data/published/${benchmark}`);
-  if (!existsSync(`${stem}.csv`)) return [];
   const sources: Record<string, CitedSource> = JSON.parse(readFileSync(`${stem}.sources.json`, "utf8"));
   const figures = Papa.parse<Figure>(readFileSync(`${stem}.csv`, "utf8"), { header: true, skipEmptyLines: true }).data;
   return figures.map((figure) => {

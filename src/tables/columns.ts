@@ -36,8 +36,8 @@ export function foldId(id: string): string {
  * The spelling that someone meant, whatever their case, accents, spacing and punctuation. Undefined if none fits, or if
  * several do, as "B+" and "B-" fit "B". A number must have the same value, so -1 is not 1.
  */
-export function findSpelling(typed: string, spellings: readonly string[]): string | undefined {
-  if (spellings.includes(typed)) return typed;
+export function findSpelling<Word extends string>(typed: string, spellings: readonly Word[]): Word | undefined {
+  if (spellings.includes(typed as Word)) return typed as Word;
   const loosely = (text: string): string => String(parseNumber(text, ".") ?? parseNumber(text, ",") ?? simplify(text));
   for (const form of [(text: string) => text.toLowerCase(), loosely]) {
     const wanted = form(typed.trim());

@@ -64,6 +64,16 @@ export async function* streamBinaryColumn(
   }
 }
 
+/** Throws unless these chunks begin with pages. Bytes that have shifted can send hyparquet into a loop of minutes. */
+export async function checkPages(path: string, chunks: readonly ColumnMetaData[]): Promise<void> {
+  const file = await open(path);
+  try {
+    for (const chunk of chunks) for await (const _ of pagesOf(file, chunk));
+  } finally {
+    await file.close();
+  }
+}
+
 async function* pagesOf(file: FileHandle, chunk: ColumnMetaData): AsyncGenerator<{ header: PageHeader; body: Body }> {
   const readFrom =
     (start: number): ReadBytes =>
@@ -74,10 +84,14 @@ async function* pagesOf(file: FileHandle, chunk: ColumnMetaData): AsyncGenerator
     };
   let position = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
   const end = position + Number(chunk.total_compressed_size);
+  if (!(position >= 0 && end >= position)) throw new Error("a column's description is damaged");
   while (position < end) {
     const reader = readerOf(await readFrom(position)(0, Math.min(LONGEST_HEADER, end - position)));
     const header = parquetHeader(reader);
-    if (!(header.compressed_page_size >= 0)) throw new Error("a page's header is damaged");
+    const { num_values = -1 } =
+      header.dictionary_page_header ?? header.data_page_header ?? header.data_page_header_v2 ?? {};
+    const isSound = num_values >= 0 && header.compressed_page_size >= 0 && header.uncompressed_page_size >= 0;
+    if (!isSound) throw new Error("a page's header is damaged");
     yield { header, body: new Body(pageBytes(readFrom(position + reader.offset), header, chunk.codec)) };
     position += reader.offset + header.compressed_page_size;
   }

@@ -3,7 +3,7 @@ import { compressors } from "hyparquet-compressors";
 import { ColumnMatcher, type Columns } from "./columns.js";
 import { explainFileError, InputError } from "./input-error.js";
 import { checkLimit } from "./limits.js";
-import { type BinaryPart, streamBinaryColumn } from "./parquet-bytes.js";
+import { type BinaryPart, checkPages, streamBinaryColumn } from "./parquet-bytes.js";
 import { type TableRow, toRows } from "./table-row.js";
 
 type ParquetTable<Name extends string> = {
@@ -44,6 +44,7 @@ export async function readParquet<Name extends string>(
     { path },
   );
   checkLimit("rows", Number(metadata.num_rows), { path });
+  await checkPages(path, held).catch(refuse);
   const read = { file, metadata, compressors, columns: names.filter((name) => name !== undefined) };
   const records = (await parquetReadObjects(read).catch(refuse)).map((record, index) => ({
     values: names.map((name) => withoutBigInt(name && record[name])),

@@ -94,7 +94,7 @@ export class TableRow<Name extends string = string> {
     if (typed.trim() === "") return null;
     if (Object.hasOwn(aliasesByWord, typed)) return typed as Word;
     const words = Object.keys(aliasesByWord) as Word[];
-    const found = findSpelling(typed, words.concat(...Object.values<Word[]>(aliasesByWord as Record<Word, Word[]>)));
+    const found = findSpelling(typed, [...words, ...words.flatMap((word) => aliasesByWord[word])]);
     const word = words.find((word) => word === found || aliasesByWord[word].includes(found as string));
     return word ?? this.#refuse(name, `is not one of ${words.join(", ")}`);
   }

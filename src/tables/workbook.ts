@@ -48,10 +48,10 @@ async function openSheets(path: string): Promise<{ sheet: string; data: unknown[
     for (const [name, part] of Object.entries(parts)) {
       const xml = Buffer.from(part.buffer, part.byteOffset, part.length).toString();
       // The reader fills the rectangle out to the furthest cell, and is slow on a long text, so both are measured first.
-      const { rows, columns, longest } = measure(xml);
+      const { rows, filledRows, columns, longest } = measure(xml);
       checkLimit("tag", longest, { path });
       const place = { path: `${path}, which reaches row ${rows} and column ${columns}` };
-      cells += rows * Math.max(columns, ROW_COST);
+      cells += Math.max(filledRows * columns, rows * ROW_COST);
       checkLimit("rows", rows, place);
       checkLimit("cells", cells, place);
       // The reader would give a formula with no result as an empty cell. As text, it is refused if it is wanted.
@@ -68,20 +68,21 @@ async function openSheets(path: string): Promise<{ sheet: string; data: unknown[
   }
 }
 
-function measure(xml: string): { rows: number; columns: number; longest: number } {
-  let [rows, columns, longest] = [0, 0, 0];
+function measure(xml: string): Record<"rows" | "filledRows" | "columns" | "longest", number> {
+  let [rows, filledRows, columns, longest] = [0, 0, 0, 0];
   for (const [piece] of xml.matchAll(/<?[^<]+/g)) {
     longest = Math.max(longest, piece.length);
     const [, name, letters = "", row = ""] = ROW_OR_CELL.exec(piece) ?? [];
     if (!name) continue;
     rows = Math.max(rows + Number(name === "row"), Number(row) || 0);
     // A cell that has only a style is not filled in.
-    if (piece.trimEnd().endsWith("/>")) continue;
+    if (name === "row" || piece.trimEnd().endsWith("/>")) continue;
+    filledRows = rows;
     let column = 0;
     for (const letter of letters) column = column * 26 + letter.charCodeAt(0) - 64;
     columns = Math.max(columns, column);
   }
-  return { rows, columns, longest };
+  return { rows, filledRows, columns, longest };
 }
 
 function names(sheets: readonly { sheet: string }[]): string {

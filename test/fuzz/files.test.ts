@@ -57,3 +57,9 @@ test.each([
   });
   await fc.assert(property, runs(100));
 });
+
+test("a Parquet file that has lost a byte is refused at once", async () => {
+  const bytes = readFileSync("test/fixtures/tutorbench.parquet");
+  const path = scratchFile("tasks.parquet", Buffer.concat([bytes.subarray(0, 4034), bytes.subarray(4035)]));
+  await expect(readTasks(path)).rejects.toThrow("a page's header is damaged");
+});

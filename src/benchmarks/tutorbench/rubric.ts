@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { simplify } from "../../tables/columns.js";
+import { findSpelling } from "../../tables/columns.js";
 import { InputError, type Place } from "../../tables/input-error.js";
 import type { TableRow } from "../../tables/table-row.js";
 import { describeIssues } from "../../tables/validate.js";
-import { SEVERITIES, type Severity } from "./score.js";
+import { SEVERITIES } from "./score.js";
 import type { ReadTag } from "./tags.js";
 import type { Criterion } from "./task.js";
 
@@ -20,11 +20,6 @@ export const RUBRIC_COLUMNS = {
 
 type RubricRow = Pick<TableRow<keyof typeof RUBRIC_COLUMNS>, "cells" | "place" | "json">;
 type Entry = Omit<RubricRow["cells"], "rubrics"> & { place: Place };
-
-const SEVERITY_BY_SPELLING = new Map<string, Severity>([
-  ...SEVERITIES.map((severity) => [simplify(severity), severity] as const),
-  ["noncritical", "not_critical"],
-]);
 
 const tag = z
   .string()
@@ -47,7 +42,7 @@ const releaseRubric = z.array(
 export function readRubric(rows: readonly RubricRow[], readTag: ReadTag): Criterion[] {
   const criteria = rows.flatMap(entriesOf).flatMap((entry, index): Criterion | [] => {
     const position = index + 1;
-    const severity = SEVERITY_BY_SPELLING.get(simplify(entry.severity));
+    const severity = findSpelling(entry.severity.replace(/^non/i, "not"), SEVERITIES);
     if (!severity) {
       const fault = entry.severity ? `the unknown severity ${JSON.stringify(entry.severity)}` : "no severity";
       throw new InputError(`criterion ${position} has ${fault}; use ${SEVERITIES.join(", ")}`, entry.place);

@@ -4,7 +4,7 @@ import { lessonOf, type Moment, readMoments } from "../items.js";
 const RELEASE_SET = "balanced_520";
 
 /** The release's files name a moment both with its set and without. */
-export const withoutSet = (id: string): string => id.slice(id.indexOf(":") + 1);
+const withoutSet = (id: string): string => id.slice(id.indexOf(":") + 1);
 
 /** The moments that results are about: those of `--data`, or else stand-ins made of what the results say. */
 export class Catalogue {
