@@ -1,8 +1,25 @@
 import { appendFileSync, closeSync, existsSync, ftruncateSync, openSync, readSync, truncateSync } from "node:fs";
+import { basename } from "node:path";
 import { explainFileError, InputError } from "../tables/input-error.js";
 import { type JsonLine, readJsonLines } from "../tables/json-lines.js";
+import { type Fields, ROLES, RUN_FILES } from "./format.js";
 
 export type Span = Pick<JsonLine, "offset" | "length">;
+
+const isText = (value: unknown): boolean => typeof value === "string";
+const isRecord = (value: unknown): boolean => typeof value === "object" && value !== null;
+
+/** What every reader of these files relies on. */
+const SHAPES: Record<string, [string, (value: unknown) => boolean][]> = {
+  [RUN_FILES.calls]: Object.entries({
+    role: (role: unknown) => ROLES.some((known) => known === role),
+    model: isText,
+    seconds: Number.isFinite,
+  }),
+  // A benchmark in JavaScript may have given a number.
+  [RUN_FILES.items]: Object.entries({ cluster: (cluster: unknown) => cluster !== undefined }),
+  [RUN_FILES.results]: Object.entries({ tutor: isText, condition: isRecord, scorers: Array.isArray, fields: isRecord }),
+};
 
 /** The whole lines of one of a run's files. Each must have the text property `required`. */
 export async function* readLog<Entry>(
@@ -10,9 +27,11 @@ export async function* readLog<Entry>(
   required: keyof Entry & string,
 ): AsyncGenerator<JsonLine & { value: Entry }> {
   if (!existsSync(path)) return;
+  const shape = [[required, isText] as const, ...(SHAPES[basename(path)] ?? [])];
   for await (const record of readJsonLines(path, { skipUnfinished: true })) {
-    if (typeof (record.value as Entry | null)?.[required] !== "string") {
-      throw new InputError(`the record has no "${required}"; the file was edited or damaged`, {
+    const [lacking] = shape.find(([name, fits]) => !fits((record.value as Fields | null)?.[name])) ?? [];
+    if (lacking) {
+      throw new InputError(`the record has no "${lacking}"; the file was edited or damaged`, {
         path,
         line: record.line,
       });

@@ -8,6 +8,8 @@ import { runMoments } from "../sharing/runs.js";
 import { damage, runs, unlessRefused } from "./support.js";
 
 test.each([
+  ["calls.jsonl", "usage", usage],
+  ["results.jsonl", "loadRun", loadRun],
   ["items.jsonl", "loadRun", loadRun],
   ["manifest.json", "loadRun", loadRun],
   ["manifest.json", "usage", usage],
