@@ -2,7 +2,7 @@ import { runWorker, type WorkerOptions } from "../runs/queue/worker.js";
 import { progressDisplay } from "./progress.js";
 
 export async function workerCommand(options: WorkerOptions): Promise<void> {
-  const { onDownload, onNotice } = progressDisplay();
+  const { onDownload, onNotice, stop } = progressDisplay();
   const interrupt = new AbortController();
   const onSignal = (): void => {
     if (interrupt.signal.aborted) process.exit(130);
@@ -10,5 +10,5 @@ export async function workerCommand(options: WorkerOptions): Promise<void> {
     interrupt.abort();
   };
   process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
-  await runWorker({ ...options, onDownload, onNotice, signal: interrupt.signal });
+  await runWorker({ ...options, onDownload, onNotice, signal: interrupt.signal }).finally(stop);
 }
