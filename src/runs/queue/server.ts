@@ -4,6 +4,7 @@ import { InputError } from "../../tables/input-error.js";
 
 /** Change the number with the shape of a job, so that unlike releases never share one. */
 const PREFIX = "tutorlab-1";
+const FIRST_ANSWER_MS = 5000;
 const RECONNECT_MS = 1000;
 const NOTICE_INTERVAL_MS = 60_000;
 
@@ -19,8 +20,13 @@ export async function reachServer(url: string, onNotice?: (message: string) => v
   if (!URL.canParse(url) || !/^rediss?:$/.test(new URL(url).protocol)) {
     throw new InputError("--queue takes a URL such as redis://localhost:6379, or rediss:// for TLS");
   }
-  const { host } = new URL(url);
-  const client = new Redis(url, { lazyConnect: true, retryStrategy: () => null });
+  const { host, username, password } = new URL(url);
+  try {
+    decodeURIComponent(`${username}:${password}`);
+  } catch {
+    throw new InputError("--queue has a % in its name or password; write it as %25");
+  }
+  const client = new Redis(url, { lazyConnect: true, retryStrategy: () => null, commandTimeout: FIRST_ANSWER_MS });
   let fault: Error | undefined;
   client.on("error", (error) => {
     fault ??= error;
@@ -28,9 +34,10 @@ export async function reachServer(url: string, onNotice?: (message: string) => v
   try {
     await client.connect();
     await client.ping();
-    client.disconnect();
   } catch (error) {
     throw new InputError(`the queue server at ${host} cannot be used (${describe(fault ?? (error as Error))})`);
+  } finally {
+    client.disconnect();
   }
   let noticed = -Infinity;
   return {
