@@ -81,5 +81,7 @@ export type Model = {
   check(options: CheckOptions): Promise<string | undefined>;
   /** Throws a `CallError` when this call fails, or a `ModelError` when every call would. */
   complete(request: ModelRequest, signal: AbortSignal): Promise<Reply>;
+  /** For a model behind a queue: whether an earlier sitting's call is still there, so that asking costs no more. */
+  holds?(request: ModelRequest, signal: AbortSignal): Promise<boolean>;
   close?(): Promise<void>;
 };

@@ -30,6 +30,7 @@ export type Terms = {
 export function cappedCompletion({ role, spec, model }: Player, terms: Terms): Model["complete"] {
   const { purse, price, batch, onNotice } = terms;
   const { ledger } = purse;
+  const keptBy = batch ? "batch" : model.holds && "queue";
   let { longest } = terms;
   /** The most by which a bill has passed its worst case, as when a server ignores the limit. */
   let excess = 0;
@@ -67,8 +68,8 @@ export function cappedCompletion({ role, spec, model }: Player, terms: Terms): M
     const ceiling = own ?? price.maxOutputTokens ?? HIGHEST_LIMIT;
     const inputTokens = await mostInputTokens(request, price);
     const rates = dearestRates(price, inputTokens, batch);
-    const reservation = await purse.reserve({
-      ...{ id, batch: batch || undefined, perToken: rates.output },
+    const claim: Claim = {
+      ...{ id, keptBy, perToken: rates.output },
       // Read when the call's turn comes, by when more replies have been seen.
       get fixed(): number {
         return inputTokens * rates.input + excess;
@@ -76,11 +77,14 @@ export function cappedCompletion({ role, spec, model }: Player, terms: Terms): M
       get limits(): Claim["limits"] {
         return limitsFor(id, own, ceiling);
       },
-    });
+    };
+    // Under the old name, a batch would hand back the same cut reply.
+    const name = ledger.cutAt.has(id) ? `${id}-${ledger.cutAt.get(id)}` : id;
+    // A queue that has lost a call may have had it billed, so only one that it holds counts once.
+    const isKept = ledger.open.has(id) && (batch || (await model.holds?.({ ...request, id: name }, signal)));
+    const reservation = (isKept && purse.resume(id, keptBy)) || (await purse.reserve(claim));
     const { maxTokens } = reservation;
     try {
-      // Under the old name, a batch would hand back the same cut reply.
-      const name = ledger.cutAt.has(id) ? `${id}-${ledger.cutAt.get(id)}` : id;
       const reply = await model.complete({ ...request, id: name, maxTokens }, signal).catch((error) => {
         throw failed(error, reservation, maxTokens < ceiling);
       });

@@ -9,7 +9,14 @@ export const LEDGER_FILE = "spending.jsonl";
 /** A sitting began when the journal had this many calls. With a cap, its attempts follow; without, only the journal has them. */
 type Start = { event: "start"; calls: number; cap: number | null };
 /** The most that an attempt can cost. It counts in full until it is settled. */
-export type Reservation = { event: "reserve"; id: string; cost: number; maxTokens: number; batch?: true };
+export type Reservation = {
+  event: "reserve";
+  id: string;
+  cost: number;
+  maxTokens: number;
+  /** Where the call outlives the sitting that sent it. */
+  keptBy?: "batch" | "queue";
+};
 export type Settlement = {
   event: "settle";
   id: string;

@@ -4,11 +4,11 @@ import type { Ledger, Reservation } from "./ledger.js";
 
 /** Beyond its plain needs, one call may hold this share of the money that is free. */
 const SHARE = 1 / 8;
-/** How long a restart is given to reach the calls of batches that were already submitted. */
+/** How long a restart is given to reach the calls that a batch or a queue still has. */
 const PICK_UP_MS = 5000;
 
 /** What one attempt needs. Its worst case is `fixed` dollars, and `perToken` for each token of its limit. */
-export type Claim = Pick<Reservation, "id" | "batch"> & {
+export type Claim = Pick<Reservation, "id" | "keptBy"> & {
   fixed: number;
   perToken: number;
   /** The limit that it would like, the one worth waiting for, and the lowest that is worth sending. */
@@ -24,7 +24,7 @@ export class Purse {
   private inFlight = 0;
   private halted?: { reason: unknown };
   private patience?: NodeJS.Timeout;
-  /** Reservations for batch calls of earlier sittings, whose replies can still be fetched. */
+  /** Reservations of earlier sittings whose replies may still be fetched. */
   private readonly submitted: Map<string, Reservation>;
 
   /** `earlier` is what the run has spent outside the ledger. */
@@ -33,18 +33,22 @@ export class Purse {
     readonly cap: number,
     private readonly earlier: number,
   ) {
-    this.submitted = new Map([...ledger.open].filter(([, reservation]) => reservation.batch));
+    this.submitted = new Map([...ledger.open].filter(([, reservation]) => reservation.keptBy));
+  }
+
+  /** The earlier reservation of a call that is picked up again, which needs a `release` like any other. */
+  resume(id: string, keptBy: Reservation["keptBy"]): Reservation | undefined {
+    const paidFor = this.submitted.get(id);
+    if (this.halted || !paidFor || paidFor.keptBy !== keptBy) return undefined;
+    this.submitted.delete(id);
+    this.inFlight++;
+    return paidFor;
   }
 
   /** Waits until the claim fits. Throws an `InputError` once it never can. Each reservation needs a `release`. */
   reserve(claim: Claim): Promise<Reservation> {
     if (this.halted) return Promise.reject(this.halted.reason);
-    const paidFor = claim.batch && this.submitted.get(claim.id);
-    if (paidFor) {
-      this.submitted.delete(claim.id);
-      this.inFlight++;
-      return Promise.resolve(paidFor);
-    }
+    this.submitted.delete(claim.id);
     return new Promise((resolve, reject) => {
       this.waiting.push({ claim, resolve, reject });
       this.serve();
@@ -92,14 +96,14 @@ export class Purse {
     return this.earlier + this.ledger.committed;
   }
 
-  private fit({ id, batch, fixed, perToken, limits: { roomy, plain, least } }: Claim): Reservation | undefined {
+  private fit({ id, keptBy, fixed, perToken, limits: { roomy, plain, least } }: Claim): Reservation | undefined {
     const free = this.cap - this.spent;
     const tokensFor = (dollars: number): number =>
       dollars < fixed ? 0 : Math.floor((dollars - fixed) / perToken) || 0;
     const wanted = Math.max(plain, Math.min(roomy, tokensFor(free * SHARE)));
     const maxTokens = Math.min(wanted, tokensFor(free));
     if (maxTokens < (this.inFlight > 0 ? wanted : least)) return undefined;
-    return { event: "reserve", id, cost: fixed + maxTokens * perToken, maxTokens, batch };
+    return { event: "reserve", id, cost: fixed + maxTokens * perToken, maxTokens, keptBy };
   }
 
   private exhausted({ fixed, perToken, limits }: Claim): InputError {

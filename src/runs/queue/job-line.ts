@@ -12,6 +12,18 @@ const failure = (message: string, unbilled: boolean = false): JobResult => ({
   failure: { reason: "unavailable", message, unbilled },
 });
 
+/** A command waits for as long as the server is down, and a stopped run must not. */
+function unlessAborted<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const giveUp = (): void => reject(signal.reason);
+    signal.addEventListener("abort", giveUp);
+    work()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener("abort", giveUp));
+  });
+}
+
 /** The jobs that a run has sent to one queue. Each ends once, however often it ran and whatever the server forgot. */
 export class JobLine {
   private readonly queue: Queue<JobData, JobResult>;
@@ -37,15 +49,15 @@ export class JobLine {
   }
 
   /** Adds a job, unless the server still has it from an earlier sitting, and gives its result. */
-  async submit(id: string, data: JobData, signal: AbortSignal): Promise<JobResult> {
-    signal.throwIfAborted();
-    const result = new Promise<JobResult>((resolve, reject) => {
-      const giveUp = (): void => reject(signal.reason);
-      signal.addEventListener("abort", giveUp);
+  submit(id: string, data: JobData, signal: AbortSignal): Promise<JobResult> {
+    return unlessAborted(signal, () => this.enqueue(id, data));
+  }
+
+  private enqueue(id: string, data: JobData): Promise<JobResult> {
+    return new Promise<JobResult>((resolve) => {
       const job = {
         isAdded: false,
         end: (result: JobResult): void => {
-          signal.removeEventListener("abort", giveUp);
           this.awaited.delete(id);
           resolve(result);
         },
@@ -59,7 +71,11 @@ export class JobLine {
       };
       add().catch((error) => job.end(failure(`the queue server refused the call (${error.message})`)));
     });
-    return result;
+  }
+
+  /** Whether the server has this job, in any state. */
+  has(id: string, signal: AbortSignal): Promise<boolean> {
+    return unlessAborted(signal, () => this.queue.getJobState(id).then((state) => state !== "unknown"));
   }
 
   /** Takes back the jobs that no worker has begun, so that a stopped run is not billed for them. */

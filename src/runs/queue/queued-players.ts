@@ -47,10 +47,12 @@ function queuedModel(spec: LabelledSpec, { server, run, workerCommand, onNotice,
   let line: JobLine | undefined;
   let weights: string | undefined;
   const withdraw = (): unknown => line?.withdraw();
+  const openLine = (): JobLine => (line ??= new JobLine(route, server));
+  const jobIdOf = (request?: ModelRequest): string =>
+    `${run}-${request ? `${request.id}-${request.seed}` : randomUUID()}`;
 
-  async function submit(id: string, request: ModelRequest | undefined, signal: AbortSignal): Promise<JobResult> {
-    line ??= new JobLine(route, server);
-    const result = await line.submit(`${run}-${id}`, { settings, request: request && toWire(request) }, signal);
+  async function submit(request: ModelRequest | undefined, signal: AbortSignal): Promise<JobResult> {
+    const result = await openLine().submit(jobIdOf(request), { settings, request: request && toWire(request) }, signal);
     if (result.fatal) throw new ModelError(spec.label, result.fatal);
     return result;
   }
@@ -66,7 +68,7 @@ function queuedModel(spec: LabelledSpec, { server, run, workerCommand, onNotice,
       );
       try {
         let result: JobResult;
-        do result = await submit(randomUUID(), undefined, signal);
+        do result = await submit(undefined, signal);
         while (result.failure && (await sleep(FIRST_NOTICE_MS, true, { signal })));
         Object.assign(imageLimits, result.imageLimits);
         weights = result.weights;
@@ -76,7 +78,7 @@ function queuedModel(spec: LabelledSpec, { server, run, workerCommand, onNotice,
       }
     },
     async complete(request, signal): Promise<Reply> {
-      const result = await submit(`${request.id}-${request.seed}`, request, signal);
+      const result = await submit(request, signal);
       if (result.failure) {
         const { reason, message, unbilled } = result.failure;
         throw new CallError(reason, message, { unbilled });
@@ -84,6 +86,7 @@ function queuedModel(spec: LabelledSpec, { server, run, workerCommand, onNotice,
       if (result.weights !== weights) throw new ModelError(spec.label, "the workers do not all have the same weights");
       return result.reply as Reply;
     },
+    holds: (request, signal) => openLine().has(jobIdOf(request), signal),
     async close(): Promise<void> {
       stop?.removeEventListener("abort", withdraw);
       await line?.close();
