@@ -4,7 +4,6 @@ import { InputError } from "../tables/input-error.js";
 import { hasOpenBatches, inBatches } from "./batch/index.js";
 import type { Member, Player } from "./cast.js";
 import type { Controls } from "./controls.js";
-import { withinBudget } from "./cost/budget.js";
 import type { RunFolder } from "./folder.js";
 
 /** Gives each member its model, here or at the workers. Throws a `ModelError` for a bad setting or an absent key. */
@@ -22,12 +21,11 @@ export async function connect(cast: readonly Member[], out: string, controls: Co
   return [...players, ...(await queuedPlayers(remote, out, { ...controls, queue }))];
 }
 
-/** Adds the parts that keep a log in the run's folder: batches, and around them the spending cap. */
-export async function keepAccounts(players: Player[], folder: RunFolder, controls: Controls): Promise<Player[]> {
+/** The players, answering through batches if those are asked for or the run has some open. */
+export async function routeToBatches(players: Player[], folder: RunFolder, controls: Controls): Promise<Player[]> {
   // Calls that wait in a batch are paid for, and must be picked up even if --batch is left out.
   const resumesBatches = !controls.batch && (await hasOpenBatches(folder.path));
   if (resumesBatches && controls.queue) throw new InputError("this run has batches open; finish it without --queue");
   if (resumesBatches) controls.onNotice?.("This run has batches open, so it goes on as with --batch.");
-  const routed = controls.batch || resumesBatches ? await inBatches(players, folder, controls) : players;
-  return withinBudget(routed, folder, controls);
+  return controls.batch || resumesBatches ? inBatches(players, folder, controls) : players;
 }

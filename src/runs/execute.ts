@@ -1,9 +1,11 @@
+import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { ModelError } from "../models/errors.js";
 import type { Benchmark, Prepared } from "./benchmark.js";
 import { checkCast, type Member } from "./cast.js";
-import { connect, keepAccounts } from "./connect.js";
+import { connect, routeToBatches } from "./connect.js";
 import type { Controls } from "./controls.js";
+import { withinBudget } from "./cost/budget.js";
 import { extendManifest, withoutModel } from "./extend.js";
 import { RunFolder } from "./folder.js";
 import type { Manifest, StoredItem } from "./format.js";
@@ -37,7 +39,12 @@ export async function execute(job: Job, controls: Controls): Promise<Run> {
 }
 
 /** Plays whatever episodes of a job the folder lacks. A finished job needs no key, and loads no provider. */
-export async function perform(job: Job, controls: Controls): Promise<void> {
+export async function perform(job: Job, given: Controls): Promise<void> {
+  // One signal tells batches, workers and the cap of a fault as well as of the user's stop.
+  const fault = new AbortController();
+  const signal = AbortSignal.any(given.signal ? [given.signal, fault.signal] : [fault.signal]);
+  setMaxListeners(0, signal);
+  const controls = { ...given, signal };
   // An absent key must not leave a new folder behind.
   const connected = existsSync(job.out) ? undefined : await connect(job.cast, job.out, controls);
   await RunFolder.write(job.out, job.wanted, async (folder) => {
@@ -46,16 +53,17 @@ export async function perform(job: Job, controls: Controls): Promise<void> {
     try {
       const isOpen = hasOpenEpisode(job, manifest, folder);
       if (isOpen) {
-        const { signal = new AbortController().signal, onDownload } = controls;
         players = connected ?? (await connect(job.cast, job.out, controls));
-        players = await keepAccounts(players, folder, controls);
-        await checkCast(players, manifest.models, { signal, onDownload });
+        // One step at a time, so that whatever has been opened is closed if the next fails.
+        players = await routeToBatches(players, folder, controls);
+        players = await withinBudget(players, folder, controls);
+        await checkCast(players, manifest.models, { signal, onDownload: controls.onDownload });
       }
       await folder.images.add(job.items);
       folder.save(manifest, job.items);
       await job.prepare?.(folder);
       if (!isOpen && !job.prepared) return;
-      const sitting = { job, manifest, folder, players };
+      const sitting = { job, manifest, folder, players, stop: signal, fault };
       await sit(sitting, controls).catch((error) => {
         if (error instanceof ModelError) dropIfUnused(error.label, sitting);
         throw error;

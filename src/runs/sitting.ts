@@ -19,15 +19,22 @@ const GRACE_MS = 10_000;
 /** For the last stage. Batch APIs, with their many lanes, get more: each lot is a round of hours. */
 const ROWS_AT_ONCE = 2000;
 
-export type Sitting = { job: Job; manifest: Manifest; folder: RunFolder; players: Player[] };
+export type Sitting = {
+  job: Job;
+  manifest: Manifest;
+  folder: RunFolder;
+  players: Player[];
+  /** Aborts when the user stops the run, or when `fault` does. */
+  stop: AbortSignal;
+  fault: AbortController;
+};
 
 /** Takes a job's open episodes through the benchmark's three stages. The first fault stops it, and is thrown. */
-export async function sit({ job, manifest, folder, players }: Sitting, controls: Controls): Promise<void> {
+export async function sit({ job, manifest, folder, players, stop, fault }: Sitting, controls: Controls): Promise<void> {
   const { benchmark, recorded, policies } = job;
-  const { concurrency, signal, onProgress } = controls;
-  const [fault, abandon] = [new AbortController(), new AbortController()];
-  const stop = AbortSignal.any(signal ? [signal, fault.signal] : [fault.signal]);
-  setMaxListeners(0, stop, abandon.signal);
+  const { concurrency, maxCost, onProgress } = controls;
+  const abandon = new AbortController();
+  setMaxListeners(0, abandon.signal);
   stop.addEventListener("abort", () => setTimeout(() => abandon.abort(), GRACE_MS).unref());
   const orStop = (work: Promise<void>): Promise<void> => work.catch((error) => fault.abort(error));
 
@@ -75,7 +82,8 @@ export async function sit({ job, manifest, folder, players }: Sitting, controls:
   await playInWaves(unplayed(), (episode, own) => orStop(play(episode, own)), {
     count: progress.episodes,
     lanes,
-    overtakesJudges: !isSerial,
+    // Tutors that ran ahead would spend a cap on replies that no judge gets to score.
+    overtakesJudges: !isSerial && maxCost === undefined,
     caller,
     stop,
   });

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
@@ -7,8 +8,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { loadRun, run, runWorker, usage } from "../../src/index.js";
 import { quiz } from "../runs/quiz.js";
 import { tutorlab } from "../support/cli.js";
+import { startHubMirror } from "../support/hub-mirror.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
-import { scratchFolder } from "../support/scratch-folder.js";
+import { scratchFile, scratchFolder } from "../support/scratch-folder.js";
 import { startValkey } from "../support/valkey.js";
 
 const PASSWORD = "open-sesame";
@@ -182,10 +184,60 @@ test("a wrong address, password or setting is named at once, and no password is 
   const start = (queue) => run(quiz(), { out, tutor: "openai:any", queue }).catch(String);
   expect(await start("localhost:6379")).toMatch(/--queue takes a URL/);
   expect(await start(server.queue.replace(PASSWORD, "guess"))).toMatch(/^(?!.*guess).*cannot be used \(WRONGPASS/);
+  expect(await start(server.queue.replace(PASSWORD, "100%sure"))).toMatch(/^(?!.*sure).*write it as %25/);
+  const silent = createServer().listen(0, "127.0.0.1");
+  await once(silent, "listening");
+  onTestFinished(() => void silent.close());
+  expect(await start(`redis://127.0.0.1:${silent.address().port}`)).toMatch(/cannot be used \(.*timed out/);
   await expect(runWorker({ queue: server.queue, model: "openai:any,temperature=1" })).rejects.toThrow(
     /the run's to set/,
   );
   await server.kill();
   expect(await start(server.queue)).toMatch(/^(?!.*sesame).*cannot be used \(connect ECONNREFUSED/);
   expect(existsSync(out)).toBe(false);
+});
+
+test("a killed run's queued calls count once against its cap, unless the server has lost them", async () => {
+  for (const isLost of [false, true]) {
+    const server = await valkey();
+    const gate = new AbortController();
+    const opened = once(gate.signal, "abort").then(() => undefined);
+    const endpoint = await mockEndpoint({ respond: () => opened });
+    worker({ queue: server.queue, model: endpoint.model("any"), concurrency: 64 });
+    // A reply of 10 tokens costs a cent, and its worst case a dollar.
+    const prices = scratchFile("prices.json", JSON.stringify({ any: { input: 0, output: 1000 } }));
+    const study = ["run", "moments", "--limit", 4, "--tutor", "openai:any,maxTokens=1000", "--out", scratchFolder()];
+    const start = () => command([...study, "--queue", server.queue, "--prices", prices, "--max-cost", 3]);
+    const first = start();
+    await until(() => endpoint.requests.length === 3);
+    first.child.kill("SIGKILL");
+    await first;
+    gate.abort();
+    if (isLost) await server.kill().then(server.start);
+    const { code, stderr } = await start();
+    if (isLost) expect([stderr, endpoint.requests.length]).toEqual([expect.stringMatching(/\$3.00 of \$3.00/), 3]);
+    else expect([code, await usage(study.at(-1))], stderr).toMatchObject([0, { unseenCost: 0 }]);
+  }
+});
+
+test("a fault in the run takes back the calls that no worker has begun", async () => {
+  const { queue } = await valkey();
+  const endpoint = await mockEndpoint({ delayMs: 50 });
+  worker({ queue, model: endpoint.model("any"), concurrency: 2 });
+  const sound = quiz(100);
+  const protocol = (item, episode) => sound.protocol(item, episode).then(() => Promise.reject(new Error("a bug")));
+  const judge = { label: "judge", reply: () => '{"verdict": "pass"}' };
+  const running = run({ ...sound, protocol }, { out: scratchFolder(), tutor: "openai:any", judge, queue });
+  await expect(running).rejects.toThrow("a bug");
+  expect(endpoint.requests.length).toBeLessThan(30);
+});
+
+test("a worker whose download fails exits", async () => {
+  const { queue } = await valkey();
+  const files = { "model.gguf": "x".repeat(5000) };
+  const mirror = await startHubMirror({ "models/owner/name": { commit: "a".repeat(40), files } });
+  const corrupt = (response) => response.end("y".repeat(5000));
+  mirror.faults.push(corrupt, corrupt);
+  const serving = command(["worker", "--queue", queue, "--model", "local:owner/name"]);
+  expect(await Promise.race([serving, sleep(15_000, "still running", { ref: false })])).toMatchObject({ code: 1 });
 });
