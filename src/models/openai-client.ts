@@ -2,7 +2,7 @@ import OpenAI from "openai";
 import { type Endpoint, foundNoServer, ownHeadersOnly } from "./endpoint.js";
 import type { ProviderSpec } from "./spec.js";
 import { MAX_TIMEOUT_SECONDS } from "./timeout.js";
-import { post } from "./transport.js";
+import { leanFetch, post } from "./transport.js";
 
 export type ErrorBody = { code?: unknown; type?: unknown; message?: unknown; details?: unknown; metadata?: unknown };
 
@@ -15,7 +15,6 @@ class Client extends OpenAI {
     const reply = await post(url, { headers, body: JSON.stringify(body), signal }).catch((cause) => {
       throw new OpenAI.APIConnectionError({ cause });
     });
-    if (!reply) return this.post(path, { body, signal });
     if (reply.status < 300) return parseIfJson(reply.text) as Result;
     const error = parseIfJson(reply.text);
     throw this.makeStatusError(
@@ -50,6 +49,7 @@ export function openAiClient({ url, key = "none" }: Endpoint, { model, baseUrl }
     apiKey: key,
     timeout: MAX_TIMEOUT_SECONDS * 1000,
     maxRetries: 0,
+    fetch: leanFetch,
     logLevel: "off",
     ...((foreign || baseUrl) && { organization: null, project: null }),
     ...(foreign && { defaultHeaders: ownHeadersOnly("OPENAI_CUSTOM_HEADERS", key) }),
