@@ -6,10 +6,14 @@ import type { Member, Player } from "./cast.js";
 import type { Controls } from "./controls.js";
 import type { RunFolder } from "./folder.js";
 
+export function refuseBatchWithQueue({ batch, queue }: Controls): void {
+  if (queue && batch) throw new InputError("use either --batch or --queue: a batch needs no workers");
+}
+
 /** Gives each member its model, here or at the workers. Throws a `ModelError` for a bad setting or an absent key. */
 export async function connect(cast: readonly Member[], out: string, controls: Controls): Promise<Player[]> {
-  const { queue, batch, timeout } = controls;
-  if (queue && batch) throw new InputError("use either --batch or --queue: a batch needs no workers");
+  const { queue, timeout } = controls;
+  refuseBatchWithQueue(controls);
   // A function can only be called here.
   const remote = cast.flatMap(({ role, spec }) => (queue && "model" in spec ? [{ role, spec }] : []));
   const players: Player[] = [];

@@ -2,6 +2,7 @@ import { Missing } from "../ask.js";
 import { type Backing, createAsk, createAskEach } from "../asker.js";
 import type { Episode } from "../benchmark.js";
 import type { Call } from "../caller.js";
+import { refuseBatchWithQueue } from "../connect.js";
 import type { Controls } from "../controls.js";
 import type { Job } from "../execute.js";
 import { extendManifest } from "../extend.js";
@@ -48,6 +49,7 @@ export type DryRun = Forecast & {
 
 /** What the rest of a job would use. It calls no model and writes nothing. */
 export async function forecast(job: Job, controls: Controls, habits: Habits = {}): Promise<DryRun> {
+  refuseBatchWithQueue(controls);
   const book = await PriceBook.open(job.out, controls.prices);
   const [held, measured] = [await readBindingManifest(job.out), await measureReplies(job.out)];
   const manifest = held
