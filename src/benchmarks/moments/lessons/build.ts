@@ -34,7 +34,7 @@ const DROP_REASONS = {
 export type Dropped = { reason: keyof typeof DROP_REASONS; lesson: string; place: string };
 
 export type BuildOptions = {
-  /** Teachers' labels. Default: a release folder's ground truth, else none. */
+  /** Teachers' labels. Default: the lessons' workbook if `labelsSheet` is given, a release's ground truth, or none. */
   labels?: string;
   /** The `.jsonl` file to write. Default: write nothing. */
   out?: string;
@@ -62,7 +62,8 @@ type Outcome = MomentRecord | Dropped;
 export async function buildMoments(source: string, options: BuildOptions = {}): Promise<BuiltMoments> {
   const path = await locateData(source);
   const { lessons, repeats } = distinct(await readLessons(path, options.sheet));
-  const labelPaths = options.labels === undefined ? partsOf(path, "ground_truth") : [options.labels];
+  const labelsPath = options.labels ?? (options.labelsSheet === undefined ? undefined : path);
+  const labelPaths = labelsPath === undefined ? partsOf(path, "ground_truth") : [labelsPath];
   const labels = (await Promise.all(labelPaths.map((file) => readLabels(file, options.labelsSheet)))).flat();
   const { outcomes, agreement } =
     labelPaths.length > 0 ? cutByVote(lessons, labels) : { outcomes: lessons.flatMap(cutUnlabelled), agreement: null };
