@@ -71,7 +71,9 @@ export async function* pairingsOf(
       // Scores from different judges are never subtracted: the difference could be the judges'.
       const heldFixed = ({ cell }: Side): string =>
         JSON.stringify([cell.about.judge, kind === "tutors" ? cell.condition : cell.about.tutor]);
-      for (const members of groupBy(sides, heldFixed).values()) {
+      const takesPart = ({ cell }: Side): boolean =>
+        kind === "tutors" || !benchmark?.modelFreeTutors?.[cell.about.tutor]?.ignoresConditions;
+      for (const members of groupBy(sides.filter(takesPart), heldFixed).values()) {
         for (const [position, a] of members.entries()) {
           for (const b of members.slice(0, position)) yield pairSides(kind, metric, a, b);
         }

@@ -84,8 +84,11 @@ export type Benchmark<Item extends { id: string } = { id: string }, Settings ext
   conditions?: Condition[];
   /** Ways of scoring an episode. All run unless the user picks some; more can be added to a run later. */
   scorers?: string[];
-  /** Tutors that the protocol plays without a model, each with the caution to print beside its estimates. */
-  modelFreeTutors?: Record<string, { warning?: string; simulated?: true }>;
+  /**
+   * Tutors that the protocol plays without a model, each with the caution to print beside its estimates. One that
+   * `ignoresConditions` has the same episodes in all of them, and is not compared with itself.
+   */
+  modelFreeTutors?: Record<string, { warning?: string; simulated?: true; ignoresConditions?: true }>;
   /** Policies that users can name. With this, even if empty, they can also pass their own. */
   policies?: Record<string, { play: Policy; needsModel?: true }>;
   /** A policy that decides as this row did, and throws `Missing` where it could not. `verify` replays people with it. */

@@ -29,6 +29,7 @@ export const moments: Benchmark<Moment, MomentSettings> = {
   scorers: ["published", "blind", "strategies"],
   modelFreeTutors: {
     [HUMAN]: {
+      ignoresConditions: true,
       warning:
         "The recorded tutor's next turns with the real student, scored by this run's judge. " +
         "The published human baseline is a different measure, taken from teachers' own annotations.",
