@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
-import { pathToFileURL } from "node:url";
 import { type Benchmark, defineBenchmark } from "../runs/benchmark.js";
 import type { Fields } from "../runs/format.js";
+import { importDefault } from "../runs/import-default.js";
 import { loadRun, type Run } from "../runs/load-run.js";
 import type { RunOptions } from "../runs/options.js";
 import { type RejudgeOptions, rejudgeRun } from "../runs/rejudge-run.js";
@@ -56,8 +55,7 @@ async function importBenchmark(path: string): Promise<Benchmark> {
   if (!/\.m?[jt]s$/.test(path)) {
     throw new InputError(`unknown benchmark "${path}". Use ${BENCHMARK_NAMES.join(", ")} or the path of a .js file`);
   }
-  if (!existsSync(path)) throw new InputError("no such file", { path });
-  const module = await import(pathToFileURL(path).href);
-  if (!module.default) throw new InputError("export the benchmark by default", { path });
-  return module.default;
+  const benchmark = await importDefault(path);
+  if (!benchmark) throw new InputError("export the benchmark by default", { path });
+  return benchmark as Benchmark;
 }

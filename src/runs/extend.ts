@@ -25,6 +25,9 @@ export function extendManifest(held: Manifest, wanted: Manifest, hasResults: Has
       const { weights, ownEndpoint: before, ...was } = models[role][label] ?? model;
       const { weights: _, ownEndpoint: after, ...is } = model;
       const binding = hasResults(role, label);
+      if (binding && was.fileHash !== is.fileHash) {
+        throw mixing(`the file of ${role} ${label} has changed`, ", or give the new version another label");
+      }
       if (binding) refuseChange(`${role} ${label}`, was, is, role === "student" ? "" : ", or add it with ,label=NAME");
       models[role] = { ...models[role], [label]: { ...model, ...(binding && weights && { weights }) } };
     }

@@ -62,6 +62,8 @@ export type Plan = {
 
 export type RecordedModel = ModelIdentity & {
   weights?: string;
+  /** For a tutor that a file exports: a hash of that file's text. */
+  fileHash?: string;
   /** For a tutor played by a policy: its name, or a hash of the function. `model` is "policy" if it asks none. */
   policy?: string;
   /** The column that names this tutor's independent unit, where that is not the item's cluster. */

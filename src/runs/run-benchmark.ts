@@ -126,7 +126,13 @@ async function castModels(
 ): Promise<{ cast: Member[]; tutors: Record<string, RecordedModel>; policies: Map<string, Policy> }> {
   const { roles = [], modelFreeTutors = {} } = benchmark;
   const specs = listOf(options.tutor);
-  if (!specs) throw new InputError('name a tutor with --tutor, such as "openai:gpt-5.5", or "local:" for no key');
+  if (!specs) {
+    const known = Object.keys(held?.models.tutor ?? {}).join(", ");
+    const hint = known
+      ? `since only those named play. This run has ${known}`
+      : 'such as "openai:gpt-5.5", or "local:" for no key';
+    throw new InputError(`name a tutor with --tutor, ${hint}`);
+  }
   const modelFree: Record<string, RecordedModel> = {};
   const named: Tutor[] = [];
   for (const spec of specs) {
@@ -158,7 +164,8 @@ async function castModels(
   const cast = [castRole("tutor", called), castRole("judge", judges), castRole("student", students)];
   const tutors = { ...identities(cast.flat(), "tutor"), ...modelFree };
   const policies = new Map<string, Policy>();
-  for (const { model, policy } of named) {
+  for (const { model, policy, fileHash } of named) {
+    if (model && fileHash) Object.assign(tutors[resolveSpec(model).label] as RecordedModel, { fileHash });
     if (!policy) continue;
     const { label, play, recorded } = policy;
     if (!model && label in tutors) throw new InputError(`tutor ${label} is named twice; give each its own label`);

@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
 import { parse } from "node:path";
-import { pathToFileURL } from "node:url";
 import { type FunctionSpec, type ModelSpec, type ProviderSpec, resolveSpec } from "../models/spec.js";
 import { InputError } from "../tables/input-error.js";
+import { readText } from "../tables/text-file.js";
 import type { Benchmark, Policy } from "./benchmark.js";
 import type { RecordedModel } from "./format.js";
 import { hashOf } from "./hash.js";
+import { importDefault } from "./import-default.js";
 
 /** A tutor that is a function, with or without a model to ask. */
 export type PolicySpec<Own extends Policy = Policy> = Partial<ProviderSpec & FunctionSpec> & {
@@ -20,6 +20,8 @@ export type TutorSpec = ModelSpec | PolicySpec;
 /** A tutor taken apart: the model to call, if any, and the policy that plays it, if any. */
 export type Tutor = {
   model?: ModelSpec;
+  /** Of the file that exports the model, so that a run can refuse one that was edited halfway. */
+  fileHash?: string;
   policy?: { label: string; play: Policy; recorded: Pick<RecordedModel, "policy" | "unit" | "simulated"> };
 };
 
@@ -31,6 +33,17 @@ const MODULE = /^(?![\w-]{2,}:).*\.m?[jt]s$/;
 
 /** Reads "never", "./mine.js", "openai:gpt-5.5,policy=patient" or a `PolicySpec`. Throws an `InputError` for a bad one. */
 export async function readTutor(spec: TutorSpec, { name: benchmark, policies }: Benchmark): Promise<Tutor> {
+  if (typeof spec === "string" && MODULE.test(spec)) {
+    const path = spec.trim();
+    const own = await importDefault(path);
+    // Where a benchmark has policies, a bare function is one.
+    const model = (typeof own === "function" && !policies ? { reply: own } : own) as FunctionSpec | undefined;
+    if (typeof model?.reply === "function") {
+      const fileHash = hashOf(await readText(path)).slice(0, 8);
+      return { model: { ...model, label: model.label ?? parse(path).name }, fileHash };
+    }
+    if (!policies) throw new InputError('export by default { source: "measured", reply }, or a function', { path });
+  }
   const { policy, unit, label, model, source } = split(spec, Object.keys(policies ?? {}));
   if (policy === undefined) return { model };
   if (!policies) throw new InputError(`${benchmark} has no policies; name a model as the tutor`);
@@ -81,8 +94,7 @@ async function importPolicy(path: string, policies: NonNullable<Benchmark["polic
   if (!MODULE.test(path)) {
     throw new InputError(`unknown policy "${path}". Use ${Object.keys(policies).join(", ")} or the path of a .js file`);
   }
-  if (!existsSync(path)) throw new InputError("no such file", { path });
-  const module = await import(pathToFileURL(path).href);
-  if (typeof module.default !== "function") throw new InputError("export the policy function by default", { path });
-  return module.default;
+  const policy = await importDefault(path);
+  if (typeof policy !== "function") throw new InputError("export the policy function by default", { path });
+  return policy as Policy;
 }
