@@ -111,6 +111,12 @@ function compareEstimates(given: readonly Estimate[], recomputed: readonly Estim
 }
 
 async function readEstimates(path: string): Promise<Estimate[]> {
+  if (/\.(csv|parquet|md|tex)$/i.test(path)) {
+    throw new InputError(
+      "only estimates exported as .jsonl can be checked; export this table again and compare the files",
+      { path },
+    );
+  }
   const estimates: Estimate[] = [];
   for await (const { value, line } of readJsonLines(path)) {
     const row = value as Estimate | null;

@@ -18,7 +18,9 @@ export function collectPair(text: string, earlier: Record<string, string> = {}):
 
 export function withIntervalOptions(command: Command): Command {
   return command
-    .option("--method <name>", "interval method: corrected (default), percentile, bca or wald")
+    .option("--method <name>", "interval method: corrected (default), percentile, bca or wald", (name) =>
+      name.toLowerCase(),
+    )
     .option("--level <fraction>", "interval coverage (default: 0.95)", toNumber)
     .option("--resamples <n>", "for methods that resample (default: 10000)", toNumber)
     .option("--seed <n>", "for methods that resample (default: 1)", toNumber);

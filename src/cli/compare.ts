@@ -3,7 +3,7 @@ import { type ItemsNeededOptions, itemsNeeded } from "../benchmarks/items-needed
 import { estimateTable } from "../figures/estimate-table.js";
 import type { Estimate } from "../stats/estimate.js";
 import { InputError } from "../tables/input-error.js";
-import { printEstimates, printJson, printTable } from "./print.js";
+import { printJson, printTable } from "./print.js";
 
 export async function compareCommand(
   folder: string,
@@ -12,7 +12,7 @@ export async function compareCommand(
   const estimates = requireContrasts(await compare(folder, { ...options, detail: all }), folder, options);
   if (json) return printJson(estimates);
   console.log('Differences: each row minus its "versus"\n');
-  printEstimates(estimates.filter(({ versus }) => versus !== undefined));
+  printDifferences(estimates.filter(({ versus }) => versus !== undefined));
   const ranks = estimates.filter(({ versus }) => versus === undefined);
   if (ranks.length === 0) return;
   console.log("\nRanks\n");
@@ -23,6 +23,24 @@ export async function powerCommand(folder: string, options: ItemsNeededOptions &
   const estimates = requireContrasts(await itemsNeeded(folder, options), folder, options);
   if (options.json) printJson(estimates);
   else printWholeNumbers(estimates);
+}
+
+function printDifferences(differences: Estimate[]): void {
+  const { columns, rows, notes } = estimateTable(differences);
+  const threshold = Number((1 - (differences[0]?.level ?? 0.95)).toPrecision(12));
+  const findings = differences.map(({ estimate, adjustedP = 1 }) =>
+    estimate && adjustedP < threshold ? (estimate > 0 ? "higher" : "lower") : "unclear",
+  );
+  const at = columns.indexOf("estimate");
+  printTable({
+    columns: columns.toSpliced(at, 0, "finding"),
+    rows: rows.map((cells, row) => cells.toSpliced(at, 0, findings[row] as string)),
+    notes: [
+      ...notes,
+      `"Higher" and "lower" have Holm p < ${threshold}. That holds for each metric alone, so choose yours before you look.`,
+      '"Unclear" does not mean equal: the interval shows what remains possible, and `power` how many items would tell.',
+    ],
+  });
 }
 
 function printWholeNumbers(estimates: Estimate[]): void {

@@ -20,6 +20,7 @@ A model is provider:name, with optional settings after commas:
   gemini:NAME  openrouter:NAME  deepseek:NAME need GEMINI_API_KEY, OPENROUTER_API_KEY, DEEPSEEK_API_KEY
   ollama:qwen2.5:7b  vllm:NAME  llamacpp:NAME a server on this machine, or add ,baseUrl=URL
   local:HuggingFaceTB/SmolLM2-1.7B-Instruct   runs here, with no key; "local:" alone is the default model
+A tutor can also be a file, ./tutor.mjs, with: export default { source: "measured", reply: async ({ messages }) => text }
 
 The same command again resumes. It exits 0 only if nothing is left missing.`;
 
@@ -34,7 +35,10 @@ withJudgingOptions(
     .description("run a benchmark, or resume or extend a run")
     .argument("<benchmark>", "moments, tutorbench, intbench, or the path of your own .js file")
     .requiredOption("--out <dir>", "the run folder")
-    .option("--data <path>", "the items (default: the starter items)")
+    .option(
+      "--data <path>",
+      'the items, or a table of lessons; for labels see "data build" (default: the starter items)',
+    )
     .option("--tutor <model>", 'the model under test, or "human" for the recorded tutor; repeatable', collect)
     .option("--student <model>", "the simulated student (default: the judge, else the tutor)"),
 )
@@ -99,6 +103,7 @@ withIntervalOptions(
   program
     .command("compare")
     .description("print paired differences, tests and ranks")
+    .showHelpAfterError("It compares within one run, so run both tutors or prompts with the same --out.")
     .argument("<dir>", "the run folder")
     .option("--between <what>", BETWEEN_HELP)
     .option("--all", "include breakdowns")
@@ -152,7 +157,7 @@ data
   .requiredOption("--out <file>", "the .jsonl file to write")
   .option("--labels <path>", "teachers' labels")
   .option("--sheet <name>", "the workbook's sheet of turns")
-  .option("--labels-sheet <name>", "the workbook's sheet of labels")
+  .option("--labels-sheet <name>", "the sheet of labels, in --labels or else in the lessons' workbook")
   .option("--json", "print the counts, every drop and the agreement as JSON")
   .action(async (lessons, options) => (await import("./build.js")).buildCommand(lessons, options));
 data

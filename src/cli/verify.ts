@@ -24,7 +24,7 @@ export async function verifyCommand(
   const claimed = options.estimates === undefined ? "" : `, and agree with ${options.estimates}`;
   const closing = {
     verified: `Verified${unchecked.length > 0 ? ", given the above" : ""}: ${matched}. They give ${estimates.length} estimates${claimed}.`,
-    incomplete: `Not verified, though no fault was found: ${recomputed} of ${rows} rows could be recomputed.`,
+    incomplete: `Not verified, though no fault was found: ${recomputed} of ${rows} rows could be recomputed.${claimed && ` The stored rows give ${estimates.length} estimates${claimed}.`}`,
     failed: `Failed. Faults: ${faults.length}${rows > 0 ? `; ${matched}` : ""}.`,
   };
   console.log(closing[verdict]);
