@@ -81,6 +81,7 @@ test.each([
 test.each([
   [error(429, "insufficient_quota"), /quota or credit is spent/],
   [error(402, "payment", "no", {}), /quota or credit is spent/],
+  [error(429, "rate_limit_exceeded", "no", { "retry-after": "3600" }), /a wait of 60 minutes.*resume/],
   [error(401, "invalid_api_key"), /key was refused/],
   [error(404, "model_not_found"), /unknown model/],
   [error(400, "unsupported_value", "temperature is not supported"), /setting was rejected.*temperature/],
