@@ -14,6 +14,7 @@ export type HttpFault = {
 
 /** Too many calls, a full queue, and Anthropic's "overloaded". */
 const THROTTLING = [429, 503, 529];
+const LONGEST_WAIT_SECONDS = 300;
 const SPENT_QUOTA =
   /insufficient_quota|credit[_ ]balance|billing_hard_limit|spend_limit|specified (workspace )?API usage limits|key limit exceeded/i;
 /** Gemini's and OpenRouter's. Gemini suggests a short wait even for this. */
@@ -42,6 +43,12 @@ export function classifyHttpFault(
   }
   if (DAILY_LIMIT.test(detail)) {
     return new ModelError(label, `the daily limit is reached (${message}). Run again to resume once it resets`);
+  }
+  if (retryAfter !== undefined && retryAfter > LONGEST_WAIT_SECONDS) {
+    return new ModelError(
+      label,
+      `it asks for a wait of ${Math.ceil(retryAfter / 60)} minutes (${message}). Run again then to resume`,
+    );
   }
   // Servers report this as 400, 404 or 500, and no retry would help.
   if (NO_IMAGES.test(detail)) return cannotSeeImages(label, message);

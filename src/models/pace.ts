@@ -17,7 +17,6 @@ const SILENT_ATTEMPTS = 5;
 const THROTTLED_ATTEMPTS = 9;
 const ALL_ATTEMPTS = 12;
 const FIRST_WAIT_SECONDS = 0.25;
-const LONGEST_WAIT_SECONDS = 300;
 const OUTAGE_MINUTES = 10;
 
 export type SendOptions = {
@@ -106,8 +105,6 @@ export class Pace {
         const isRateLimit = error.throttled && this.replies > 0 && error.retryAfterSeconds === undefined;
         const isSpent = ++attempts === ALL_ATTEMPTS || silent >= (isRateLimit ? THROTTLED_ATTEMPTS : SILENT_ATTEMPTS);
         const seconds = error.retryAfterSeconds ?? FIRST_WAIT_SECONDS * 2 ** (silent - 1) * (1 + Math.random());
-        if (seconds > LONGEST_WAIT_SECONDS)
-          throw this.outage(`asks for a wait of ${Math.ceil(seconds / 60)} minutes`, error);
         if (isSpent) throw this.giveUp(error);
         // The wait keeps this model's slot, so that no other call takes its place, but not the endpoint's.
         await sleep(seconds * 1000, undefined, { signal: stop });
@@ -133,10 +130,9 @@ export class Pace {
   private giveUp(error: CallError): Error {
     this.failingSince ??= Date.now();
     if (Date.now() - this.failingSince < OUTAGE_MINUTES * 60_000) return error;
-    return this.outage(`has answered nothing for ${OUTAGE_MINUTES} minutes`, error);
-  }
-
-  private outage(sign: string, error: CallError): InputError {
-    return new InputError(`${this.name} ${sign} (${error.message}). Run again later to resume`);
+    const remedy = "Run again to resume once it is back";
+    return new InputError(
+      `${this.name} has answered nothing for ${OUTAGE_MINUTES} minutes (${error.message}). ${remedy}`,
+    );
   }
 }
