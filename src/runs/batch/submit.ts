@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
+import PQueue from "p-queue";
 import { BatchTooLarge, orTooLarge, type Upload } from "../../models/batch-api.js";
 import { collect } from "./collect.js";
 import type { Batch } from "./log.js";
@@ -11,7 +11,7 @@ import { WAITS } from "./waits.js";
 const GROWTH = 1.25;
 
 /** A batch's bytes are held until it is submitted, so batches are built one at a time. */
-const inTurn = pLimit(1);
+const inTurn = new PQueue({ concurrency: 1 });
 
 /** The first of some calls, as many as fit one batch: either submitted, or turned away with an error. */
 type Submission = { calls: Waiting[] } & ({ batch: Batch } | { error: Error });
@@ -49,7 +49,7 @@ function lengthOf({ request }: Waiting): number {
 async function sendWave(wave: Waiting[], context: Context): Promise<Unanswered[]> {
   const outcomes: Promise<Unanswered[]>[] = [];
   for (let start = 0; start < wave.length; ) {
-    const sent = await inTurn(() => submit(wave.slice(start), context));
+    const sent = await inTurn.add(() => submit(wave.slice(start), context));
     start += sent.calls.length;
     outcomes.push(context.track(settle(sent, context)));
   }
