@@ -17,7 +17,7 @@ const ABSENT = "–";
 export function estimateTable(estimates: readonly Estimate[]): DisplayTable {
   if (estimates.length === 0) return { columns: [], rows: [], notes: ["No estimates."] };
   const labels = labelFields(estimates);
-  const shared = labels.filter((field) => field.name !== "metric" && !varies(field, estimates));
+  const shared = labels.filter((field) => !namesRow(field, estimates) && !varies(field, estimates));
   const remarks = numberRemarks(estimates);
   const columns = [
     ...labels.filter((field) => !shared.includes(field)),
@@ -29,6 +29,16 @@ export function estimateTable(estimates: readonly Estimate[]): DisplayTable {
     rows: estimates.map((row) => columns.map(({ read }) => oneLine(read(row) ?? ""))),
     notes: [sharedNote, ...remarks.notes, ...comparabilityNotes(estimates)].filter(Boolean).map(oneLine),
   };
+}
+
+/** A row always shows its metric, and a contrast both its sides: a sign means nothing without them. */
+function namesRow({ name }: Field, estimates: readonly Estimate[]): boolean {
+  const sides = (versus: string): string[] => {
+    const keys = [...versus.matchAll(/(?:^|, )([^=,:]+)=/g)].map(([, key]) => key as string);
+    return ["versus", ...(keys.length > 0 ? keys : ["tutor"])];
+  };
+  const opponents = distinct(estimates.flatMap(({ versus }) => versus ?? []));
+  return ["metric", ...opponents.flatMap(sides)].includes(name);
 }
 
 function numberColumns(estimates: readonly Estimate[]): Field[] {

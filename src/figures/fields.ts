@@ -19,7 +19,7 @@ export function groupFields(estimates: readonly Estimate[]): Field[] {
 /** The fields that say what the estimates are of, the keys of `group` among them. */
 export function labelFields(estimates: readonly Estimate[]): Field[] {
   const own = OWN_FIELDS.map((name): Field => ({ name, read: (row) => row[name] }));
-  const fields = [...own.slice(0, 3), ...groupFields(estimates), JUDGE, ...own.slice(3)];
+  const fields = [...own.slice(0, 2), ...groupFields(estimates), JUDGE, ...own.slice(2)];
   return distinct(fields).filter((field) => isUsed(field, estimates));
 }
 

@@ -116,10 +116,10 @@ describe("the command line", () => {
   test("prints the library's results", async () => {
     expect(JSON.parse((await tutorlab(["compare", three.folder, "--json"])).stdout)).toEqual(await compare(three));
     expect((await tutorlab(["compare", three.folder])).stdout).toMatch(
-      /strong +weak +plain +pass_rate +higher +0\.450.*Ranks/s,
+      /strong +plain +weak +pass_rate +higher +0\.450.*Ranks/s,
     );
     expect((await tutorlab(["power", three.folder, "--difference", 0.1])).stdout).toMatch(
-      /strong +weak +plain .* 202 /,
+      /strong +plain +weak .* 202 /,
     );
   });
 

@@ -28,7 +28,7 @@ test("compare names the better of two prompts, for a tutor in a file", async () 
     return (await tutorlab(["compare", folder, "--method", "BCa"])).stdout;
   };
   const forwards = await findings([friendly, socratic]);
-  expect(forwards).toMatch(/blind_avoids_overscaffolding +higher +1\.000/);
+  expect(forwards).toMatch(/socratic +mode=friendly +blind_avoids_overscaffolding +higher +1\.000/);
   expect(forwards).toMatch(/blind_appropriate_rigor +unclear +0\.000/);
   expect(await findings([socratic, friendly])).toMatch(/blind_avoids_overscaffolding +lower +-1\.000/);
 });
