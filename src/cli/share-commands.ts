@@ -20,11 +20,15 @@ export function addShareCommands(program: Command): void {
     .addHelpText("after", VERIFY_HELP)
     .action(async (folder, options) => (await import("./verify.js")).verifyCommand(folder, options));
 
-  const tableOptions = ["table", "all", "method", "level", "resamples", "seed"];
+  const tableOptions = ["table", "metric", "all", "method", "level", "resamples", "seed"];
   withIntervalOptions(
-    onRun("export", "write a run's estimates or rows as a table, or copy the run without its text")
-      .requiredOption("--out <path>", "a .csv, .jsonl, .parquet, .md or .tex file; with --without-text, a new folder")
+    onRun("export", "write a run's results as a table or a figure, or copy the run without its text")
+      .requiredOption(
+        "--out <path>",
+        "a .csv, .jsonl, .parquet, .md or .tex table, or a .pdf, .svg or .png figure; with --without-text, a new folder",
+      )
       .option("--table <name>", "estimates (default), comparisons or rows")
+      .option("--metric <name>", "keep only this metric; repeatable", collect)
       .option("--all", "include breakdowns in .md and .tex, and in comparisons")
       .addOption(new Option("--without-text", "copy the run without items, replies or reasons").conflicts(tableOptions))
       .option("--keep-ids", "in that copy, keep the ids of items, lessons and participants"),

@@ -57,7 +57,7 @@ function rowsTable(all: readonly unknown[], limit: number): DisplayTable {
   return table;
 }
 
-function isEstimate(row: object): row is Estimate {
+export function isEstimate(row: object): row is Estimate {
   return ESTIMATE_FIELDS.every((field) => field in row);
 }
 

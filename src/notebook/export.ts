@@ -1,25 +1,37 @@
 import { extname } from "node:path";
 import { compare } from "../benchmarks/compare.js";
+import { intbenchChart } from "../benchmarks/intbench/figures.js";
+import { modesChart, momentsChart, momentsScores } from "../benchmarks/moments/figures.js";
 import { type SummarizeOptions, summarize } from "../benchmarks/summarize.js";
+import { dotChart } from "../figures/dot-chart.js";
 import type { DisplayTable } from "../figures/estimate-table.js";
+import type { Chart } from "../figures/frame.js";
+import { chartRows, saveFigure } from "../figures/save-figure.js";
+import { distinct } from "../figures/text.js";
 import type { Fields } from "../runs/format.js";
 import { loadRun, type Row, type Run } from "../runs/load-run.js";
 import { cellsOf } from "../runs/observations.js";
+import { listOf, type OneOrMore } from "../runs/options.js";
 import { checkChoice } from "../stats/columns.js";
+import type { Estimate } from "../stats/estimate.js";
 import { type Rows, toObjects } from "../stats/rows.js";
 import { toCsv, toJsonLines, toParquet } from "../tables/export-data.js";
 import { toLatex, toMarkdown } from "../tables/export-markup.js";
 import { InputError } from "../tables/input-error.js";
 import { writeOutput } from "../tables/write-output.js";
-import { displayTable } from "./display-table.js";
+import { displayTable, isEstimate } from "./display-table.js";
+import { metricsAcross } from "./metrics-across.js";
 import { refuseRunFile } from "./output-path.js";
 
 const TABLES = ["estimates", "comparisons", "rows"] as const;
+const FIGURE_FORMATS = [".pdf", ".svg", ".png"];
 
 /** Options of {@link exportRun}. The interval options are those of `summarize`. */
 export type ExportOptions = Omit<SummarizeOptions, "detail"> & {
-  /** The file. Its extension chooses the format, as in `saveTable`. */
+  /** The file. Its extension chooses the format, as in `saveTable`; `.pdf`, `.svg` and `.png` give a figure. */
   out: string;
+  /** Keep only these metrics. Default: all, or in a figure the benchmark's main ones. */
+  metric?: OneOrMore<string>;
   /** Default "estimates". */
   table?: (typeof TABLES)[number];
   /** Include breakdowns. Default: true for estimates in CSV, JSON Lines and Parquet; otherwise false. */
@@ -33,7 +45,10 @@ const DATA_FORMATS: Record<string, Encoder> = { ".csv": toCsv, ".jsonl": toJsonL
 const FORMATS: Record<string, Encoder> = {
   ...DATA_FORMATS,
   ".md": (rows) => toMarkdown(forPrint(rows)),
-  ".tex": (rows) => toLatex(forPrint(rows)),
+  ".tex": (rows) => {
+    const records = toObjects(rows);
+    return toLatex(records.every(isEstimate) ? metricsAcross(records) : [forPrint(records)]);
+  },
 };
 
 /**
@@ -51,20 +66,52 @@ export async function saveTable(rows: Rows<object>, path: string): Promise<void>
 }
 
 /**
- * Writes a run's estimates, comparisons or rows with `saveTable`, and returns how many. Each says its source.
+ * Writes a run's estimates, comparisons or rows with `saveTable`, or draws its estimates, and returns how
+ * many. Each says its source. Throws an `InputError` for a metric that the table lacks.
  *
  * @example await exportRun("runs/pilot", { table: "rows", out: "pilot.parquet" });
  */
 export async function exportRun(source: Run | string, options: ExportOptions): Promise<number> {
-  const { out, table = "estimates", ...rest } = options;
+  const { out, table = "estimates", metric, ...rest } = options;
   checkChoice("table", table, TABLES);
-  encoderFor(out);
+  const extension = extname(out).toLowerCase();
+  const formats = [...Object.keys(FORMATS), ...(table === "estimates" ? FIGURE_FORMATS : [])];
+  if (!formats.includes(extension))
+    throw new InputError(`the name must end in one of ${formats.join(", ")}`, { path: out });
+  const metrics = listOf(metric);
+  if (metrics && table === "rows")
+    throw new InputError("rows have no metric; --metric goes with estimates or comparisons");
   const run = typeof source === "string" ? await loadRun(source) : source;
-  const detail = rest.detail ?? (table === "estimates" && extname(out).toLowerCase() in DATA_FORMATS);
-  const analyse = table === "estimates" ? summarize : compare;
-  const rows = table === "rows" ? sourcedRows(run) : await analyse(run, { ...rest, detail });
-  await saveTable(rows, out);
-  return rows.length;
+  if (table === "rows") {
+    await saveTable(sourcedRows(run), out);
+    return run.rows.length;
+  }
+  const detail = rest.detail ?? (table === "estimates" && extension in DATA_FORMATS);
+  const all = await (table === "estimates" ? summarize : compare)(run, { ...rest, detail });
+  const estimates = metrics?.flatMap((name) => ofMetric(all, name)) ?? all;
+  if (!FIGURE_FORMATS.includes(extension)) {
+    await saveTable(estimates, out);
+    return estimates.length;
+  }
+  const chart = chartOf(estimates, metrics === undefined);
+  await saveFigure(chart, out);
+  return chartRows(chart)?.length ?? 0;
+}
+
+function ofMetric(estimates: Estimate[], name: string): Estimate[] {
+  const own = estimates.filter(({ metric }) => metric.toLowerCase() === name.toLowerCase());
+  if (own.length > 0) return own;
+  const known = distinct(estimates.map(({ metric }) => metric)).join(", ");
+  throw new InputError(`no metric "${name}" here. There are ${known || "none"}; --all adds any breakdowns`);
+}
+
+function chartOf(estimates: Estimate[], mainOnly: boolean): Chart {
+  // Each judge of a panel is in the tables.
+  const overall = estimates.filter(({ group }) => group.judge === undefined);
+  const benchmark = overall[0]?.benchmark;
+  if (benchmark === "moments")
+    return (mainOnly && momentsScores(overall).length > 0 ? momentsChart : modesChart)(overall);
+  return (benchmark === "intbench" ? intbenchChart : dotChart)(overall);
 }
 
 /** A run's rows, each beginning with its `source`. A column of that name in the run becomes `row.source`. */

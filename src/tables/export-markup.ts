@@ -37,7 +37,7 @@ export function toMarkdown(table: TextTable): string {
   const plain = (text: string): string =>
     text.replace(/[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, "\\$&");
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
-  const isNumeric = numericColumns(table);
+  const isNumeric = numericColumns(table, /^[-–≥≤≈\d.,e+[\] ]*$/);
   const rule = isNumeric.map((numeric) => (numeric ? "--:" : ":--"));
   // Some renderers take an interval with escaped brackets for mathematics.
   const cell = (text: string, at: number): string => (isNumeric[at] ? text : plain(text));
@@ -45,28 +45,36 @@ export function toMarkdown(table: TextTable): string {
   return `${[lines.join("\n"), ...table.notes.map(plain)].join("\n\n")}\n`;
 }
 
-/** A `tabular` with booktabs rules and its notes, to `\input` inside a `table`. No cell can become a command. */
-export function toLatex(table: TextTable): string {
-  const isNumeric = numericColumns(table);
+/**
+ * A `tabular` with booktabs rules, to `\input` inside a `table`. No cell can become a command. Each block has its own
+ * headings; the first, which must be the widest, gives the alignment and the notes.
+ */
+export function toLatex(blocks: readonly TextTable[]): string {
+  const first = blocks[0] as TextTable;
+  const isNumeric = numericColumns(first, /^[-−–≥≤≈\d.,e+[\] ()/]*$/);
   const plain = (text: string): string => text.replace(/[^a-z\d -]|-(?=-)/gi, (sign) => LATEX[sign] ?? sign);
   const cell = (text: string, at: number): string =>
     isNumeric[at] ? plain(text.replace(/(?<!e)-(?=\d)/g, "−")) : plain(text);
   const line = (cells: string[]): string => `${cells.join(" & ")} \\\\`;
   return [
-    "% Needs \\usepackage{booktabs}.",
+    "% Needs \\usepackage{booktabs}. With \\usepackage{graphicx} too, a wide table shrinks to the line.",
+    "{\\providecommand{\\resizebox}[3]{#3}\\setlength{\\tabcolsep}{4pt}%",
+    "\\noindent\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
     `\\begin{tabular}{${isNumeric.map((numeric) => (numeric ? "r" : "l")).join("")}}`,
-    "\\toprule",
-    line(table.columns.map(plain)),
-    "\\midrule",
-    ...table.rows.map((cells) => line(cells.map(cell))),
+    ...blocks.flatMap(({ columns, rows }, at) => [
+      at === 0 ? "\\toprule" : "\\midrule",
+      line(columns.map(plain)),
+      "\\midrule",
+      ...rows.map((cells) => line(cells.map(cell))),
+    ]),
     "\\bottomrule",
-    "\\end{tabular}",
+    "\\end{tabular}}}",
     "",
-    `\\smallskip\\noindent\\parbox{\\linewidth}{\\footnotesize\\raggedright ${table.notes.map(plain).join("\n")}}`,
+    `\\smallskip\\noindent\\parbox{\\linewidth}{\\footnotesize\\raggedright ${first.notes.map(plain).join("\n")}}`,
     "",
   ].join("\n");
 }
 
-function numericColumns({ columns, rows }: TextTable): boolean[] {
-  return columns.map((_, at) => rows.every((cells) => /^[-–≥≤≈\d.,e+[\] ]*$/.test(cells[at] ?? "")));
+function numericColumns({ columns, rows }: TextTable, number: RegExp): boolean[] {
+  return columns.map((_, at) => rows.every((cells) => number.test(cells[at] ?? "")));
 }
