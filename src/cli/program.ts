@@ -168,7 +168,7 @@ data
 
 program
   .command("regenerate")
-  .description("verify a study's runs in data/runs, execute its notebooks in place and write its reports")
+  .description("verify a study's runs, execute its notebooks as they were last saved and write its reports")
   .argument("[folder]", "the study", ".")
   .action(async (folder) => (await import("./notebook.js")).regenerateCommand(folder));
 

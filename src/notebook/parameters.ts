@@ -1,4 +1,4 @@
-import { relative, sep } from "node:path";
+import { relative, resolve, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Cell, type Notebook, sourceOf } from "./notebook-file.js";
 
@@ -21,8 +21,7 @@ export function withParameters(notebook: Notebook, parameters: Record<string, un
   const position = cells.findIndex(({ metadata }) => metadata.tags?.includes(DEFAULTS_TAG));
   const defaults = cells[position];
   if (!defaults) throw new Error(`It takes no parameters: tag the cell that declares them "${DEFAULTS_TAG}".`);
-  const declarations = sourceOf(defaults).matchAll(DECLARATION);
-  const isPath = new Map([...declarations].map(([, name, pathDefault]) => [name, pathDefault !== undefined]));
+  const isPath = declaredPaths(defaults);
 
   const source = Object.entries(parameters).map(([name, value]) => {
     if (!isPath.has(name)) {
@@ -38,6 +37,33 @@ export function withParameters(notebook: Notebook, parameters: Record<string, un
   const id = notebook.nbformat_minor >= 5 ? { id: INJECTED_TAG } : {};
   const injected = { cell_type: "code", execution_count: null, ...id, metadata: { tags: [INJECTED_TAG] }, source };
   return cells.toSpliced(position + 1, 0, injected);
+}
+
+/** The parameters that a notebook in `directory` was last run with, as they would be given to run it again. */
+export function savedParameters({ cells }: Notebook, directory: string): Record<string, unknown> {
+  const saved = cells.find(isInjected);
+  const defaults = cells.find(({ metadata }) => metadata.tags?.includes(DEFAULTS_TAG));
+  if (!saved || !defaults) return {};
+  const isPath = declaredPaths(defaults);
+  const lines = sourceOf(saved).split("\n");
+  return Object.fromEntries(
+    lines
+      .filter((line) => line.trim())
+      .map((line) => {
+        const [, name = "", json = ""] = line.match(/^(\S+) = (.*);\s*$/s) ?? [];
+        const value = JSON.parse(json);
+        return [
+          name,
+          isPath.get(name) && typeof value === "string" && value !== "" ? resolve(directory, value) : value,
+        ];
+      }),
+  );
+}
+
+/** For each declared parameter, whether it is a path. */
+function declaredPaths(defaults: Cell): Map<string | undefined, boolean> {
+  const declarations = sourceOf(defaults).matchAll(DECLARATION);
+  return new Map([...declarations].map(([, name, pathDefault]) => [name, pathDefault !== undefined]));
 }
 
 function isJson(value: unknown): boolean {

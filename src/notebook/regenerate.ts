@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { readdir, realpath } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { basename, join } from "node:path";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import PQueue from "p-queue";
 import { verify } from "../benchmarks/verify.js";
 import { RUN_FILES } from "../runs/format.js";
 import { InputError } from "../tables/input-error.js";
+import { readNotebook } from "./notebook-file.js";
+import { savedParameters } from "./parameters.js";
 import { report } from "./report.js";
 import { runNotebook } from "./run-notebook.js";
 
@@ -15,6 +17,7 @@ export type Regenerated = Record<"runs" | "notebooks" | "reports", string[]>;
 /**
  * Rebuilds a study: verifies each run in `data/runs`, executes each notebook in `notebooks` in place, which writes the
  * figures, and writes a report of each run to `reports`. Notebooks run side by side, so none may need another's output.
+ * Each keeps the parameters that it was saved with, and a run that those name is verified and reported too.
  *
  * Throws an `InputError` if there is no notebook, if a run is not verified, which stops it before any file is written,
  * or if any notebook fails, naming each one that did.
@@ -28,24 +31,30 @@ export async function regenerate(
   const notebooks = (await pathsIn(join(folder, "notebooks"))).filter((path) => path.endsWith(".ipynb"));
   if (notebooks.length === 0)
     throw new InputError("no notebooks/*.ipynb; start with `tutorlab init`", { path: folder });
-  const runs = (await pathsIn(join(folder, "data", "runs"))).filter((path) =>
-    Object.values(RUN_FILES).some((name) => existsSync(join(path, name))),
-  );
+  const parameters = await Promise.all(notebooks.map(parametersOf));
+  const recorded = (await pathsIn(join(folder, "data", "runs"))).filter(isRun);
+  const home = await realpath(folder);
+  const named = parameters
+    .flatMap(Object.values)
+    .filter((value) => typeof value === "string" && isAbsolute(value) && isRun(value))
+    .map((path) => join(folder, relative(home, path)));
+  const runs = [...new Set([...recorded, ...named])];
   for (const path of runs) {
     const { verdict, rows, faults, unchecked } = await verify(path);
-    if (verdict !== "verified") {
+    // A notebook may be about imported results, or a copy without text, which cannot be recomputed.
+    if (verdict === "failed" || (verdict === "incomplete" && recorded.includes(path))) {
       const cause = faults[0]?.message ?? unchecked[0];
       throw new InputError(`not verified, so nothing was rewritten. \`tutorlab verify\` says more: ${cause}`, { path });
     }
-    onProgress?.(`Verified ${path}: ${rows} rows`);
+    onProgress?.(verdict === "verified" ? `Verified ${path}: ${rows} rows` : `Not verified: ${path}. ${unchecked[0]}`);
   }
   const queue = new PQueue({ concurrency: availableParallelism() });
   const reports = runs.map((path) => join(folder, "reports", `${basename(path)}.html`));
   const outcomes = await Promise.allSettled([
-    ...notebooks.map((path) =>
+    ...notebooks.map((path, at) =>
       queue.add(async () => {
         signal?.throwIfAborted();
-        await runNotebook(path, { out: path, signal });
+        await runNotebook(path, { parameters: parameters[at], out: path, signal });
         onProgress?.(`Ran ${path}`);
       }),
     ),
@@ -54,6 +63,21 @@ export async function regenerate(
   const failures = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? outcome.reason.message : []));
   if (failures.length > 0) throw new InputError([...new Set(failures)].join("\n"));
   return { runs, notebooks, reports };
+}
+
+function isRun(path: string): boolean {
+  return Object.values(RUN_FILES).some((name) => existsSync(join(path, name)));
+}
+
+async function parametersOf(path: string): Promise<Record<string, unknown>> {
+  const [notebook, directory] = [await readNotebook(path), await realpath(dirname(path))];
+  try {
+    return savedParameters(notebook, directory);
+  } catch {
+    throw new InputError("its saved parameters cannot be read; set them with `notebook run --param --in-place`", {
+      path,
+    });
+  }
 }
 
 async function pathsIn(folder: string): Promise<string[]> {

@@ -41,3 +41,27 @@ test("a failing cell, or a folder with no notebook, fails the command", async ()
   });
   expect((await tutorlab(["regenerate", scratchFolder()])).stderr).toMatch(/no notebooks/);
 });
+
+test("a notebook stays with the run that it was saved for, which is verified and reported too", async () => {
+  const notebook = notebookOf(
+    'let run = "../data/runs/sample";',
+    'import { exportRun } from "tutorlab";\nawait exportRun(run, { out: "../figures/scores.tex" });',
+  );
+  const study = dirname(dirname(notebook));
+  const options = {
+    out: join(study, "runs", "main"),
+    limit: 2,
+    scorer: "published",
+    judge: scripted("judge"),
+    student: scripted("student"),
+  };
+  await run("moments", { ...options, tutor: scripted("first") });
+  await tutorlab(["notebook", "run", notebook, "--param", `run=${options.out}`, "--in-place"]);
+  await run("moments", { ...options, tutor: scripted("added") });
+  expect(await tutorlab(["regenerate", study])).toMatchObject({ code: 0, stdout: expect.stringMatching(/main\.html/) });
+  expect(readFileSync(join(study, "figures", "scores.tex"), "utf8")).toMatch(/first.*added/s);
+  expect(readFileSync(notebook, "utf8")).toContain('run = \\"../runs/main\\";');
+
+  writeFileSync(join(options.out, "results.jsonl"), "");
+  expect((await tutorlab(["regenerate", study])).stderr).toMatch(/main.*not verified/);
+});
