@@ -9,6 +9,7 @@ import { groupBy } from "../tables/group-by.js";
 import { describePlace, InputError, type Place } from "../tables/input-error.js";
 import { readMomentsResults } from "./moments/import/importer.js";
 
+/** Options of `importResults`. */
 export type ImportOptions = {
   /** The run folder. If it holds an earlier import from the same tool, whatever is new is added. */
   out: string;

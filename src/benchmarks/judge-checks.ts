@@ -25,6 +25,7 @@ type Declared = {
   verdicts?: VerdictDeclaration<never>;
 };
 
+/** Options of `checkJudges`. */
 export type CheckJudgesOptions = SummaryOptions &
   Declared & {
     /** Labels besides those in the run folder's labels.jsonl. */
@@ -60,6 +61,7 @@ export async function checkJudges(source: Run | string, options: CheckJudgesOpti
   ];
 }
 
+/** Which episodes people are given to label. */
 export type SampleOptions = Declared & {
   /** Episodes, shared in proportion among tutors and conditions. Default 100. A larger sample keeps a smaller one. */
   size?: number;

@@ -7,6 +7,7 @@ import { openRun } from "../runs/open-run.js";
 import type { Estimate } from "../stats/estimate.js";
 import { builtInBenchmark } from "./index.js";
 
+/** Options of `summarize`. */
 export type SummarizeOptions = SummaryOptions & {
   /** Include breakdowns, such as the confusion matrix and strategy shares. Default true. */
   detail?: boolean;

@@ -28,6 +28,7 @@ export type VerifyOptions = SummaryOptions & {
   estimates?: string | readonly Estimate[];
 };
 
+/** What `verify` found. */
 export type Verification = {
   /** "incomplete" means that no fault was found, but that part of the run could not be recomputed. */
   verdict: "verified" | "incomplete" | "failed";

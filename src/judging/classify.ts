@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { AskEach, Missing } from "../runs/ask.js";
 import { fill } from "../runs/prompts.js";
 
+/** One class of a taxonomy. */
 export type Category = { id: string; name: string; description: string };
 
 export type ClassifyOptions = {

@@ -2,6 +2,7 @@ import type { ZodType } from "zod";
 import type { Message } from "../models/model.js";
 import type { Failure, Role } from "./format.js";
 
+/** One call that a protocol makes with `ask`. */
 export type AskRequest = {
   role: Role;
   /** Names this call within its item, such as "tutor-2". */

@@ -65,8 +65,10 @@ export type LoadOptions = {
   onSkip?: (id: string, reason: string) => void;
 };
 
+/** How a run's intervals are computed. The run decides the clusters. */
 export type SummaryOptions = Omit<IntervalOptions, "cluster" | "strata">;
 
+/** An evaluation: its items, protocol and metrics. */
 export type Benchmark<Item extends { id: string } = { id: string }, Settings extends Fields = Fields> = {
   name: string;
   /** What the independent unit is called. Default "item". */

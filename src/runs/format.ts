@@ -70,6 +70,7 @@ export type RecordedModel = ModelIdentity & {
   unit?: string;
 };
 
+/** What a run's manifest.json holds. */
 export type Manifest = {
   formatVersion: number;
   benchmark: string;

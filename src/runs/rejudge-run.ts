@@ -16,6 +16,7 @@ import { chosenScorers, type JudgingOptions, listOf, numericOptions } from "./op
 import { episodeKey, union } from "./plan.js";
 import { readReplacements } from "./prompts.js";
 
+/** Options of `rejudge`. */
 export type RejudgeOptions = JudgingOptions & {
   /** Write the new judgments to this folder. Needed for other prompts and for imported runs. Default: add to the run. */
   out?: string;

@@ -5,6 +5,7 @@ import { parseNumber } from "./numbers.js";
 export const HEADER_SEARCH_ROWS = 100;
 const HEADINGS_NAMED = 12;
 
+/** How `readTable` finds one column. */
 export type Column = {
   /** Other headings that mean this column. */
   aliases?: readonly string[];

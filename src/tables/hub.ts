@@ -24,6 +24,7 @@ export type DatasetDefinition = HubRepository & {
   files?: readonly string[];
 };
 
+/** Options of `pullData`. */
 export type PullOptions = DownloadOptions & {
   /** A commit, branch or tag to take in place of the definition's. */
   revision?: string;

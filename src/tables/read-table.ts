@@ -12,6 +12,7 @@ export type { TableRow };
 
 const OTHER_FORMAT = /\.(xls|xlsb|ods|numbers|parquet|docx|pdf|zip|gz)$/i;
 
+/** Options of `readTable`. */
 export type ReadTableOptions<Name extends string> = {
   /** The columns to read, by name; any others are passed over. */
   columns: Columns<Name>;

@@ -43,6 +43,7 @@ export type Problem = {
   language?: string;
 };
 
+/** Options of `readProblems`. */
 export type ReadProblemsOptions = {
   /** A table of saved attempts. Each gives one item, and problems without one are left out. */
   traces?: string;

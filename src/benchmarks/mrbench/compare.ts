@@ -10,6 +10,7 @@ import { InputError } from "../../tables/input-error.js";
 import { MRBENCH_CITATION } from "./dimensions.js";
 import type { MrBenchLabel } from "./replies.js";
 
+/** Options of `compareMrBench`. */
 export type CompareMrBenchOptions = SummaryOptions & {
   /** The tutor to subtract from each of the others. Default "Expert". */
   versus?: string;

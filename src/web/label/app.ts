@@ -17,6 +17,7 @@ import { LabelLog } from "./label-log.js";
 import type { Progress, Raters, Sheet } from "./replies.js";
 import { shareOf } from "./shares.js";
 
+/** Options of `serveLabelling`. */
 export type LabellingOptions = ListenOptions &
   SampleOptions & {
     /** The people among whom the sample is shared. Default: anyone who gives a name labels all of it. */

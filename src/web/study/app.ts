@@ -6,6 +6,7 @@ import { validate } from "../../tables/validate.js";
 import { refuse } from "../guards.js";
 import { type ListenOptions, type RunningServer, readJson, type Site, serve } from "../server.js";
 
+/** Options of `serveStudy`. */
 export type ServeStudyOptions = ListenOptions & {
   /** Once every place is taken, one that has been quiet for this long is offered again. Default 5. */
   idleMinutes?: number;

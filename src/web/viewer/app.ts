@@ -9,6 +9,7 @@ import { episodePage } from "./episode-page.js";
 import { listing } from "./listing.js";
 import { LiveRun } from "./live-run.js";
 
+/** Options of `serveViewer`. */
 export type ViewerOptions = ListenOptions & {
   /** Your own benchmark, or its file, for its `display`. A run never names code to execute. */
   benchmark?: BenchmarkSource;

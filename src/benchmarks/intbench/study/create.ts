@@ -20,6 +20,7 @@ import { planPlaces } from "./assignment.js";
 import { type Design, materialsSchema, STUDY_FILES, STUDY_FORMAT_VERSION, type StudyItem } from "./format.js";
 import { DEFAULT_MATERIALS } from "./materials.js";
 
+/** Options of `createStudy`. */
 export type CreateStudyOptions = {
   /** A new folder, outside any run. It will hold platform ids, so keep it private. */
   out: string;

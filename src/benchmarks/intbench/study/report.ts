@@ -17,6 +17,7 @@ type ParticipantStatus = {
   platformId?: string;
 };
 
+/** How far a study with people has got. */
 export type StudyStatus = {
   source: "measured" | "simulated";
   conditions: { condition: string; places: number; filled: number }[];

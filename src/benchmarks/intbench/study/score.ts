@@ -20,6 +20,7 @@ import type { TeacherPolicy } from "../teacher.js";
 import { STUDY_CONDITIONS } from "./format.js";
 import { readStudy, type Study } from "./study.js";
 
+/** Options of `scoreStudy`. */
 export type ScoreStudyOptions = Controls & {
   /** The run that the study was made from. It is left as it is. */
   run: string;

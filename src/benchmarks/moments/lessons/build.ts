@@ -33,6 +33,7 @@ const DROP_REASONS = {
 /** Something that gave no moment. `place` is its file and line. */
 export type Dropped = { reason: keyof typeof DROP_REASONS; lesson: string; place: string };
 
+/** Options of `buildMoments`. */
 export type BuildOptions = {
   /** Teachers' labels. Default: the lessons' workbook if `labelsSheet` is given, a release's ground truth, or none. */
   labels?: string;
@@ -43,6 +44,7 @@ export type BuildOptions = {
   labelsSheet?: string;
 };
 
+/** The moments that `buildMoments` made, and what it dropped. */
 export type BuiltMoments = {
   moments: MomentRecord[];
   dropped: Dropped[];
