@@ -5,6 +5,7 @@ import type { ImageBytes, ImageLimits } from "./images.js";
 /** An image of a run. `file` is its SHA-256 and format, and its name in the run's images folder. */
 export type Image = { file: string };
 
+/** One turn of a prompt. */
 export type Message<Picture = Image> = {
   role: "system" | "user" | "assistant";
   content: string;
@@ -14,6 +15,7 @@ export type Message<Picture = Image> = {
 
 export type JsonSchema = Record<string, unknown>;
 
+/** One call, as a model or a function in its place receives it. */
 export type ModelRequest = {
   messages: Message<ImageBytes>[];
   /** The part that the model is playing. */

@@ -4,7 +4,7 @@ import { describeIssues } from "../tables/validate.js";
 import type { ModelRequest } from "./model.js";
 
 /** Apache-2.0, 2.5 GB, no thinking phase, and a context that holds a whole lesson. */
-export const DEFAULT_LOCAL_MODEL = "unsloth/Qwen3-4B-Instruct-2507-GGUF";
+const DEFAULT_LOCAL_MODEL = "unsloth/Qwen3-4B-Instruct-2507-GGUF";
 
 /** Settings that change what a model says. Unset ones are not sent. */
 export type Sampling = {

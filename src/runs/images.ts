@@ -1,16 +1,16 @@
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fitImage, type ImageBytes, type ImageLimits } from "../models/images.js";
 import type { Image, Message } from "../models/model.js";
 import { groupBy } from "../tables/group-by.js";
-import { explainFileError, InputError, type Place } from "../tables/input-error.js";
+import { InputError, type Place } from "../tables/input-error.js";
+import { readBytes } from "../tables/text-file.js";
+import { replaceFile } from "../tables/write-output.js";
 
 /** The folder of a run that holds its images. */
 export const IMAGE_FOLDER = "images";
 
-const MAX_MEBIBYTES = 128;
 /** How each format that providers accept begins. */
 const SIGNATURES = { png: /^\x89PNG/, jpeg: /^\xff\xd8\xff/, gif: /^GIF8/, webp: /^RIFF.{4}WEBP/s };
 const FILE_NAME = /^([0-9a-f]{64})\.(png|jpeg|gif|webp)$/;
@@ -38,18 +38,9 @@ export function imageOf(bytes: Uint8Array, source: ImageSource, place?: Place): 
  */
 export async function readImage(path: string): Promise<Image> {
   async function* read(): AsyncGenerator<Uint8Array> {
-    yield await readBytes(path);
+    yield await readBytes(path, "image");
   }
-  return imageOf(await readBytes(path), { path, read }, { path });
-}
-
-async function readBytes(path: string): Promise<Buffer> {
-  try {
-    if ((await stat(path)).size <= MAX_MEBIBYTES * 2 ** 20) return await readFile(path);
-  } catch (error) {
-    throw explainFileError(error, path);
-  }
-  throw new InputError(`an image may hold at most ${MAX_MEBIBYTES} MiB; scale it down`, { path });
+  return imageOf(await readBytes(path, "image"), { path, read }, { path });
 }
 
 /** A run's images, each stored once under its hash. */
@@ -69,7 +60,7 @@ export class ImageStore {
       for await (const bytes of source.read()) {
         const digest = hash("sha256", bytes);
         const file = files.get(digest);
-        if (file) await this.write(file, bytes);
+        if (file) replaceFile(join(this.path, file), bytes);
         if (files.delete(digest) && files.size === 0) break;
       }
       if (files.size > 0) throw new InputError("changed while it was being read; run again", { path: source.path });
@@ -98,22 +89,11 @@ export class ImageStore {
     const [, digest, format] = FILE_NAME.exec(file) ?? [];
     if (!digest) throw new InputError(`${JSON.stringify(file)} is not a stored image; read images with readImage`);
     const path = join(this.path, file);
-    const bytes = await readBytes(path);
+    const bytes = await readBytes(path, "image");
     if (hash("sha256", bytes) !== digest) {
       throw new InputError("the image has been altered; delete it and run again with --data", { path });
     }
     return { mediaType: `image/${format}`, bytes };
-  }
-
-  private async write(file: string, bytes: Uint8Array): Promise<void> {
-    const path = join(this.path, file);
-    try {
-      await mkdir(this.path, { recursive: true });
-      await writeFile(`${path}.part`, bytes);
-      await rename(`${path}.part`, path);
-    } catch (error) {
-      throw explainFileError(error, path);
-    }
   }
 }
 

@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { explainFileError, InputError } from "../tables/input-error.js";
 import { readJsonFile } from "../tables/text-file.js";
 import { validate } from "../tables/validate.js";
+import { replaceFile } from "../tables/write-output.js";
 import { readLog } from "./append-log.js";
 import { FORMAT_VERSION, type Manifest, RUN_FILES, type StoredCall, type StoredResult } from "./format.js";
 
@@ -87,13 +88,6 @@ export async function readBindingManifest(folder: string): Promise<Manifest | un
   return undefined;
 }
 
-/** Replaces the manifest in one step, so that a kill leaves the old one or the new. */
 export function writeManifest(folder: string, manifest: Manifest): void {
-  const path = join(folder, RUN_FILES.manifest);
-  try {
-    writeFileSync(`${path}.part`, `${JSON.stringify(manifest, null, 2)}\n`, { flush: true });
-    renameSync(`${path}.part`, path);
-  } catch (error) {
-    throw explainFileError(error, path);
-  }
+  replaceFile(join(folder, RUN_FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`);
 }

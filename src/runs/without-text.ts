@@ -9,7 +9,7 @@ import { LEDGER_FILE } from "./cost/ledger.js";
 import { PRICES_FILE } from "./cost/price-book.js";
 import { type Fields, type Manifest, type Metric, RUN_FILES, type StoredCall, type StoredResult } from "./format.js";
 import { canonicalJson, compareText } from "./hash.js";
-import type { Run } from "./load-run.js";
+import { columnsRead, type Run } from "./load-run.js";
 import { writeManifest } from "./manifest.js";
 import { memo } from "./selection.js";
 
@@ -90,12 +90,7 @@ export function hashOfRows(rows: readonly object[]): string {
 /** Placeholders keep a row's shape, so that counts, and tests for a value, come out as before. */
 function cleaner({ labels, metrics }: Copying): { clean: (fields: Fields) => Fields; kept: Set<string> } {
   const kept = new Set<string>();
-  const read = new Set(
-    metrics.flatMap(({ value, per, over, where, only, onlyIfAny, unlessAny }) => [
-      ...[value, per, over, onlyIfAny, unlessAny],
-      ...Object.keys({ ...where, ...only }),
-    ]),
-  );
+  const read = columnsRead(metrics);
   const clean = (fields: Fields): Fields =>
     Object.fromEntries(
       Object.entries(fields).flatMap(([name, value]) =>

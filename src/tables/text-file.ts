@@ -4,9 +4,9 @@ import { explainFileError, InputError, type Place } from "./input-error.js";
 import { checkLimit, DEEPEST } from "./limits.js";
 
 /** A whole file. Like the other readers here, it throws an `InputError` that names the file. */
-export async function readBytes(path: string): Promise<Buffer> {
+export async function readBytes(path: string, kind: "file" | "image" = "file"): Promise<Buffer> {
   try {
-    checkLimit("file", (await stat(path)).size, { path });
+    checkLimit(kind, (await stat(path)).size, { path });
     return await readFile(path);
   } catch (error) {
     throw explainFileError(error, path);

@@ -36,6 +36,7 @@ export type Figures = Omit<Amounts, "cost"> & { cost: number | null };
 /** The likely figures, with the least and the most that any scenario gave. */
 export type Forecast = Figures & { low: Figures; high: Figures };
 
+/** What the work that a run has left would take, in all and by role and model. */
 export type DryRun = Forecast & {
   /** The episodes still to play, and how many of them were played against stand-ins. */
   episodes: number;
@@ -185,7 +186,7 @@ function assumptionsOf({ actors, measured }: Script, called: string[], unanswera
     unpriced && `No price is known for ${unpriced}. Give one with --prices.`,
     known && `Replies and token counts follow those that this run has recorded for ${known}.`,
     unknown &&
-      `Nothing is measured yet for ${unknown}. The range has replies from ${SHORT.length} to ${LONG.length} times a ` +
+      `Nothing is measured yet for ${unknown}; the likely figures borrow any replies of others in its role. The range has replies from ${SHORT.length} to ${LONG.length} times a ` +
         `typical length, and ${SHORT.reasoningTokens} to ${LONG.reasoningTokens} hidden tokens (likely ` +
         `${LIKELY.reasoningTokens}) from a model that reasons. A token is about ${BYTES_PER_TOKEN} bytes, and an image ` +
         `${TOKENS_PER_IMAGE} tokens. A pilot with --limit in this folder narrows the range.`,

@@ -1,11 +1,11 @@
-import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { FREE, listed, type Price } from "../../models/prices.js";
 import type { ModelIdentity } from "../../models/spec.js";
-import { explainFileError } from "../../tables/input-error.js";
 import { readJsonFile } from "../../tables/text-file.js";
 import { validate } from "../../tables/validate.js";
+import { replaceFile } from "../../tables/write-output.js";
 import type { Member } from "../cast.js";
 import type { Role } from "../format.js";
 import { type Prices, priceSchema, readOwnPrices } from "./own-prices.js";
@@ -70,13 +70,7 @@ export class PriceBook {
       const others = this.kept.filter((other) => other.role !== role || other.label !== spec.label);
       this.kept = [...others, { role, label: spec.label, model, own, price }];
     }
-    if (JSON.stringify(this.kept) === before) return;
-    try {
-      writeFileSync(`${this.path}.part`, `${JSON.stringify(this.kept, null, 2)}\n`, { flush: true });
-      renameSync(`${this.path}.part`, this.path);
-    } catch (error) {
-      throw explainFileError(error, this.path);
-    }
+    if (JSON.stringify(this.kept) !== before) replaceFile(this.path, `${JSON.stringify(this.kept, null, 2)}\n`);
   }
 
   /** The user's rates, with what is known of the model besides. */

@@ -33,7 +33,7 @@ type Schema = {
 } & Partial<Record<"anyOf" | "oneOf" | "allOf" | "prefixItems", Schema[]>> &
   Partial<Record<`${"min" | "max"}${"Items" | "Length" | "imum"}` | `exclusiveM${"in" | "ax"}imum`, number>>;
 
-export const DEFAULT_LENGTHS = { reply: 800, field: 200, list: 3 };
+const DEFAULT_LENGTHS = { reply: 800, field: 200, list: 3 };
 /** A text this short is a number or a word, which other replies may well repeat. */
 const SHORT_TEXT = 12;
 const DEEPEST = 6;

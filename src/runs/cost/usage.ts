@@ -32,6 +32,7 @@ export type UsageTotals = Required<TokenCounts> & {
   p95Seconds: number | null;
 };
 
+/** What a run has used, in all and by role and model. */
 export type Usage = UsageTotals & {
   /** The date of the oldest price used; null when none is dated. */
   pricesDate: string | null;
@@ -40,6 +41,7 @@ export type Usage = UsageTotals & {
   byModel: (UsageTotals & { role: Role; model: string; price: Price | null })[];
 };
 
+/** Options of {@link usage}. */
 export type UsageOptions = {
   /** Prices to use in place of those that the run has kept. */
   prices?: Prices;

@@ -4,6 +4,7 @@ import { validate } from "../../tables/validate.js";
 import type { Controls } from "../controls.js";
 import { listOf, numericOptions, type OneOrMore } from "../options.js";
 
+/** Options of {@link runWorker}. */
 export type WorkerOptions = Pick<Controls, "concurrency" | "timeout" | "signal" | "onNotice" | "onDownload"> & {
   /** The URL of the run's Valkey or Redis server. */
   queue: string;

@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
-import { rename } from "node:fs/promises";
 import { agreementInterval } from "../../../stats/agreement.js";
 import type { Interval } from "../../../stats/interval.js";
 import { foldId } from "../../../tables/columns.js";
 import { toJsonLines } from "../../../tables/export-data.js";
 import { groupBy } from "../../../tables/group-by.js";
-import { describePlace, explainFileError, InputError } from "../../../tables/input-error.js";
+import { describePlace, InputError } from "../../../tables/input-error.js";
 import { firstRecord } from "../../../tables/json-records.js";
-import { writeOutput } from "../../../tables/write-output.js";
+import { replaceFile } from "../../../tables/write-output.js";
 import { cutLesson, type MomentRecord, middleCut } from "./cut.js";
 import type { Lesson } from "./lesson.js";
 import { locateData } from "./locate-data.js";
@@ -156,8 +155,5 @@ async function writeMoments(moments: readonly MomentRecord[], path: string): Pro
   if (held && !Array.isArray(held.context)) {
     throw new InputError("this file holds something other than moments; choose another --out", { path });
   }
-  await writeOutput(`${path}.part`, toJsonLines(moments));
-  await rename(`${path}.part`, path).catch((error) => {
-    throw explainFileError(error, path);
-  });
+  replaceFile(path, toJsonLines(moments));
 }
