@@ -59,9 +59,9 @@ export class Paces {
     return pace;
   }
 
-  /** The most calls that can be in flight in all. */
-  get ceiling(): number {
-    return [...this.endpoints.values()].reduce((sum, { concurrency }) => sum + concurrency, 0);
+  /** The most calls that can be in flight to each endpoint. */
+  get ceilings(): number[] {
+    return Array.from(this.endpoints.values(), ({ concurrency }) => concurrency);
   }
 }
 

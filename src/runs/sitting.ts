@@ -16,8 +16,10 @@ import { playInWaves } from "./schedule.js";
 
 /** Calls in flight are paid for, so a stopped run gives them this long to land. */
 const GRACE_MS = 10_000;
-/** For the last stage. Batch APIs, with their many lanes, get more: each lot is a round of hours. */
+/** For the last stage. A batch API gets as many as it can take, since each lot is a round of hours. */
 const ROWS_AT_ONCE = 2000;
+/** Each open episode holds its prompt, so many endpoints together get no more than this, or than the widest one. */
+const CALLS_AT_ONCE = 1024;
 
 export type Sitting = {
   job: Job;
@@ -78,7 +80,7 @@ export async function sit({ job, manifest, folder, players, stop, fault }: Sitti
   if (!recorded) await orStop(prepare());
   // One episode at a time keeps a local model's prompt cache warm. Otherwise spare ones cover the waits on shared calls.
   const isSerial = players.every(({ model }) => model.capacity === 1);
-  const lanes = isSerial ? 1 : 2 * paces.ceiling;
+  const lanes = isSerial ? 1 : 2 * callsAtOnce(paces.ceilings);
   await playInWaves(unplayed(), (episode, own) => orStop(play(episode, own)), {
     count: progress.episodes,
     lanes,
@@ -87,8 +89,14 @@ export async function sit({ job, manifest, folder, players, stop, fault }: Sitti
     caller,
     stop,
   });
-  const finishing = { episodes: requested(), items: job.items, folder, rowsAtOnce: Math.max(ROWS_AT_ONCE, lanes) };
+  const rowsAtOnce = Math.max(ROWS_AT_ONCE, ...players.map(({ model }) => model.capacity ?? 0));
+  const finishing = { episodes: requested(), items: job.items, folder, rowsAtOnce };
   if (!stop.aborted) await orStop(finishEpisodes(finishing, stage));
   await caller.drain();
   stop.throwIfAborted();
+}
+
+function callsAtOnce(ceilings: number[]): number {
+  const total = ceilings.reduce((sum, ceiling) => sum + ceiling, 0);
+  return Math.max(...ceilings, Math.min(total, CALLS_AT_ONCE));
 }
