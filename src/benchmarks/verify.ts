@@ -1,7 +1,7 @@
 import type { Benchmark, Policy, SummaryOptions } from "../runs/benchmark.js";
 import { type Manifest, RUN_FILES } from "../runs/format.js";
 import { canonicalJson } from "../runs/hash.js";
-import { loadRun, type Run } from "../runs/load-run.js";
+import { loadWithResults, type Run } from "../runs/load-run.js";
 import { readManifest } from "../runs/manifest.js";
 import { listOf, type OneOrMore } from "../runs/options.js";
 import { functionName, readTutor, type TutorSpec } from "../runs/tutor-policies.js";
@@ -70,7 +70,7 @@ export async function verify(source: Run | string, options: VerifyOptions = {}):
   if (metrics) findings.fault("manifest", `${RUN_FILES.manifest}: ${metrics}`);
   try {
     if (await checkLogs(folder, findings)) {
-      const run = await loadRun(folder);
+      const run = await loadWithResults(folder);
       const { rows, ...done } = await verifyRun(run, { benchmark, policies }, findings);
       const estimates = await summarize({ ...run, rows }, intervals);
       Object.assign(counts, done, { rows: rows.length, estimates });

@@ -40,6 +40,14 @@ export async function* readLog<Entry>(
   }
 }
 
+/** A line that `readLog` gave earlier, from the open file. */
+export function readSpan<Entry>(descriptor: number, { offset, length }: Span): Entry {
+  const line = Buffer.allocUnsafe(length);
+  readSync(descriptor, line, 0, length, offset);
+  // trim() also removes a byte-order mark.
+  return JSON.parse(line.toString().trim());
+}
+
 /** A JSON Lines file that only grows. A line is with the operating system before `append` returns. */
 export class AppendLog<Entry> {
   private constructor(
@@ -77,10 +85,8 @@ export class AppendLog<Entry> {
     return { offset: this.size - line.length, length: line.length };
   }
 
-  read({ offset, length }: Span): Entry {
-    const line = Buffer.allocUnsafe(length);
-    readSync(this.descriptor, line, 0, length, offset);
-    return JSON.parse(line.toString());
+  read(span: Span): Entry {
+    return readSpan(this.descriptor, span);
   }
 
   close(): void {

@@ -29,6 +29,7 @@ export type Row = {
   [column: string]: unknown;
 };
 
+/** A run folder in memory, as `loadRun` and `run` give it: what was planned, on which items, and how each episode went. */
 export type Run = {
   folder: string;
   manifest: Manifest;
@@ -37,7 +38,13 @@ export type Run = {
   rows: Row[];
 };
 
-type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields">;
+/** A line of results.jsonl, with its number. */
+export type ResultLine = StoredResult & { line: number };
+export type RunWithResults = Run & { results: ResultLine[] };
+
+type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields"> & { added?: Fields };
+
+type Hooks = { shorten?(fields: Fields): Fields; visit?(result: StoredResult, line: number): void };
 
 const LONGEST_LABEL = 40;
 
@@ -55,10 +62,19 @@ export async function loadHeadlines(folder: string): Promise<Run> {
     read.has(name) ||
     units.includes(name) ||
     (typeof value === "string" ? value.length <= LONGEST_LABEL : typeof value !== "object" || value === null);
-  return readRun(folder, manifest, (fields) => Object.fromEntries(Object.entries(fields).filter(isWanted)));
+  return readRun(folder, manifest, {
+    shorten: (fields) => Object.fromEntries(Object.entries(fields).filter(isWanted)),
+  });
 }
 
-async function readRun(folder: string, manifest: Manifest, shorten?: (fields: Fields) => Fields): Promise<Run> {
+/** A run with the lines that its rows were made from. They share their texts. */
+export async function loadWithResults(folder: string): Promise<RunWithResults> {
+  const results: ResultLine[] = [];
+  const visit = (result: StoredResult, line: number): void => void results.push(Object.assign(result, { line }));
+  return { ...(await readRun(folder, await readManifest(folder), { visit })), results };
+}
+
+async function readRun(folder: string, manifest: Manifest, { shorten, visit }: Hooks = {}): Promise<Run> {
   const items = new Map<string, StoredItem>();
   const itemsPath = join(folder, RUN_FILES.items);
   for await (const { value } of readLog<StoredItem>(itemsPath, "id")) {
@@ -66,13 +82,19 @@ async function readRun(folder: string, manifest: Manifest, shorten?: (fields: Fi
   }
   const firstFields = new Map<string, Fields>();
   const outcomes = new Map<string, Outcome>();
-  for await (const { value } of readLog<StoredResult>(join(folder, RUN_FILES.results), "item")) {
+  for await (const { value, line } of readLog<StoredResult>(join(folder, RUN_FILES.results), "item")) {
+    visit?.(value, line);
     const key = episodeKey(value);
     const fields = shareTexts(value.item, shorten?.(value.fields) ?? value.fields, firstFields);
     const earlier = value.amends && outcomes.get(key);
     // An amendment carries the whole of the row's scorers and failure as they stand after it.
     const { scorers, missing } = value;
-    outcomes.set(key, { scorers, missing, fields: earlier ? Object.assign(earlier.fields, fields) : fields });
+    outcomes.set(
+      key,
+      earlier
+        ? { scorers, missing, fields: earlier.fields, added: { ...earlier.added, ...fields } }
+        : { scorers, missing, fields },
+    );
   }
   const used = new Set<StoredItem>();
   const rows = Array.from(episodesIn(manifest.plans), (episode) => {
@@ -113,7 +135,7 @@ function shareTexts(item: string, fields: Fields, firstFields: Map<string, Field
 }
 
 export function toRow(episode: PlannedEpisode, stored: StoredItem, result: Outcome | undefined, unit?: string): Row {
-  const cluster = String((unit && result?.fields[unit]) ?? stored.cluster);
+  const cluster = String((unit && { ...result?.fields, ...result?.added }[unit]) ?? stored.cluster);
   const { item, tutor, judge, condition, repeat, scorers } = episode;
   const unfinished = !result || scorers.some((scorer) => !result.scorers.includes(scorer));
   const failure = result?.missing;
@@ -125,6 +147,7 @@ export function toRow(episode: PlannedEpisode, stored: StoredItem, result: Outco
     ...identity,
     ...stored.facts,
     ...result?.fields,
+    ...result?.added,
     ...identity,
     missing: failure?.reason ?? (unfinished ? "not_run" : null),
     missingDetail: failure ? `${failure.step}: ${failure.detail}` : null,

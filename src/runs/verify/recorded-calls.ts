@@ -1,5 +1,6 @@
+import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { readLog } from "../append-log.js";
+import { readLog, readSpan, type Span } from "../append-log.js";
 import { Missing } from "../ask.js";
 import type { Backing } from "../asker.js";
 import type { Call } from "../caller.js";
@@ -10,7 +11,8 @@ import type { Findings } from "./findings.js";
 
 export const NOT_RECORDED = "not_recorded";
 
-type Entry = Omit<StoredCall, "reasoning"> & { line: number };
+/** Where a reply is. A batch is also kept whole, since each of its parts looks it up. */
+type Entry = Span & Pick<StoredCall, "key" | "parts"> & { line: number; batch?: StoredCall };
 type Place = Pick<Call, "item" | "role" | "step" | "sample" | "model">;
 
 /** What one replay asked of the journal. */
@@ -29,17 +31,21 @@ export class RecordedCalls {
   private readonly failures = new Map<string, Failure>();
   private readonly failedKeys = new Map<string, string[]>();
   private readonly unused = new Set<Entry>();
-  private unusedByPlace?: Map<string, Entry>;
+  private unusedByPlace?: Map<string, number>;
+  private descriptor?: number;
 
-  private constructor(private readonly manifest: Manifest) {}
+  private constructor(
+    private readonly manifest: Manifest,
+    private readonly path: string,
+  ) {}
 
   /** Reads the journal, and reports lines that are edited or lost and settings that differ from their fingerprints. */
   static async read({ folder, manifest }: Run, findings: Findings): Promise<RecordedCalls> {
-    const calls = new RecordedCalls(manifest);
+    const calls = new RecordedCalls(manifest, join(folder, RUN_FILES.calls));
     const changed = new Set<string>();
     const tutors = new Set(manifest.plans.flatMap((plan) => plan.tutors));
     let previous = 0;
-    for await (const { value: call, line } of readLog<StoredCall>(join(folder, RUN_FILES.calls), "key")) {
+    for await (const { value: call, line, offset, length } of readLog<StoredCall>(calls.path, "key")) {
       const report = (fault: string): void => findings.fault("reply", `${RUN_FILES.calls}, line ${line}: ${fault}`);
       const isOld = calls.unsealed === calls.count++ && call.checksum === undefined && call.number === undefined;
       const isIntact = !isOld && call.checksum === checksumOf(call);
@@ -54,7 +60,8 @@ export class RecordedCalls {
         for (const [name, hash] of Object.entries(call.fingerprints)) if (now[name] !== hash) changed.add(name);
       }
       if (call.role === "tutor" && !call.failure && !tutors.has(call.model)) changed.add(`plan for ${call.model}`);
-      calls.index({ ...call, reasoning: undefined, line } as Entry);
+      const { key, parts } = call;
+      calls.index(call, { key, parts, line, offset, length, batch: parts && call });
     }
     for (const name of changed) findings.fault("manifest", `${RUN_FILES.manifest}: the ${name} was edited or removed`);
     return calls;
@@ -65,9 +72,10 @@ export class RecordedCalls {
     const [answered, absent]: [Entry[], Place[]] = [[], []];
     const find = (key: string): StoredCall | undefined => {
       const entry = this.replies.get(key);
-      if (entry) answered.push(entry);
-      if (entry) this.unused.delete(entry);
-      return entry;
+      if (!entry) return undefined;
+      answered.push(entry);
+      this.unused.delete(entry);
+      return this.callAt(entry);
     };
     const call = async ({ key, parts = [key], request, schema, ...place }: Call): Promise<string> => {
       const text = find(key)?.text;
@@ -94,24 +102,36 @@ export class RecordedCalls {
   }
 
   /** The replies that no replay has asked for. */
-  unusedReplies(): Entry[] {
-    return [...this.unused];
+  unusedReplies(): (Place & { line: number })[] {
+    return Array.from(this.unused, (entry) => {
+      const { item, role, step, sample, model } = this.callAt(entry);
+      return { item, role, step, sample, model, line: entry.line };
+    });
   }
 
   /** Once every replay is over: the line of an unused reply to another request at the same step. */
   lineInPlaceOf(place: Place): number | undefined {
-    this.unusedByPlace ??= new Map(this.unusedReplies().map((entry) => [placeKey(entry), entry]));
-    return this.unusedByPlace.get(placeKey(place))?.line;
+    this.unusedByPlace ??= new Map(this.unusedReplies().map((reply) => [placeKey(reply), reply.line]));
+    return this.unusedByPlace.get(placeKey(place));
   }
 
-  private index(entry: Entry): void {
+  close(): void {
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+  }
+
+  private callAt(entry: Entry): StoredCall {
+    this.descriptor ??= openSync(this.path, "r");
+    return entry.batch ?? readSpan(this.descriptor, entry);
+  }
+
+  private index(call: StoredCall, entry: Entry): void {
     const keys = entry.parts ?? [entry.key];
-    if (!entry.failure) {
+    if (!call.failure) {
       for (const key of keys) this.replies.set(key, entry);
       this.unused.add(entry);
       return;
     }
-    const failure = { ...entry.failure, step: entry.step };
+    const failure = { ...call.failure, step: call.step };
     const alike = this.failedKeys.get(failureKey(failure)) ?? [];
     this.failedKeys.set(failureKey(failure), alike);
     for (const key of keys) {

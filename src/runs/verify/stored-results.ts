@@ -1,7 +1,5 @@
-import { join } from "node:path";
-import { readLog } from "../append-log.js";
-import { type Failure, type Fields, RUN_FILES, type StoredResult } from "../format.js";
-import type { Row, Run } from "../load-run.js";
+import { type Failure, type Fields, RUN_FILES } from "../format.js";
+import type { ResultLine, Row, Run } from "../load-run.js";
 import { episodeKey, type PlannedEpisode, plannedEpisodes } from "../plan.js";
 import type { Findings } from "./findings.js";
 
@@ -14,18 +12,18 @@ export type StoredEpisode = {
   planned: PlannedEpisode;
   row: Row;
   /** What the protocol gave, and its line. */
-  played: StoredResult & { line: number };
+  played: ResultLine;
   /** What the last stage added. */
-  amended?: StoredResult & { line: number };
+  amended?: ResultLine;
 };
 
 /** The episodes that have a result. Reports those that lack one, and results that no plan asks for. */
-export async function readEpisodes(run: Run, findings: Findings): Promise<StoredEpisode[]> {
+export function readEpisodes(run: Run, lines: ResultLine[], findings: Findings): StoredEpisode[] {
   const results = new Map<string, Pick<StoredEpisode, "played" | "amended">>();
-  for await (const { value, line } of readLog<StoredResult>(join(run.folder, RUN_FILES.results), "item")) {
+  for (const value of lines) {
     const earlier = value.amends && results.get(episodeKey(value));
-    if (earlier) earlier.amended = { ...value, line, fields: { ...earlier.amended?.fields, ...value.fields } };
-    else results.set(episodeKey(value), { played: { ...value, line } });
+    if (earlier) earlier.amended = { ...value, fields: { ...earlier.amended?.fields, ...value.fields } };
+    else results.set(episodeKey(value), { played: value });
   }
   const unfinished: PlannedEpisode[] = [];
   const episodes = [...plannedEpisodes(run.manifest.plans)].flatMap(([key, planned], index) => {

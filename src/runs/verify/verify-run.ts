@@ -1,14 +1,14 @@
 import type { Benchmark, Policy } from "../benchmark.js";
 import { type Manifest, RUN_FILES } from "../format.js";
 import { canonicalJson } from "../hash.js";
-import type { Row, Run } from "../load-run.js";
+import type { Row, RunWithResults } from "../load-run.js";
 import { hashOfRows } from "../without-text.js";
 import { checkDescriptions, checkItems } from "./files.js";
 import type { Findings } from "./findings.js";
 import { replayFirstStage } from "./first-stage.js";
 import { describeCall, RecordedCalls } from "./recorded-calls.js";
 import { type Excuse, type Replay, type Replaying, replayEpisodes, replayLastStage } from "./replay.js";
-import { describeEpisode, readEpisodes, rowWith } from "./stored-results.js";
+import { describeEpisode, readEpisodes, rowWith, type StoredEpisode } from "./stored-results.js";
 
 /** `rows` are the run's, with each edited one as its replies give it. */
 export type Recomputation = { recomputed: number; calls: number; rows: Row[] };
@@ -21,7 +21,7 @@ const EXCUSES: Record<Excuse, string> = {
 
 /** Checks a run's files, and recomputes every row that its journal and `benchmark` allow. Writes nothing. */
 export async function verifyRun(
-  run: Run,
+  { results, ...run }: RunWithResults,
   { benchmark, policies }: { benchmark?: Benchmark; policies: Map<string, Policy> },
   findings: Findings,
 ): Promise<Recomputation> {
@@ -38,7 +38,7 @@ export async function verifyRun(
   const calls = await RecordedCalls.read(run, findings);
   await checkItems(run, findings);
   if (benchmark) checkDescriptions(run, benchmark, findings);
-  const episodes = await readEpisodes(run, findings);
+  const episodes = readEpisodes(run, results, findings);
   if (calls.unsealed > 0) {
     findings.caveats.push(
       `${calls.unsealed} of ${calls.count} calls have no checksum. An edit that changes no row would go unseen, ` +
@@ -67,7 +67,15 @@ export async function verifyRun(
     );
   }
   const absentTutors = new Set(absent.map(([label]) => label));
-  const context = { run, benchmark, calls, items, policies, absentTutors, findings };
+  try {
+    return await recompute(episodes, { run, benchmark, calls, items, policies, absentTutors, findings });
+  } finally {
+    calls.close();
+  }
+}
+
+async function recompute(episodes: StoredEpisode[], context: Replaying): Promise<Recomputation> {
+  const { run, calls, absentTutors, findings } = context;
   const replays = await replayEpisodes(episodes, await replayFirstStage(context), context);
   await replayLastStage(replays, context);
   const corrected = reportMismatches(replays, context);
@@ -87,7 +95,7 @@ export async function verifyRun(
   return {
     recomputed: replays.filter(({ mismatch, excuse }) => !mismatch && !excuse).length,
     calls: calls.count,
-    rows: rows.map((row) => corrected.get(row) ?? row),
+    rows: run.rows.map((row) => corrected.get(row) ?? row),
   };
 }
 
