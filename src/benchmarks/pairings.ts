@@ -11,13 +11,12 @@ import {
   rangeOf,
   scoredBy,
 } from "../runs/observations.js";
-import { openRun } from "../runs/open-run.js";
 import { checkChoice } from "../stats/columns.js";
 import { groupDifference, pairedDifference } from "../stats/differences.js";
 import type { Interval, IntervalOptions } from "../stats/interval.js";
 import { groupBy } from "../tables/group-by.js";
 import { builtInBenchmark } from "./index.js";
-import { metricsOf } from "./summarize.js";
+import { metricsOf, openForMetrics } from "./summarize.js";
 
 const KINDS = ["tutors", "conditions"] as const;
 
@@ -61,7 +60,7 @@ export async function* pairingsOf(
   { between, detail = false }: PairingOptions,
 ): AsyncGenerator<Pairing> {
   if (between !== undefined) checkChoice("between", between, KINDS);
-  const run = await openRun(source);
+  const run = await openForMetrics(source, { detail });
   const benchmark = builtInBenchmark(run.manifest.benchmark);
   // People's episodes depend on both participant and item, and a paired test that clusters by one would be too sure.
   const cells = cellsOf(run, benchmark).filter(({ unit }) => unit === run.manifest.unit);

@@ -1,9 +1,10 @@
 import { type Benchmark, defineBenchmark } from "../runs/benchmark.js";
+import { execute, type Job } from "../runs/execute.js";
 import type { Fields } from "../runs/format.js";
 import { importDefault } from "../runs/import-default.js";
 import { loadRun, type Run } from "../runs/load-run.js";
 import type { RunOptions } from "../runs/options.js";
-import { type RejudgeOptions, rejudgeRun } from "../runs/rejudge-run.js";
+import { planRejudging, type RejudgeOptions } from "../runs/rejudge-run.js";
 import { runBenchmark } from "../runs/run-benchmark.js";
 import { InputError } from "../tables/input-error.js";
 import { BENCHMARK_NAMES, builtInBenchmark } from "./index.js";
@@ -35,11 +36,18 @@ export async function rejudge(
   source: string | Run,
   options: RejudgeOptions & { benchmark?: BenchmarkSource },
 ): Promise<Run> {
+  return execute(await rejudgingJob(source, options), options);
+}
+
+export async function rejudgingJob(
+  source: string | Run,
+  options: RejudgeOptions & { benchmark?: BenchmarkSource },
+): Promise<Job> {
   const stored = await loadRun(typeof source === "string" ? source : source.folder);
   const name = stored.manifest.benchmark;
   const benchmark = options.benchmark ? await findBenchmark(options.benchmark) : builtInBenchmark(name);
   if (benchmark?.name !== name) throw new InputError(`give the file that defines "${name}" with --benchmark`);
-  return rejudgeRun(benchmark, stored, options);
+  return planRejudging(benchmark, stored, options);
 }
 
 export async function findBenchmark(source: BenchmarkSource): Promise<Benchmark> {

@@ -1,8 +1,8 @@
-import { findBenchmark, rejudge } from "../benchmarks/run.js";
-import { summarize } from "../benchmarks/summarize.js";
+import { findBenchmark, rejudgingJob } from "../benchmarks/run.js";
+import { openForMetrics, summarize } from "../benchmarks/summarize.js";
 import type { Controls } from "../runs/controls.js";
-import { perform } from "../runs/execute.js";
-import { loadHeadlines, type Run } from "../runs/load-run.js";
+import { type Job, perform } from "../runs/execute.js";
+import type { Run } from "../runs/load-run.js";
 import type { RunOptions } from "../runs/options.js";
 import type { RejudgeOptions } from "../runs/rejudge-run.js";
 import { planJob } from "../runs/run-benchmark.js";
@@ -13,14 +13,18 @@ import { reportMissing } from "./summary.js";
 const INTERRUPTED = 130;
 
 export function runCommand(benchmark: string, options: RunOptions): Promise<void> {
-  return supervise(async (controls) => {
-    await perform(await planJob(await findBenchmark(benchmark), options), { ...options, ...controls });
-    return loadHeadlines(options.out);
-  });
+  return superviseJob(async () => planJob(await findBenchmark(benchmark), options), options.out, options);
 }
 
 export function rejudgeCommand(folder: string, options: RejudgeOptions): Promise<void> {
-  return supervise((controls) => rejudge(folder, { ...options, ...controls }));
+  return superviseJob(() => rejudgingJob(folder, options), options.out ?? folder, options);
+}
+
+function superviseJob(plan: () => Promise<Job>, out: string, options: Controls): Promise<void> {
+  return supervise(async (controls) => {
+    await perform(await plan(), { ...options, ...controls });
+    return openForMetrics(out, { detail: false });
+  });
 }
 
 /** Shows progress, lets calls in flight land on Ctrl-C, and prints the results. */

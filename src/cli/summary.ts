@@ -1,7 +1,7 @@
-import { summarize } from "../benchmarks/summarize.js";
+import { openForMetrics, summarize } from "../benchmarks/summarize.js";
 import { oneLine } from "../figures/text.js";
 import type { SummaryOptions } from "../runs/benchmark.js";
-import { loadRun, type Run } from "../runs/load-run.js";
+import type { Run } from "../runs/load-run.js";
 import { groupBy } from "../tables/group-by.js";
 import { printEstimates } from "./print.js";
 
@@ -10,8 +10,9 @@ export async function summaryCommand(
   options: SummaryOptions & { json?: boolean; all?: boolean },
 ): Promise<void> {
   const { json = false, all = false, ...intervals } = options;
-  const run = await loadRun(folder);
-  printEstimates(await summarize(run, { ...intervals, detail: json || all }), { json });
+  const detail = json || all;
+  const run = await openForMetrics(folder, { detail });
+  printEstimates(await summarize(run, { ...intervals, detail }), { json });
   if (!json) reportMissing(run);
 }
 

@@ -50,7 +50,7 @@ export function chartRows({ data }: Chart): object[] | undefined {
   return data && "values" in data && Array.isArray(data.values) ? (data.values as object[]) : undefined;
 }
 
-async function chartCsv(chart: Chart): Promise<string> {
+async function chartCsv(chart: Chart): Promise<Uint8Array> {
   const values = chartRows(chart);
   if (!values) throw new InputError("the chart has no rows to write as CSV; put them in its top-level data.values");
   return toCsv(values.map((row) => Object.fromEntries(Object.entries(row).filter(([name]) => !name.startsWith("_")))));

@@ -9,8 +9,9 @@ import type { Chart } from "../figures/frame.js";
 import { chartRows, saveFigure } from "../figures/save-figure.js";
 import { distinct } from "../figures/text.js";
 import type { Fields } from "../runs/format.js";
-import { loadRun, type Row, type Run } from "../runs/load-run.js";
+import type { Row, Run } from "../runs/load-run.js";
 import { cellsOf } from "../runs/observations.js";
+import { openRun } from "../runs/open-run.js";
 import { listOf, type OneOrMore } from "../runs/options.js";
 import { checkChoice } from "../stats/columns.js";
 import type { Estimate } from "../stats/estimate.js";
@@ -81,13 +82,13 @@ export async function exportRun(source: Run | string, options: ExportOptions): P
   const metrics = listOf(metric);
   if (metrics && table === "rows")
     throw new InputError("rows have no metric; --metric goes with estimates or comparisons");
-  const run = typeof source === "string" ? await loadRun(source) : source;
   if (table === "rows") {
+    const run = await openRun(source);
     await saveTable(sourcedRows(run), out);
     return run.rows.length;
   }
   const detail = rest.detail ?? (table === "estimates" && extension in DATA_FORMATS);
-  const all = await (table === "estimates" ? summarize : compare)(run, { ...rest, detail });
+  const all = await (table === "estimates" ? summarize : compare)(source, { ...rest, detail });
   const estimates = metrics?.flatMap((name) => ofMetric(all, name)) ?? all;
   if (!FIGURE_FORMATS.includes(extension)) {
     await saveTable(estimates, out);

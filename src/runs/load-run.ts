@@ -53,18 +53,33 @@ export async function loadRun(folder: string): Promise<Run> {
   return readRun(folder, await readManifest(folder));
 }
 
-/** A run without the texts and lists that no headline metric reads. It is enough for the short summary, and small. */
-export async function loadHeadlines(folder: string): Promise<Run> {
+/**
+ * A run without the texts and lists that no headline metric reads. It is enough for the short summary, and small.
+ * `builtIn` finds the benchmark whose metrics will stand in for the manifest's, which an older release may have written.
+ */
+export async function loadHeadlines(
+  folder: string,
+  builtIn: (name: string) => { metrics: readonly Metric[] } | undefined,
+): Promise<Run> {
   const manifest = await readManifest(folder);
-  const read = columnsRead(manifest.metrics.filter(({ detail }) => !detail));
+  const { metrics } = builtIn(manifest.benchmark) ?? manifest;
   const units = Object.values(manifest.models.tutor).map(({ unit }) => unit);
-  const isWanted = ([name, value]: [string, unknown]): boolean =>
-    read.has(name) ||
-    units.includes(name) ||
-    (typeof value === "string" ? value.length <= LONGEST_LABEL : typeof value !== "object" || value === null);
-  return readRun(folder, manifest, {
-    shorten: (fields) => Object.fromEntries(Object.entries(fields).filter(isWanted)),
-  });
+  const read = new Set([
+    ...columnsRead(metrics.filter(({ detail }) => !detail)),
+    ...units,
+    ...conditionKeys(manifest),
+    "simulated",
+  ]);
+  const shorten = (fields: Fields): Fields => {
+    const kept: Fields = {};
+    for (const name in fields) if (isShort(fields[name]) || read.has(name)) kept[name] = fields[name];
+    return kept;
+  };
+  return readRun(folder, manifest, { shorten });
+}
+
+function isShort(value: unknown): boolean {
+  return typeof value === "string" ? value.length <= LONGEST_LABEL : typeof value !== "object" || value === null;
 }
 
 /** A run with the lines that its rows were made from. They share their texts. */

@@ -6,7 +6,7 @@ import { validate } from "../tables/validate.js";
 import { readLog } from "./append-log.js";
 import type { Benchmark } from "./benchmark.js";
 import { castRole, identities, recordedSpecs } from "./cast.js";
-import { execute } from "./execute.js";
+import type { Job } from "./execute.js";
 import { mixing } from "./extend.js";
 import type { RunFolder } from "./folder.js";
 import { type EpisodeId, type Manifest, RUN_FILES, type StoredCall } from "./format.js";
@@ -22,8 +22,8 @@ export type RejudgeOptions = JudgingOptions & {
   out?: string;
 };
 
-/** Scores a run's episodes again. Only judges are called, and no stored result is replaced. */
-export async function rejudgeRun(benchmark: Benchmark, run: Run, options: RejudgeOptions): Promise<Run> {
+/** The job of scoring a run's episodes again. Only judges are called, and no stored result is replaced. */
+export async function planRejudging(benchmark: Benchmark, run: Run, options: RejudgeOptions): Promise<Job> {
   validate(options, numericOptions);
   const { manifest } = run;
   const out = options.out ?? run.folder;
@@ -56,18 +56,15 @@ export async function rejudgeRun(benchmark: Benchmark, run: Run, options: Rejudg
     const key = unjudgedKey({ ...row, condition: conditionOf(row, columns) });
     if (!recorded.has(key) || !row.missing) recorded.set(key, row);
   }
-  return execute(
-    {
-      benchmark,
-      out,
-      wanted,
-      items: run.items,
-      cast,
-      recorded: (episode) => recorded.get(unjudgedKey(episode)),
-      prepare: inPlace ? undefined : (folder) => copyReplies(run.folder, folder, ({ role }) => role !== "judge"),
-    },
-    options,
-  );
+  return {
+    benchmark,
+    out,
+    wanted,
+    items: run.items,
+    cast,
+    recorded: (episode) => recorded.get(unjudgedKey(episode)),
+    prepare: inPlace ? undefined : (folder) => copyReplies(run.folder, folder, ({ role }) => role !== "judge"),
+  };
 }
 
 const isReplayPrompt = (name: string): boolean => /^(tutor|student)\//.test(name);

@@ -6,13 +6,13 @@ import { checkLimit } from "./limits.js";
 const FORMULA = /^(?!-\d+(?:\.\d+)?(?:e[+-]?\d+)?$)[=+\-@\t\r]/;
 
 /** CSV in which text that a spreadsheet would run as a formula has a leading apostrophe. */
-export async function toCsv(rows: Rows<object>): Promise<string> {
+export async function toCsv(rows: Rows<object>): Promise<Buffer> {
   const { default: Papa } = await import("papaparse");
   const columns = columnsOf(rows);
   const line = (cells: unknown[]): string => Papa.unparse([cells.map(asText)], { escapeFormulae: FORMULA });
   const bytes = joinLines([[...columns.keys()], ...cellsByRow(columns)], line);
   checkLimit("csv", bytes.length);
-  return bytes.toString();
+  return bytes;
 }
 
 /** One record a line, nested as it is. */

@@ -2,9 +2,9 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { loadRun, rejudge, run, summarize } from "../../src/index.js";
+import { openForMetrics } from "../../src/benchmarks/summarize.js";
+import { compare, loadRun, rejudge, run, summarize } from "../../src/index.js";
 import { KeyedLog } from "../../src/runs/keyed-log.js";
-import { loadHeadlines } from "../../src/runs/load-run.js";
 import { sampleItems } from "../../src/runs/plan.js";
 import { momentRecord, momentsFile, pick, scripted, scriptedJudge, student } from "../moments/fixtures.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
@@ -233,9 +233,11 @@ test("a keyed log gives the latest entry of each key, after growing, reopening a
 });
 
 test.each(readdirSync("data/runs").filter((name) => !name.endsWith(".md")))(
-  "the short summary of %s is the same without the run's texts",
+  "the short summary and comparisons of %s are the same without the run's texts",
   async (name) => {
-    const [short, whole] = await Promise.all([loadHeadlines, loadRun].map((load) => load(join("data/runs", name))));
+    const folder = join("data/runs", name);
+    const [short, whole] = [await openForMetrics(folder, { detail: false }), await loadRun(folder)];
+    expect(await compare(folder)).toEqual(await compare(whole));
     expect(await summarize(short, { detail: false })).toEqual(await summarize(whole, { detail: false }));
     expect(JSON.stringify(short).length).toBeLessThan(JSON.stringify(whole).length);
   },
