@@ -43,7 +43,7 @@ export function createAskEach(scope: Scope, { caller, journal, models, groups = 
       schema.parse((parseReply(text) as Record<string, unknown>)[position + 1]);
     const unasked: Part[] = [];
     for (const part of new Set(parts)) {
-      const { key } = toCall({ ...rest, messages: messages([part]), schema }, scope, models);
+      const { key } = toCall({ messages: messages([part]), schema, ...rest }, scope, models);
       const found = journal.find(key);
       if (found?.text && found.parts) answers.set(part, read(found.text, found.parts.indexOf(key)));
       else unasked.push({ part, key });
@@ -90,10 +90,12 @@ function toCall(request: FullRequest, { item, labels, ...scope }: Scope, models:
   if (!label || !recorded) throw new InputError(`step "${step}" asks a ${role}, but the benchmark has no such role`);
   const listed =
     typeof request.messages === "string" ? [{ role: "user" as const, content: request.messages }] : request.messages;
+  // A literal that opened with a spread would leave a hidden class behind for every call, until a full collection.
   // Providers reject half of a surrogate pair.
-  const messages = listed.map(({ images, ...message }) => ({
-    ...message,
-    content: message.content.toWellFormed(),
+  const messages = listed.map(({ role, content, images, ...rest }) => ({
+    role,
+    content: content.toWellFormed(),
+    ...rest,
     ...(images?.length && { images }),
   }));
   const illustrated = messages.filter(({ images }) => images);
@@ -113,7 +115,7 @@ function toCall(request: FullRequest, { item, labels, ...scope }: Scope, models:
     step,
     sample,
     model: label,
-    request: { ...content, role, cachePrefix, discardAfter },
+    request: { role, cachePrefix, discardAfter, ...content },
     schema,
   };
 }

@@ -43,7 +43,7 @@ export async function playEpisode(
   const { policy: name, model } = models.tutor[tutor] ?? {};
   const play = name && (policies?.get(tutor) ?? benchmark.policies?.[name]?.play ?? absentPolicy);
   const policy = play ? { play, hasModel: model !== NO_MODEL } : undefined;
-  const episode = { ...asking, tutor, condition, repeat, scorers, prompts, settings, seed, policy, ...earlier };
+  const episode = { tutor, condition, repeat, scorers, prompts, settings, seed, policy, ...asking, ...earlier };
   const fields: Fields = (await attempt(() => benchmark.protocol(item, episode))) ?? {};
   return { ...planned, scorers: protocolScorers(benchmark, scorers), missing, fields };
 }

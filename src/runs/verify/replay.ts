@@ -97,7 +97,9 @@ async function play(
   const item = items.get(planned.item) as { id: string };
   const policies = absentTutors.has(planned.tutor) ? new Map([[planned.tutor, standIn(episode, benchmark)]]) : given;
   const replay = (outcome: Outcome | undefined, difference: string | undefined): Replay => ({
-    ...{ ...reading, episode, outcome },
+    episode,
+    outcome,
+    ...reading,
     mismatch: difference === undefined ? undefined : { difference, line: played.line },
   });
   try {

@@ -56,17 +56,14 @@ export function readEpisodes(run: Run, lines: ResultLine[], findings: Findings):
 
 /** The episode's row as it would be with another outcome. */
 export function rowWith({ row, planned, played, amended }: StoredEpisode, { fields, missing }: Outcome): Row {
-  const stored = { ...played.fields, ...amended?.fields };
+  const stored = Object.assign({}, played.fields, amended?.fields);
   const { condition, ...identity } = planned;
-  return {
-    ...(Object.fromEntries(Object.entries(row).filter(([column]) => !(column in stored))) as Row),
-    ...fields,
-    ...condition,
-    ...identity,
+  const others = Object.fromEntries(Object.entries(row).filter(([column]) => !(column in stored))) as Row;
+  return Object.assign(others, fields, condition, identity, {
     cluster: row.cluster,
     missing: missing?.reason ?? null,
     missingDetail: missing && `${missing.step}: ${missing.detail}`,
-  };
+  });
 }
 
 export function describeEpisode({ item, tutor, judge, condition, repeat }: PlannedEpisode): string {
