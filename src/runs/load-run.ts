@@ -44,7 +44,8 @@ export type RunWithResults = Run & { results: ResultLine[] };
 
 type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields"> & { added?: Fields };
 
-type Hooks = { shorten?(fields: Fields): Fields; visit?(result: StoredResult, line: number): void };
+/** `visit` sees each result before it becomes part of a row. */
+type ReadOptions = { keepsItems?: boolean; visit?(result: StoredResult, line: number): void };
 
 const LONGEST_LABEL = 40;
 
@@ -70,12 +71,12 @@ export async function loadHeadlines(
     ...conditionKeys(manifest),
     "simulated",
   ]);
-  const shorten = (fields: Fields): Fields => {
-    const kept: Fields = {};
-    for (const name in fields) if (isShort(fields[name]) || read.has(name)) kept[name] = fields[name];
-    return kept;
-  };
-  return readRun(folder, manifest, { shorten });
+  return readRun(folder, manifest, {
+    keepsItems: false,
+    visit({ fields }): void {
+      for (const name in fields) if (!isShort(fields[name]) && !read.has(name)) fields[name] = undefined;
+    },
+  });
 }
 
 function isShort(value: unknown): boolean {
@@ -89,18 +90,22 @@ export async function loadWithResults(folder: string): Promise<RunWithResults> {
   return { ...(await readRun(folder, await readManifest(folder), { visit })), results };
 }
 
-async function readRun(folder: string, manifest: Manifest, { shorten, visit }: Hooks = {}): Promise<Run> {
+async function readRun(
+  folder: string,
+  manifest: Manifest,
+  { keepsItems = true, visit }: ReadOptions = {},
+): Promise<Run> {
   const items = new Map<string, StoredItem>();
   const itemsPath = join(folder, RUN_FILES.items);
   for await (const { value } of readLog<StoredItem>(itemsPath, "id")) {
-    items.set(value.id, shorten ? { ...value, item: undefined } : value);
+    items.set(value.id, keepsItems ? value : { ...value, item: undefined });
   }
   const firstFields = new Map<string, Fields>();
   const outcomes = new Map<string, Outcome>();
   for await (const { value, line } of readLog<StoredResult>(join(folder, RUN_FILES.results), "item")) {
     visit?.(value, line);
     const key = episodeKey(value);
-    const fields = shareTexts(value.item, shorten?.(value.fields) ?? value.fields, firstFields);
+    const fields = shareTexts(value.item, value.fields, firstFields);
     const earlier = value.amends && outcomes.get(key);
     // An amendment carries the whole of the row's scorers and failure as they stand after it.
     const { scorers, missing } = value;
