@@ -7,7 +7,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{shared,live,browser,install}/**"],
+          exclude: ["test/{shared,live,browser,install,docs}/**"],
           testTimeout: 120_000,
         },
       },
@@ -27,6 +27,8 @@ export default defineConfig({
       {
         test: { name: "install", include: ["test/install/*.test.ts"], testTimeout: 120_000, hookTimeout: 600_000 },
       },
+      // Runs the examples in README.md and docs/. Needs valkey-server, unzip and Python 3.
+      { test: { name: "docs", include: ["test/docs/*.test.ts"], testTimeout: 180_000 } },
       // Downloads and runs a real language model.
       { test: { name: "live", include: ["test/live/**/*.test.ts"], testTimeout: 1_200_000, fileParallelism: false } },
     ],

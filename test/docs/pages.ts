@@ -1,0 +1,146 @@
+// What each page's examples take for granted. A page that is not listed runs in an empty project.
+//
+// setUp(project)  supplies files, runs and servers; `shown(start)` is the page's own block that begins so
+// exempt          { start of a command or script: why it cannot run here }
+// before          { start of a block: what happens just before it }
+// failures        { start of a block: ["exit code: command"] }, for commands that must fail
+// serves          how many web pages the examples serve
+import { cpSync, rmSync } from "node:fs";
+import { onTestFinished } from "vitest";
+import { createStudy, readTable, serveStudy } from "../../src/index.js";
+import { client, linkOf, play, teasers } from "../study/support.js";
+import { readRecords } from "../support/scratch-folder.js";
+import { startValkey } from "../support/valkey.js";
+import { github, hub, MATH, REPLAYS } from "./stand-ins.js";
+
+const INSTALLS = "installs from the registry; test/install does that";
+const IN_A_CLONE = "a script of the repository, which CI runs itself";
+const BENCHMARK = "a benchmark, which installs its peers and takes minutes";
+const WEIGHTS = "downloads a model's weights; test/live runs local models";
+
+const MODELS = "--tutor openai:gpt-5.5 --judge anthropic:claude-opus-4-6";
+const pilot = ({ sh }, out = "runs/pilot") => sh(`tutorlab run moments --out ${out} ${MODELS} --limit 8`);
+const examples = ({ at }, to = "") => cpSync("examples", at(to), { recursive: true });
+
+/** Two raters fill in the sheet. */
+async function fillSheets({ at, write }) {
+  const sheet = await readTable(at("ana.csv"), { columns: { case: {}, verdict: {} } });
+  const label = ({ cells }) => `${cells.case},${cells.verdict},${cells.verdict === "action" ? "rigor" : "no"}\n`;
+  for (const name of ["ana.csv", "ben.csv"]) write(name, `case,verdict,label\n${sheet.map(label).join("")}`);
+}
+
+/** Scripted participants join only a rehearsal, so a small one takes the study's place. */
+async function takePart({ at }) {
+  const out = at("studies/first");
+  rmSync(out, { recursive: true });
+  const options = { out, consent: at("consent.txt"), simulated: true, limit: 12, responses: 1, trials: 6 };
+  const design = await createStudy(at("runs/models"), options);
+  const { url, close } = await serveStudy(out);
+  const plan = ({ question }) => (/[02468]$/.test(question) ? null : { message: "Listen.", position: 3, looks: 0 });
+  for (const place of design.places.keys()) await play(client(url, linkOf(place)), design, { plan });
+  await close();
+}
+
+export const PAGES = {
+  "README.md": {
+    exempt: {
+      "npm ci": IN_A_CLONE,
+      "npm link": "changes the global installation",
+      "tutorlab run moments --out runs/no-key": WEIGHTS,
+    },
+    serves: 1,
+  },
+  "docs/data.md": { setUp: hub },
+  "docs/figures.md": { setUp: pilot, exempt: { "npm run build && node bench/": BENCHMARK } },
+  "docs/files.md": { setUp: ({ at }) => cpSync("test/fixtures/labelled-lessons.xlsx", at("turns.xlsx")) },
+  "docs/human-study.md": {
+    async setUp({ sh, write }) {
+      write("consent.txt", "A stand-in for a consent text.");
+      write("teasers.jsonl", teasers(30));
+      await sh(`tutorlab run intbench --data teasers.jsonl --out runs/models ${MODELS} --scorer placebo`);
+    },
+    before: { "tutorlab study status": takePart },
+    serves: 1,
+  },
+  "docs/import.md": {
+    async setUp(project) {
+      await hub(project);
+      project.write("results/benchmark_520.jsonl", REPLAYS);
+    },
+  },
+  "docs/install.md": { exempt: { "npm install": INSTALLS, "npm pack": INSTALLS } },
+  "docs/intbench-teachers.md": {
+    setUp({ write }) {
+      const decisions = readRecords("data/starter/intbench.jsonl").flatMap(({ id }, index) =>
+        ["standard", "oracle"].map((condition) => ({
+          ...{ item: id, condition, participant: `${condition}-${index % 5}` },
+          ...(index % 3 ? { message: "Check that.", position: 1 + (index % 7) } : { message: null }),
+        })),
+      );
+      write("trials.json", JSON.stringify(decisions));
+    },
+  },
+  "docs/intbench.md": { setUp: hub },
+  "docs/judges.md": { setUp: pilot, before: { "tutorlab judges runs/pilot --labels": fillSheets } },
+  "docs/many-machines.md": {
+    async setUp({ env }) {
+      const { queue, kill } = await startValkey("a-password");
+      onTestFinished(kill);
+      env.QUEUE = queue;
+    },
+  },
+  "docs/mixed-models.md": { exempt: { "npm run build && node bench/": BENCHMARK } },
+  "docs/models.md": { exempt: { "llama-server": "needs llama.cpp and weights; test/live starts it" } },
+  "docs/moments.md": { setUp: hub },
+  "docs/mrbench.md": { setUp: github, exempt: { "tutorlab test-judge --judge local:": WEIGHTS } },
+  "docs/notebooks.md": {
+    async setUp(project) {
+      await pilot(project);
+      // A notebook's paths start from its own folder, and an example's from the project's.
+      await project.sh("tutorlab init . && cp -r runs ..");
+    },
+    exempt: { "npm start": IN_A_CLONE },
+  },
+  "docs/problems.md": {
+    async setUp(project) {
+      await hub(project);
+      project.write("problems.csv", project.shown("id,domain"));
+      project.write("test.jsonl", MATH);
+      const trace = { id: MATH[0].unique_id, model: "Qwen2.5-7B-Instruct", reasoning: "7 + 5 = 12.", answer: "12" };
+      project.write("traces.jsonl", [trace]);
+    },
+  },
+  "docs/runs.md": { setUp: ({ write }) => write("mine.txt", "Label this replay.\n\n{lesson}\n\n{continuation}") },
+  "docs/sharing.md": { setUp: pilot },
+  "docs/statistics.md": { setUp: pilot },
+  "docs/tutorbench.md": { setUp: hub },
+  "docs/viewer.md": {
+    async setUp(project) {
+      await pilot(project);
+      examples(project);
+      await project.sh(`tutorlab run ./hints.mjs --out runs/hints ${MODELS}`);
+    },
+    serves: 5,
+  },
+  "docs/walkthroughs.md": {
+    async setUp(project) {
+      examples(project, "examples");
+      await project.sh(`tutorlab run moments --out runs/study --tutor openai:gpt-5.5 --judge openai:gpt-5.4-mini
+        tutorlab init . && rm -r data/runs && find notebooks -name '*.ipynb' ! -name moments.ipynb -delete`);
+    },
+    before: {
+      async "unzip study.zip"({ sh, env }) {
+        await sh("cd runs && python3 -m zipfile -c ../study.zip study");
+        Object.assign(env, { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "" });
+      },
+    },
+  },
+  "docs/your-evaluation.md": { setUp: examples, serves: 1 },
+  "docs/your-transcripts.md": {
+    setUp({ write, shown }) {
+      write("lessons.csv", shown("lesson,speaker"));
+      write("labels.csv", shown("lesson,teacher"));
+    },
+    exempt: { "npm install": INSTALLS, "tutorlab run moments --data validation.json": WEIGHTS },
+  },
+};
