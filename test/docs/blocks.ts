@@ -30,7 +30,9 @@ export function examplesOf(markdown, exempt = {}) {
     .map(({ language, text }) => {
       const parts = language === "sh" ? text.split(/(?<!\\)\n/).filter((line) => !/^(#|$)/.test(line)) : [text];
       const kept = parts.filter(runs);
-      return { language, text, code: kept.join("\n"), isWhole: kept.length === parts.length };
+      // A shell would carry on after a failure on the left of "&&".
+      const code = kept.map((part) => (language === "sh" ? `{ ${part}\n} || exit` : part)).join("\n");
+      return { language, text, code, isWhole: kept.length === parts.length };
     });
   if (unused.size > 0) throw new Error(`stale exemption: ${[...unused].join("; ")}`);
   return examples;

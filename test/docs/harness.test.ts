@@ -7,7 +7,7 @@ const RUN = "node_modules/tutorlab/data/runs/moments-smollm2-1.7b";
 test.each([
   ["an unknown option", page("sh", "tutorlab data list --nonsense\ntrue"), {}, "unknown option"],
   ["a failure inside a substitution", page("sh", 'echo "$(tutorlab data pull nothing)"'), {}, "unknown data set"],
-  ["another program's failure", page("sh", "cat absent.txt\ntrue"), {}, "No such file"],
+  ["another program's failure", page("sh", "cat absent.txt && true\ntrue"), {}, "No such file"],
   [
     "a script that throws",
     page("ts", 'import { loadRun } from "tutorlab";\nawait loadRun("absent");'),

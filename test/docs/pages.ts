@@ -102,8 +102,7 @@ export const PAGES = {
     exempt: { "npm start": IN_A_CLONE },
   },
   "docs/problems.md": {
-    async setUp(project) {
-      await hub(project);
+    setUp(project) {
       project.write("problems.csv", project.shown("id,domain"));
       project.write("test.jsonl", MATH);
       const trace = { id: MATH[0].unique_id, model: "Qwen2.5-7B-Instruct", reasoning: "7 + 5 = 12.", answer: "12" };
