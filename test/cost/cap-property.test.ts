@@ -89,7 +89,7 @@ test("no mix of lengths, faults and kills passes the cap or blames the model for
           expect(reply.fault).toBe(wanted > 32_000 ? "truncated" : undefined);
           appendFileSync(
             join(path, "calls.jsonl"),
-            `${JSON.stringify({ key: "k", role: "tutor", model: "m", ...reply })}\n`,
+            `${JSON.stringify({ key: "k", role: "tutor", model: "m", seconds: 0, ...reply })}\n`,
           );
           answered.add(index);
         }
