@@ -2,7 +2,8 @@ import { type Benchmark, defineBenchmark } from "../runs/benchmark.js";
 import { execute, type Job } from "../runs/execute.js";
 import type { Fields } from "../runs/format.js";
 import { importDefault } from "../runs/import-default.js";
-import { loadRun, type Run } from "../runs/load-run.js";
+import { loadOutline } from "../runs/lean-loads.js";
+import type { Run } from "../runs/load-run.js";
 import type { RunOptions } from "../runs/options.js";
 import { planRejudging, type RejudgeOptions } from "../runs/rejudge-run.js";
 import { runBenchmark } from "../runs/run-benchmark.js";
@@ -43,7 +44,7 @@ export async function rejudgingJob(
   source: string | Run,
   options: RejudgeOptions & { benchmark?: BenchmarkSource },
 ): Promise<Job> {
-  const stored = await loadRun(typeof source === "string" ? source : source.folder);
+  const stored = await loadOutline(typeof source === "string" ? source : source.folder);
   const name = stored.manifest.benchmark;
   const benchmark = options.benchmark ? await findBenchmark(options.benchmark) : builtInBenchmark(name);
   if (benchmark?.name !== name) throw new InputError(`give the file that defines "${name}" with --benchmark`);

@@ -1,7 +1,8 @@
 import type { SummaryOptions } from "../runs/benchmark.js";
 import { estimateMean } from "../runs/estimates.js";
 import type { Metric } from "../runs/format.js";
-import { loadHeadlines, type Run } from "../runs/load-run.js";
+import { loadHeadlines } from "../runs/lean-loads.js";
+import type { Run } from "../runs/load-run.js";
 import { breakDown, cellsOf, observe } from "../runs/observations.js";
 import { openRun } from "../runs/open-run.js";
 import type { Estimate } from "../stats/estimate.js";

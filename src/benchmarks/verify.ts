@@ -1,7 +1,8 @@
 import type { Benchmark, Policy, SummaryOptions } from "../runs/benchmark.js";
 import { type Manifest, RUN_FILES } from "../runs/format.js";
 import { canonicalJson } from "../runs/hash.js";
-import { loadWithResults, type Run } from "../runs/load-run.js";
+import { loadWithResults } from "../runs/lean-loads.js";
+import type { Run } from "../runs/load-run.js";
 import { readManifest } from "../runs/manifest.js";
 import { listOf, type OneOrMore } from "../runs/options.js";
 import { functionName, readTutor, type TutorSpec } from "../runs/tutor-policies.js";

@@ -39,8 +39,8 @@ export class Journal {
   }
 
   record(call: StoredCall): void {
-    const numbered = { ...call, number: this.lines + 1, fingerprints: this.fingerprintsFor(call) };
-    this.log.append({ ...numbered, checksum: checksumOf(numbered) });
+    const numbered = Object.assign({}, call, { number: this.lines + 1, fingerprints: this.fingerprintsFor(call) });
+    this.log.append(Object.assign(numbered, { checksum: checksumOf(numbered) }));
   }
 
   close(): void {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { InputError } from "../tables/input-error.js";
+import type { JsonLine } from "../tables/json-lines.js";
 import { readLog } from "./append-log.js";
 import {
   type Condition,
@@ -38,59 +39,18 @@ export type Run = {
   rows: Row[];
 };
 
-/** A line of results.jsonl, with its number. */
-export type ResultLine = StoredResult & { line: number };
-export type RunWithResults = Run & { results: ResultLine[] };
-
+/** `added` holds the columns of amendments. */
 type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields"> & { added?: Fields };
 
 /** `visit` sees each result before it becomes part of a row. */
-type ReadOptions = { keepsItems?: boolean; visit?(result: StoredResult, line: number): void };
-
-const LONGEST_LABEL = 40;
+type ReadOptions = { keepsItems?: boolean; visit?(result: StoredResult, place: JsonLine): void };
 
 /** Opens a run folder, finished or not. Runs no code that it names. Throws an `InputError` if it is damaged. */
 export async function loadRun(folder: string): Promise<Run> {
   return readRun(folder, await readManifest(folder));
 }
 
-/**
- * A run without the texts and lists that no headline metric reads. It is enough for the short summary, and small.
- * `builtIn` finds the benchmark whose metrics will stand in for the manifest's, which an older release may have written.
- */
-export async function loadHeadlines(
-  folder: string,
-  builtIn: (name: string) => { metrics: readonly Metric[] } | undefined,
-): Promise<Run> {
-  const manifest = await readManifest(folder);
-  const { metrics } = builtIn(manifest.benchmark) ?? manifest;
-  const units = Object.values(manifest.models.tutor).map(({ unit }) => unit);
-  const read = new Set([
-    ...columnsRead(metrics.filter(({ detail }) => !detail)),
-    ...units,
-    ...conditionKeys(manifest),
-    "simulated",
-  ]);
-  return readRun(folder, manifest, {
-    keepsItems: false,
-    visit({ fields }): void {
-      for (const name in fields) if (!isShort(fields[name]) && !read.has(name)) fields[name] = undefined;
-    },
-  });
-}
-
-function isShort(value: unknown): boolean {
-  return typeof value === "string" ? value.length <= LONGEST_LABEL : typeof value !== "object" || value === null;
-}
-
-/** A run with the lines that its rows were made from. They share their texts. */
-export async function loadWithResults(folder: string): Promise<RunWithResults> {
-  const results: ResultLine[] = [];
-  const visit = (result: StoredResult, line: number): void => void results.push(Object.assign(result, { line }));
-  return { ...(await readRun(folder, await readManifest(folder), { visit })), results };
-}
-
-async function readRun(
+export async function readRun(
   folder: string,
   manifest: Manifest,
   { keepsItems = true, visit }: ReadOptions = {},
@@ -102,8 +62,9 @@ async function readRun(
   }
   const firstFields = new Map<string, Fields>();
   const outcomes = new Map<string, Outcome>();
-  for await (const { value, line } of readLog<StoredResult>(join(folder, RUN_FILES.results), "item")) {
-    visit?.(value, line);
+  for await (const record of readLog<StoredResult>(join(folder, RUN_FILES.results), "item")) {
+    const { value } = record;
+    visit?.(value, record);
     const key = episodeKey(value);
     const fields = shareTexts(value.item, value.fields, firstFields);
     const earlier = value.amends && outcomes.get(key);

@@ -45,7 +45,7 @@ export async function playEpisode(
   const policy = play ? { play, hasModel: model !== NO_MODEL } : undefined;
   const episode = { tutor, condition, repeat, scorers, prompts, settings, seed, policy, ...asking, ...earlier };
   const fields: Fields = (await attempt(() => benchmark.protocol(item, episode))) ?? {};
-  return { ...planned, scorers: protocolScorers(benchmark, scorers), missing, fields };
+  return Object.assign({}, planned, { scorers: protocolScorers(benchmark, scorers), missing, fields });
 }
 
 function absentPolicy(): never {

@@ -11,7 +11,8 @@ import { mixing } from "./extend.js";
 import type { RunFolder } from "./folder.js";
 import { type EpisodeId, type Manifest, RUN_FILES, type StoredCall } from "./format.js";
 import { IMAGE_FOLDER } from "./images.js";
-import { conditionKeys, conditionOf, type Row, type Run } from "./load-run.js";
+import type { Outline } from "./lean-loads.js";
+import { conditionKeys, conditionOf, type Row } from "./load-run.js";
 import { chosenScorers, type JudgingOptions, listOf, numericOptions } from "./options.js";
 import { episodeKey, union } from "./plan.js";
 import { readReplacements } from "./prompts.js";
@@ -23,7 +24,7 @@ export type RejudgeOptions = JudgingOptions & {
 };
 
 /** The job of scoring a run's episodes again. Only judges are called, and no stored result is replaced. */
-export async function planRejudging(benchmark: Benchmark, run: Run, options: RejudgeOptions): Promise<Job> {
+export async function planRejudging(benchmark: Benchmark, run: Outline, options: RejudgeOptions): Promise<Job> {
   validate(options, numericOptions);
   const { manifest } = run;
   const out = options.out ?? run.folder;
@@ -62,7 +63,10 @@ export async function planRejudging(benchmark: Benchmark, run: Run, options: Rej
     wanted,
     items: run.items,
     cast,
-    recorded: (episode) => recorded.get(unjudgedKey(episode)),
+    recorded: (episode) => {
+      const row = recorded.get(unjudgedKey(episode));
+      return row && run.whole(row);
+    },
     prepare: inPlace ? undefined : (folder) => copyReplies(run.folder, folder, ({ role }) => role !== "judge"),
   };
 }

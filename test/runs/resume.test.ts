@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { openForMetrics } from "../../src/benchmarks/summarize.js";
 import { compare, loadRun, rejudge, run, summarize } from "../../src/index.js";
 import { KeyedLog } from "../../src/runs/keyed-log.js";
+import { loadOutline } from "../../src/runs/lean-loads.js";
 import { sampleItems } from "../../src/runs/plan.js";
 import { momentRecord, momentsFile, pick, scripted, scriptedJudge, student } from "../moments/fixtures.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
@@ -233,12 +234,15 @@ test("a keyed log gives the latest entry of each key, after growing, reopening a
 });
 
 test.each(readdirSync("data/runs").filter((name) => !name.endsWith(".md")))(
-  "the short summary and comparisons of %s are the same without the run's texts",
+  "the short summary and comparisons of %s are the same without the run's texts, which can be read back",
   async (name) => {
     const folder = join("data/runs", name);
     const [short, whole] = [await openForMetrics(folder, { detail: false }), await loadRun(folder)];
     expect(await compare(folder)).toEqual(await compare(whole));
     expect(await summarize(short, { detail: false })).toEqual(await summarize(whole, { detail: false }));
     expect(JSON.stringify(short).length).toBeLessThan(JSON.stringify(whole).length);
+    const outline = await loadOutline(folder);
+    expect(outline.rows).not.toEqual(whole.rows);
+    expect(JSON.stringify(outline.rows.map(outline.whole))).toBe(JSON.stringify(whole.rows));
   },
 );

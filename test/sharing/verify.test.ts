@@ -244,7 +244,7 @@ describe("a run as a reviewer receives it", () => {
   test("is verified with Windows line endings, clutter and further files, which are named", async () => {
     for (const { folder } of [await runTutorBench(), await runClassroom()]) {
       for (const name of readdirSync(folder).filter((name) => /\.jsonl?$/.test(name))) {
-        writeFileSync(join(folder, name), readFileSync(join(folder, name), "utf8").replaceAll("\n", "\r\n"));
+        writeFileSync(join(folder, name), `\uFEFF${readFileSync(join(folder, name), "utf8").replaceAll("\n", "\r\n")}`);
       }
       for (const name of [".DS_Store", "._calls.jsonl", "Thumbs.db", "notes.jsonl"])
         writeFileSync(join(folder, name), "\0");

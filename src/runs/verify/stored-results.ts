@@ -1,5 +1,6 @@
 import { type Failure, type Fields, RUN_FILES } from "../format.js";
-import type { ResultLine, Row, Run } from "../load-run.js";
+import type { ResultLine } from "../lean-loads.js";
+import type { Row, Run } from "../load-run.js";
 import { episodeKey, type PlannedEpisode, plannedEpisodes } from "../plan.js";
 import type { Findings } from "./findings.js";
 

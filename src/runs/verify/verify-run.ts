@@ -1,7 +1,8 @@
 import type { Benchmark, Policy } from "../benchmark.js";
 import { type Manifest, RUN_FILES } from "../format.js";
 import { canonicalJson } from "../hash.js";
-import type { Row, RunWithResults } from "../load-run.js";
+import type { RunWithResults } from "../lean-loads.js";
+import type { Row } from "../load-run.js";
 import { hashOfRows } from "../without-text.js";
 import { checkDescriptions, checkItems } from "./files.js";
 import type { Findings } from "./findings.js";
