@@ -1,12 +1,12 @@
 import { extname } from "node:path";
 import { toCsv } from "../tables/export-data.js";
 import { InputError } from "../tables/input-error.js";
-import { writeOutput } from "../tables/write-output.js";
+import { type Contents, writeOutput } from "../tables/write-output.js";
 import type { Chart } from "./frame.js";
 import { svgToPdf, svgToPng } from "./print.js";
 import { renderSvg } from "./svg.js";
 
-type Encoder = (chart: Chart, svg: () => Promise<string>) => Promise<string | Uint8Array>;
+type Encoder = (chart: Chart, svg: () => Promise<string>) => Promise<Contents>;
 
 const ENCODERS: Record<string, Encoder> = {
   ".svg": (_chart, svg) => svg(),
@@ -50,7 +50,7 @@ export function chartRows({ data }: Chart): object[] | undefined {
   return data && "values" in data && Array.isArray(data.values) ? (data.values as object[]) : undefined;
 }
 
-async function chartCsv(chart: Chart): Promise<Uint8Array> {
+async function chartCsv(chart: Chart): Promise<Contents> {
   const values = chartRows(chart);
   if (!values) throw new InputError("the chart has no rows to write as CSV; put them in its top-level data.values");
   return toCsv(values.map((row) => Object.fromEntries(Object.entries(row).filter(([name]) => !name.startsWith("_")))));

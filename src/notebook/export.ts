@@ -19,7 +19,7 @@ import { type Rows, toObjects } from "../stats/rows.js";
 import { toCsv, toJsonLines, toParquet } from "../tables/export-data.js";
 import { toLatex, toMarkdown } from "../tables/export-markup.js";
 import { InputError } from "../tables/input-error.js";
-import { writeOutput } from "../tables/write-output.js";
+import { type Contents, writeOutput } from "../tables/write-output.js";
 import { displayTable, isEstimate } from "./display-table.js";
 import { metricsAcross } from "./metrics-across.js";
 import { refuseRunFile } from "./output-path.js";
@@ -39,7 +39,7 @@ export type ExportOptions = Omit<SummarizeOptions, "detail"> & {
   detail?: boolean;
 };
 
-type Encoder = (rows: Rows<object>) => Promise<string | Uint8Array> | string | Uint8Array;
+type Encoder = (rows: Rows<object>) => Promise<Contents> | Contents;
 
 const forPrint = (rows: Rows<object>): DisplayTable => displayTable(rows, Number.POSITIVE_INFINITY);
 const DATA_FORMATS: Record<string, Encoder> = { ".csv": toCsv, ".jsonl": toJsonLines, ".parquet": toParquet };

@@ -14,8 +14,6 @@ import { episodesIn, type PlannedEpisode } from "./plan.js";
 import type { Stage } from "./play.js";
 import { type Sitting, sit } from "./sitting.js";
 
-export type { Controls };
-
 /** Work to add to a run folder. */
 export type Job = {
   benchmark: Benchmark;

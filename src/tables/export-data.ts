@@ -1,28 +1,31 @@
 import { type Rows, toObjects } from "../stats/rows.js";
 import { asText, cellsByRow, columnsOf, type Scalar, scalarColumnsOf } from "./export-columns.js";
-import { checkLimit } from "./limits.js";
 
+const LINES_IN_A_PIECE = 100;
 /** A negative number starts no formula, even where its column also holds text. */
 const FORMULA = /^(?!-\d+(?:\.\d+)?(?:e[+-]?\d+)?$)[=+\-@\t\r]/;
 
-/** CSV in which text that a spreadsheet would run as a formula has a leading apostrophe. */
-export async function toCsv(rows: Rows<object>): Promise<Buffer> {
+/** CSV, in pieces. Text that a spreadsheet would run as a formula has a leading apostrophe. */
+export async function toCsv(rows: Rows<object>): Promise<Iterable<string>> {
   const { default: Papa } = await import("papaparse");
   const columns = columnsOf(rows);
   const line = (cells: unknown[]): string => Papa.unparse([cells.map(asText)], { escapeFormulae: FORMULA });
-  const bytes = joinLines([[...columns.keys()], ...cellsByRow(columns)], line);
-  checkLimit("csv", bytes.length);
-  return bytes;
+  return inPieces([[...columns.keys()], ...cellsByRow(columns)], line);
 }
 
-/** One record a line, nested as it is. */
-export function toJsonLines(rows: Rows<object>): Buffer {
-  return joinLines(toObjects(rows), (row) => JSON.stringify(row));
+/** One record a line, nested as it is, in pieces. */
+export function toJsonLines(rows: Rows<object>): Iterable<string> {
+  return inPieces(toObjects(rows), (row) => JSON.stringify(row));
 }
 
-/** Each line becomes bytes at once, since all of them may exceed the longest string. */
-function joinLines<Row>(rows: readonly Row[], line: (row: Row) => string): Buffer {
-  return Buffer.concat(rows.map((row) => Buffer.from(`${line(row)}\n`)));
+/** All the lines together could pass the longest string, and would double the memory. */
+function* inPieces<Row>(rows: readonly Row[], line: (row: Row) => string): Generator<string> {
+  for (let start = 0; start < rows.length; start += LINES_IN_A_PIECE) {
+    yield `${rows
+      .slice(start, start + LINES_IN_A_PIECE)
+      .map(line)
+      .join("\n")}\n`;
+  }
 }
 
 export async function toParquet(rows: Rows<object>): Promise<Uint8Array> {

@@ -16,7 +16,6 @@ const LIMITS = {
   cells: [50e6, "50 million cells and quotes", "split it, or delete stray cells"],
   tag: [MEBIBYTE, "1 MiB in one piece of XML", "save it again as .xlsx, or as CSV"],
   parquet: [256 * MEBIBYTE, "256 MiB unpacked at once", "split it"],
-  csv: [500 * MEBIBYTE, "500 MiB of CSV", "export it as .parquet or .jsonl"],
 } as const;
 
 /** Throws an `InputError` if `amount` is past the limit. */

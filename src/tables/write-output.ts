@@ -3,8 +3,10 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { explainFileError } from "./input-error.js";
 
+export type Contents = Uint8Array | Iterable<string>;
+
 /** Writes a file that the user asked for, making its folder if need be. Throws an `InputError` naming it. */
-export async function writeOutput(path: string, contents: string | Uint8Array): Promise<void> {
+export async function writeOutput(path: string, contents: Contents): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, contents);

@@ -3,7 +3,7 @@ import { DISCOVERY_PROMPTS, discoverTaxonomy } from "../../judging/discover-taxo
 import type { ModelSpec } from "../../models/spec.js";
 import { Missing } from "../../runs/ask.js";
 import type { Benchmark } from "../../runs/benchmark.js";
-import type { Controls } from "../../runs/execute.js";
+import type { Controls } from "../../runs/controls.js";
 import type { Run } from "../../runs/load-run.js";
 import { runBenchmark } from "../../runs/run-benchmark.js";
 import { InputError } from "../../tables/input-error.js";

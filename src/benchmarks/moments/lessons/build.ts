@@ -155,5 +155,5 @@ async function writeMoments(moments: readonly MomentRecord[], path: string): Pro
   if (held && !Array.isArray(held.context)) {
     throw new InputError("this file holds something other than moments; choose another --out", { path });
   }
-  replaceFile(path, toJsonLines(moments));
+  replaceFile(path, Buffer.concat(Array.from(toJsonLines(moments), (piece) => Buffer.from(piece))));
 }
