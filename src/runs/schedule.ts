@@ -11,8 +11,11 @@ export type Schedule = {
   count: number;
   /** Episodes that may be with the tutors at once. */
   lanes: number;
-  /** Whether an episode gives up its lane once it reaches a judge. */
-  overtakesJudges: boolean;
+  /**
+   * Finish the oldest episodes first, for a run that may stop early. Otherwise an episode gives up its lane once it
+   * reaches a judge, and a wave is as wide as the lanes.
+   */
+  strictlyInOrder: boolean;
   caller: Caller;
   stop: AbortSignal;
 };
@@ -26,7 +29,7 @@ export type Schedule = {
 export async function playInWaves<Episode>(
   episodes: Iterable<Episode>,
   play: (episode: Episode, caller: Backing["caller"]) => Promise<void>,
-  { count, lanes, overtakesJudges, caller, stop }: Schedule,
+  { count, lanes, strictlyInOrder, caller, stop }: Schedule,
 ): Promise<void> {
   let [left, inLanes, open] = [count, 0, 0];
   let wake = (): void => undefined;
@@ -46,7 +49,7 @@ export async function playInWaves<Episode>(
     open++;
     await play(episode, {
       call(call): Promise<string> {
-        if (overtakesJudges && call.role === "judge") leaveLane();
+        if (!strictlyInOrder && call.role === "judge") leaveLane();
         return caller.call(call, priority--);
       },
     });
@@ -60,7 +63,7 @@ export async function playInWaves<Episode>(
     if (left % lanes === 0) await nextTurn();
     if (stop.aborted) break;
     // Waves are counted from the end, so that the last is a full one.
-    start(episode, Math.floor(--left / lanes));
+    start(episode, Math.floor(--left / (strictlyInOrder ? 1 : lanes)));
   }
   await until(() => open === 0);
 }

@@ -84,8 +84,8 @@ export async function sit({ job, manifest, folder, players, stop, fault }: Sitti
   await playInWaves(unplayed(), (episode, own) => orStop(play(episode, own)), {
     count: progress.episodes,
     lanes,
-    // Tutors that ran ahead would spend a cap on replies that no judge gets to score.
-    overtakesJudges: !isSerial && maxCost === undefined,
+    // A cap should buy whole rows, not the first steps of many.
+    strictlyInOrder: isSerial || maxCost !== undefined,
     caller,
     stop,
   });

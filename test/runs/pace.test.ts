@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { defineBenchmark, run, usage } from "../../src/index.js";
+import { defineBenchmark, loadRun, run, usage } from "../../src/index.js";
 import { CallError } from "../../src/models/errors.js";
 import { Paces } from "../../src/models/pace.js";
 import { withTimeout } from "../../src/models/timeout.js";
@@ -156,4 +156,22 @@ test("overlapping plans give each episode once, in first-seen order, with all it
     );
   };
   fc.assert(fc.property(fc.array(plan, { minLength: 1, maxLength: 4 }), check), { seed: 1 });
+});
+
+test("a cap buys whole rows, not the first steps of many", async () => {
+  const endpoint = await mockEndpoint({ delayMs: 2 });
+  const benchmark = defineBenchmark({
+    name: "chain",
+    loadItems: () => Array.from({ length: 16 }, (_, number) => ({ id: `${number}` })),
+    async protocol(_, { ask }) {
+      for (let step = 0; step < 10; step++) await ask({ role: "tutor", step: `${step}`, messages: "Go on." });
+      return {};
+    },
+    metrics: [],
+  });
+  // A reply costs a cent, so the cap pays for 140 of the 160 calls.
+  const capped = { out: scratchFolder(), prices: { any: { input: 0, output: 1000 } }, maxCost: 1.405 };
+  await expect(run(benchmark, { ...capped, tutor: `${endpoint.model("any")},maxTokens=10` })).rejects.toThrow(/cap/);
+  expect(endpoint.requests).toHaveLength(140);
+  expect(missing(await loadRun(capped.out)).length).toBeLessThanOrEqual(10);
 });
