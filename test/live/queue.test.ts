@@ -67,7 +67,8 @@ test("a killed coordinator, a killed worker and a restarted server leave the row
   const study = ["run", "moments", "--tutor", model, "--scorer", "published", "--scorer", "blind"];
   const [clean, out] = [scratchFolder(), scratchFolder()];
   await command([...study, "--out", clean, "--concurrency", 64]);
-  const calls = endpoint.requests.splice(0).length;
+  const cleanBodies = endpoint.requests.splice(0).map((body) => JSON.stringify(body));
+  const calls = cleanBodies.length;
   const startWorker = () => command(["worker", "--queue", server.queue, "--model", model, "--concurrency", 2]);
   const startRun = () => command([...study, "--out", out, "--queue", server.queue]);
   const [doomed, first] = [startWorker(), startRun()];
@@ -78,7 +79,10 @@ test("a killed coordinator, a killed worker and a restarted server leave the row
   const second = startRun();
   await until(() => endpoint.requests.length > 0.45 * calls);
   // The worker went on while the run was down, and those replies were kept.
-  expect(new Set(endpoint.requests.map((body) => JSON.stringify(body))).size).toBe(endpoint.requests.length);
+  const bodies = endpoint.requests.map((body) => JSON.stringify(body));
+  // Two episodes can put the same question to the judge, so each request is counted against the clean run's.
+  const timesIn = (list, body) => list.filter((other) => other === body).length;
+  expect(bodies.filter((body) => timesIn(bodies, body) > timesIn(cleanBodies, body))).toEqual([]);
   doomed.child.kill("SIGKILL");
   startWorker();
   // Only the killed worker's episodes are left, so their jobs must come back by themselves.
