@@ -13,17 +13,18 @@ import { reportMissing } from "./summary.js";
 const INTERRUPTED = 130;
 
 export function runCommand(benchmark: string, options: RunOptions): Promise<void> {
-  return superviseJob(async () => planJob(await findBenchmark(benchmark), options), options.out, options);
+  return superviseJob(async () => planJob(await findBenchmark(benchmark), options), options);
 }
 
 export function rejudgeCommand(folder: string, options: RejudgeOptions): Promise<void> {
-  return superviseJob(() => rejudgingJob(folder, options), options.out ?? folder, options);
+  return superviseJob(() => rejudgingJob(folder, options), options);
 }
 
-function superviseJob(plan: () => Promise<Job>, out: string, options: Controls): Promise<void> {
+function superviseJob(plan: () => Promise<Job>, options: Controls): Promise<void> {
   return supervise(async (controls) => {
-    await perform(await plan(), { ...options, ...controls });
-    return openForMetrics(out, { detail: false });
+    const job = await plan();
+    await perform(job, { ...options, ...controls });
+    return openForMetrics(job.out, { detail: false });
   });
 }
 

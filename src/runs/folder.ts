@@ -90,6 +90,8 @@ export class RunFolder {
   }
 }
 
-export function isWhole(result: StoredResult | undefined, scorers: readonly string[]): boolean {
+export type ResultStatus = Pick<StoredResult, "scorers" | "missing">;
+
+export function isWhole(result: ResultStatus | undefined, scorers: readonly string[]): boolean {
   return result?.missing === null && scorers.every((scorer) => result.scorers.includes(scorer));
 }

@@ -7,11 +7,6 @@ export function episodeKey({ item, tutor, judge, condition, repeat }: EpisodeId)
   return JSON.stringify([item, tutor, judge, repeat, Object.entries(condition).sort()]);
 }
 
-/** The episodes of some plans by key. */
-export function plannedEpisodes(plans: readonly Plan[]): Map<string, PlannedEpisode> {
-  return new Map(Array.from(episodesIn(plans), (episode) => [episodeKey(episode), episode]));
-}
-
 /**
  * Each episode of some plans once, with the scorers of all the plans that have it. They come item by item, so that
  * neighbours share a prompt prefix. With `requested`, only those that are also in one of these plans come.

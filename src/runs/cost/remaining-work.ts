@@ -3,6 +3,7 @@ import { groupBy } from "../../tables/group-by.js";
 import { readLog } from "../append-log.js";
 import type { Prepared } from "../benchmark.js";
 import type { Job } from "../execute.js";
+import { isWhole, type ResultStatus } from "../folder.js";
 import { type Manifest, RUN_FILES, type StoredItem, type StoredResult } from "../format.js";
 import { episodeKey, episodesIn, type PlannedEpisode } from "../plan.js";
 
@@ -25,14 +26,11 @@ export type RemainingWork = {
 
 /** What a job has left to do in its folder, which need not exist. `manifest` is the run's with the job added. */
 export async function remainingWork(job: Job, manifest: Manifest): Promise<RemainingWork> {
-  const scored = new Map<string, string[] | undefined>();
+  const scored = new Map<string, ResultStatus>();
   for await (const { value } of readLog<StoredResult>(join(job.out, RUN_FILES.results), "item")) {
-    scored.set(episodeKey(value), value.missing ? undefined : value.scorers);
+    scored.set(episodeKey(value), { scorers: value.scorers, missing: value.missing });
   }
-  const isDone = (episode: PlannedEpisode): boolean => {
-    const scorers = scored.get(episodeKey(episode));
-    return scorers !== undefined && episode.scorers.every((scorer) => scorers.includes(scorer));
-  };
+  const isDone = (episode: PlannedEpisode): boolean => isWhole(scored.get(episodeKey(episode)), episode.scorers);
   const items = new Map(job.items.map((item) => [item.id, item as ItemWork["item"]]));
   const byItem = (episodes: PlannedEpisode[]): ItemWork[] =>
     Array.from(

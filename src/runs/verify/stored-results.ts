@@ -1,7 +1,7 @@
 import { type Failure, type Fields, RUN_FILES } from "../format.js";
 import type { ResultLine } from "../lean-loads.js";
 import type { Row, Run } from "../load-run.js";
-import { episodeKey, type PlannedEpisode, plannedEpisodes } from "../plan.js";
+import { episodeKey, episodesIn, type PlannedEpisode } from "../plan.js";
 import type { Findings } from "./findings.js";
 
 const ROWS_NAMED = 3;
@@ -27,7 +27,8 @@ export function readEpisodes(run: Run, lines: ResultLine[], findings: Findings):
     else results.set(episodeKey(value), { played: value });
   }
   const unfinished: PlannedEpisode[] = [];
-  const episodes = [...plannedEpisodes(run.manifest.plans)].flatMap(([key, planned], index) => {
+  const episodes = [...episodesIn(run.manifest.plans)].flatMap((planned, index) => {
+    const key = episodeKey(planned);
     const result = results.get(key);
     results.delete(key);
     const { scorers = [] } = result?.amended ?? result?.played ?? {};
