@@ -181,7 +181,9 @@ function seriesMaker(
             places(String(position), () => placesIn(position)),
             scores.episodes,
           ),
-        modelFree: run.benchmark?.modelFreeTutors?.[about.tutor],
+        modelFree: run.manifest.models.tutor[about.tutor]?.deployed
+          ? run.benchmark?.deployedTutors
+          : run.benchmark?.modelFreeTutors?.[about.tutor],
         hasConstantJudge: () => cell.episodes[0]?.every(({ judge }) => constant().has(judge)) ?? false,
       };
     });

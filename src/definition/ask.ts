@@ -28,7 +28,26 @@ export type Ask = {
   seesImages(role: Role): boolean;
   /** Whether the model in this role answers through files, so that a request that may be needed is best made now. */
   answersThroughFiles(role: Role): boolean;
+  /** Whether the model in this role has instructions of its own, and should be given the conversation alone. */
+  isDeployed(role: Role): boolean;
 };
+
+/** Stands for a student who has said nothing. */
+const SILENCE: Message = { role: "user", content: "..." };
+
+/**
+ * A conversation as a chat tutor would receive it. The student speaks first and last, since providers refuse an opening
+ * by the assistant, or go on with its last message in place of replying.
+ */
+export function toChatMessages(turns: readonly { role: "tutor" | "student"; text: string }[]): Message[] {
+  const messages: Message[] = turns[0]?.role === "student" ? [] : [{ ...SILENCE }];
+  for (const { role: speaker, text } of turns) {
+    const [role, last] = [speaker === "tutor" ? "assistant" : "user", messages.at(-1)] as const;
+    if (last?.role === role) last.content += `\n${text}`;
+    else messages.push({ role, content: text });
+  }
+  return messages.at(-1)?.role === "user" ? messages : [...messages, SILENCE];
+}
 
 /** Marks work that runs beside other calls, and so shares their round. Its failure is met where it is awaited. */
 export function alongside<Value>(work: Promise<Value>): Promise<Value> {

@@ -132,6 +132,8 @@ export type Benchmark<
    * `ignoresConditions` has the same episodes in all of them, and is not compared with itself.
    */
   modelFreeTutors?: Record<string, { warning?: string; simulated?: true; ignoresConditions?: true }>;
+  /** Set if its conditions are instructions, which its protocol withholds from a deployed tutor. */
+  deployedTutors?: { ignoresConditions: true };
   /** Policies that users can name. With this, even if empty, they can also pass their own. */
   policies?: Record<string, { play: Policy; needsModel?: true }>;
   /** A policy that decides as this row did, and throws `Missing` where it could not. `verify` replays people with it. */

@@ -41,14 +41,29 @@ function functionModel({ label, reply }: FunctionSpec): Model {
     delivery: "direct",
     endpoint: `function:${label}`,
     check: async () => undefined,
-    async complete(request): Promise<Reply> {
+    async complete(request, signal): Promise<Reply> {
       try {
-        const text = await reply(request);
+        const text = await reply(request, signal);
         if (typeof text !== "string") throw new TypeError(`the function returned ${typeof text}, not text`);
         return { text };
       } catch (error) {
-        throw new CallError("rejected", String(error));
+        throw error instanceof CallError || error instanceof ModelError ? error : explainThrown(error);
       }
     },
   };
+}
+
+const NETWORK_FAULT = /fetch failed|error sending request|socket hang up|\bE(CONN\w+|TIMEDOUT|PIPE|AI_AGAIN)\b/;
+/** As people write it: "503", "HTTP 503", "status code 503", "the tutor returned 503" or "503 Service Unavailable". */
+const STATUS_IN_TEXT = /(?:^\w*Error:|^|HTTP|status(?: code)?|returned|answered|responded(?: with)?)\W*([45]\d\d)\b/i;
+
+type Thrown = { status?: number; statusCode?: number; response?: { status?: number }; code?: string };
+
+/** A function that calls a service meets that service's passing faults. Any other error is the function's own. */
+function explainThrown(error: unknown): CallError {
+  const { status, statusCode, response, code }: Thrown = Object(error);
+  const message = String(error);
+  const given = Number(status ?? statusCode ?? response?.status ?? STATUS_IN_TEXT.exec(message)?.[1]);
+  const isPassing = given >= 500 || given === 408 || given === 429 || NETWORK_FAULT.test(`${message} ${code}`);
+  return new CallError(isPassing ? "unavailable" : "rejected", message, { throttled: given === 429 || given === 503 });
 }

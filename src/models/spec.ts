@@ -26,6 +26,8 @@ export type Sampling = {
   maxImageBytes?: number;
   /** Images with a longer side, in pixels, are scaled down. Default: the provider's limit, if it has one. */
   maxImageSide?: number;
+  /** True for a tutor that has instructions of its own. TutorMoments gives it the conversation and none of ours. */
+  deployed?: boolean;
 };
 
 export type ProviderSpec = Sampling & {
@@ -45,9 +47,10 @@ export type ProviderSpec = Sampling & {
 
 export type LabelledSpec = ProviderSpec & { label: string };
 
-export type FunctionSpec = Pick<Sampling, "images"> & {
+export type FunctionSpec = Pick<Sampling, "images" | "deployed"> & {
   label: string;
-  reply: (request: ModelRequest) => string | Promise<string>;
+  /** An error that gives an HTTP status of 408, 429 or 5xx, or a network fault, is retried. */
+  reply: (request: ModelRequest, signal: AbortSignal) => string | Promise<string>;
   /** Results count as simulated unless this says that the function calls a real tutor. */
   source?: "measured" | "simulated";
   /** Names what a tutor's source text does not show, such as a prompt that it closes over. A run refuses a change. */
@@ -81,6 +84,7 @@ const providerSchema = z.strictObject({
   system: z.literal("user").optional(),
   host: z.string().min(1).optional(),
   images: z.union([z.boolean(), z.stringbool()], "write yes or no").optional(),
+  deployed: z.union([z.boolean(), z.stringbool()], "write yes or no").optional(),
   maxImageBytes: number.pipe(z.int().positive()).optional(),
   maxImageSide: number.pipe(z.int().positive()).optional(),
   threads: number.pipe(z.int().positive()).optional(),
@@ -119,10 +123,10 @@ function parseSpec(text: string): Record<string, unknown> {
 }
 
 export function identityOf(spec: ResolvedSpec): ModelIdentity {
-  const sight = spec.images === false && { images: false };
-  if ("reply" in spec) return { model: "function", ...sight, ...(spec.source !== "measured" && { simulated: true }) };
-  const { label, baseUrl, apiKeyEnv, threads, contextTokens, images, ...identity } = spec;
-  return { ...identity, ...sight, ...((baseUrl ?? apiKeyEnv) && { ownEndpoint: true }) };
+  const traits = { ...(spec.images === false && { images: false }), ...(spec.deployed && { deployed: true }) };
+  if ("reply" in spec) return { model: "function", ...traits, ...(spec.source !== "measured" && { simulated: true }) };
+  const { label, baseUrl, apiKeyEnv, threads, contextTokens, images, deployed, ...identity } = spec;
+  return { ...identity, ...traits, ...((baseUrl ?? apiKeyEnv) && { ownEndpoint: true }) };
 }
 
 export function seesImages({ model, images = true }: ModelIdentity): boolean {

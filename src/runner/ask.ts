@@ -45,6 +45,7 @@ export function createAsk(scope: Scope, replies: ReplySource): Ask {
   return Object.assign(ask, {
     seesImages: whether(seesImages),
     answersThroughFiles: whether(answersThroughFiles),
+    isDeployed: whether(({ deployed }) => deployed === true),
   }) as Ask;
 }
 

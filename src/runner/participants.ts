@@ -65,7 +65,8 @@ export async function chooseModels(
     else if (!Object.hasOwn(modelFreeTutors, name)) named.push(await readTutor(spec, benchmark));
     else modelFree[name] = { model: name, simulated: modelFreeTutors[name]?.simulated };
   }
-  const firstModel = named.find(({ model }) => model)?.model;
+  // A deployed tutor follows its own instructions, so it can play no other part.
+  const firstModel = named.find(({ model }) => model && !resolveSpec(model).deployed)?.model;
   const earlier = Object.entries(held?.models.tutor ?? {}).flatMap(([label, { model, policy }]) =>
     [NO_MODEL, WRITTEN].includes(model) || Object.hasOwn(modelFreeTutors, label)
       ? []

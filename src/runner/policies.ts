@@ -1,6 +1,7 @@
 import { parse } from "node:path";
 import type { Benchmark, Policy } from "../definition/benchmark.js";
 import type { RecordedModel } from "../definition/run.js";
+import type { ServiceSpec } from "../models/service.js";
 import { type FunctionSpec, type ModelSpec, type ProviderSpec, resolveSpec, withCommas } from "../models/spec.js";
 import { InputError } from "../support/errors.js";
 import { hashOf } from "../support/hash.js";
@@ -15,7 +16,7 @@ export type PolicySpec<Own extends Policy = Policy> = Partial<ProviderSpec & Fun
   unit?: string;
 };
 
-export type TutorSpec = ModelSpec | PolicySpec;
+export type TutorSpec = ModelSpec | PolicySpec | ServiceSpec;
 
 /** A tutor taken apart: the model to call, if any, and the policy that plays it, if any. */
 export type Tutor = {
@@ -38,16 +39,18 @@ export async function readTutor(spec: TutorSpec, { name: benchmark, policies }: 
     const path = spec.trim();
     const { exported: own, codeHash } = await importTutor(path);
     // Where a benchmark has policies, a bare function is one.
-    const model = (typeof own === "function" && !policies ? { reply: own } : own) as FunctionSpec | undefined;
+    const given = (typeof own === "function" && !policies ? { reply: own } : own) as FunctionSpec | undefined;
+    const model = given && (await asFunction({ ...given, label: given.label ?? parse(path).name }));
     if (typeof model?.reply === "function") {
       const fileHash = hashOf(await readText(path)).slice(0, 8);
-      return {
-        model: { ...model, label: model.label ?? parse(path).name },
-        fileHash,
-        codeHash: hashOfCode(codeHash, model.version),
-      };
+      return { model, fileHash, codeHash: hashOfCode(codeHash, model.version) };
     }
-    if (!policies) throw new InputError('export by default { source: "measured", reply }, or a function', { path });
+    if (!policies) {
+      throw new InputError('export by default { url, text }, { source: "measured", reply } or a function', { path });
+    }
+  }
+  if (typeof spec === "object" && "url" in spec) {
+    return { model: await asFunction(spec), codeHash: hashOfCode(`${spec.body}`, `${spec.text}`, spec.version) };
   }
   const { policy, unit, label, model, source } = split(spec, Object.keys(policies ?? {}));
   const { reply, version } = (typeof spec === "string" ? {} : spec) as Partial<FunctionSpec>;
@@ -75,6 +78,10 @@ export async function readTutor(spec: TutorSpec, { name: benchmark, policies }: 
   };
 }
 
+async function asFunction(spec: FunctionSpec | ServiceSpec): Promise<FunctionSpec> {
+  return "reply" in spec || !("url" in spec) ? spec : (await import("../models/service.js")).serviceModel(spec);
+}
+
 /** How a run records a policy function. The hash of its text lets the run refuse one that was edited halfway. */
 export function functionName(text: string): string {
   return `function:${hashOf(text).slice(0, 8)}`;
@@ -85,7 +92,7 @@ export const isFunctionName = (policy = ""): boolean => policy.startsWith("funct
 
 type Parts = Partial<Pick<PolicySpec, "policy" | "unit" | "label" | "source">> & { model?: ModelSpec };
 
-function split(spec: TutorSpec, names: string[]): Parts {
+function split(spec: ModelSpec | PolicySpec, names: string[]): Parts {
   if (typeof spec === "string") {
     if (names.includes(spec.trim().toLowerCase()) || (names.length > 0 && MODULE.test(spec))) {
       return { policy: spec.trim() };

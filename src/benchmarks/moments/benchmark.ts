@@ -38,6 +38,7 @@ export const moments: Benchmark<Moment, MomentSettings, MomentColumns, MomentOpt
         "The published human baseline is a different measure, taken from teachers' own annotations.",
     },
   },
+  deployedTutors: { ignoresConditions: true },
   options: momentOptions,
   configure: configureMoments,
   protocol,

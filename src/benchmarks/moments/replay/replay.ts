@@ -1,4 +1,4 @@
-import { Missing } from "../../../definition/ask.js";
+import { type AskRequest, Missing, toChatMessages } from "../../../definition/ask.js";
 import { promptFor } from "../../../definition/prompts.js";
 import { isFirstEdition } from "../../edition.js";
 import type { Moment } from "../items.js";
@@ -22,18 +22,24 @@ export async function replay(moment: Moment, episode: MomentEpisode): Promise<Re
   const turns: Turn[] = [];
   const cuts: NonNullable<Replay["cuts"]> = [];
   const nextTurn = (): number => moment.cutTurn + turns.length + 1;
-  const briefs: Partial<Record<Speaker, string>> = { tutor: tutorBrief(moment, episode) };
+  const briefs: Partial<Record<Speaker, string>> = {};
+  const prompt = async (role: Speaker): Promise<Pick<AskRequest, "messages" | "cachePrefix">> => {
+    if (role === "tutor" && episode.ask.isDeployed(role)) {
+      const messages = toChatMessages([...moment.context, ...turns]);
+      return { messages, cachePrefix: messages.reduce((length, { content }) => length + content.length, 0) };
+    }
+    briefs[role] ??= role === "tutor" ? tutorBrief(moment, episode) : await studentBrief(moment, episode);
+    const prefix = `${briefs[role]}\n\n${promptFor(episode, "transcript/heading")}\n\n${renderTurns(moment.context)}`;
+    const lesson = turns.length > 0 ? `${prefix}\n${renderTurns(turns)}` : prefix;
+    return { messages: `${lesson}\n\n${promptFor(episode, `${role}/order`)}`, cachePrefix: prefix.length };
+  };
   let stop: Replay["endedVia"] | undefined;
   for (let call = 0; call < episode.settings.maxTurns && !stop; call++) {
     const role = call % 2 === 0 ? "tutor" : "student";
-    const step = `${role}-${Math.floor(call / 2) + 1}`;
-    briefs[role] ??= await studentBrief(moment, episode);
-    const prefix = `${briefs[role]}\n\n${promptFor(episode, "transcript/heading")}\n\n${renderTurns(moment.context)}`;
-    const lesson = turns.length > 0 ? `${prefix}\n${renderTurns(turns)}` : prefix;
-    const messages = `${lesson}\n\n${promptFor(episode, `${role}/order`)}`;
-    const request = { role, step, messages, cachePrefix: prefix.length } as const;
     const output = await episode.ask({
-      ...request,
+      role,
+      step: `${role}-${Math.floor(call / 2) + 1}`,
+      ...(await prompt(role)),
       discardAfter: isFirst ? FIRST_EDITION_DISCARDS[role] : discardAfter(role, nextTurn()),
     });
     const speech = isFirst
