@@ -48,7 +48,7 @@ test("a service gets the lesson as messages with no instructions, once for all m
   expect(result.manifest.models.tutor.mine).not.toHaveProperty("simulated");
   const ofModes = (await compare(result, { between: "conditions" })).map(({ tutor }) => tutor);
   expect(new Set(ofModes)).toEqual(new Set(["other"]));
-  expect(await verify(result.folder)).toMatchObject({ ok: true });
+  expect(await verify(result.folder)).toMatchObject({ verdict: "verified" });
 });
 
 test("a service that turns away one call in five loses no row", async () => {
