@@ -1,4 +1,4 @@
-import type { Row } from "./run.js";
+import type { Manifest, Row } from "./run.js";
 
 /** How the viewer shows a benchmark's episodes. Any column of a row may be absent, as in a run in progress. */
 export type Display<Item = unknown> = {
@@ -13,6 +13,23 @@ export type Display<Item = unknown> = {
   /** What all of an item's episodes share. */
   item(item: Item): Section[];
   episode(row: Row, item: Item): Section[];
+  /** Which episodes most need reading. The report and the viewer open on them. */
+  reading?: {
+    /** What is amiss in a row; nothing for one that needs no reading. */
+    concerns(row: Row, manifest: Manifest): Concern[];
+    /** The few lines that let a reader judge those concerns. */
+    excerpt(row: Row, item: Item): Block[];
+  };
+};
+
+/** A reason to read an episode. */
+export type Concern = {
+  /** In a few words, such as "Gives the answer away". */
+  fault: string;
+  /** The judge's reason, or other evidence. */
+  reason?: string | undefined;
+  /** How grave it is. Episodes are read in the order of their sums. */
+  weight: number;
 };
 
 /** A piece of an episode on a page. Its text is never markup. */
