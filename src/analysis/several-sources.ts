@@ -1,5 +1,6 @@
 import { parse, relative, resolve } from "node:path";
 import type { Run } from "../definition/benchmark.js";
+import { hashOfItem } from "../store/items.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { type Series, someNames } from "./scores.js";
@@ -89,7 +90,9 @@ function conflicts(entries: [key: string, value: unknown][]): Set<string> {
 function unlikeItems(runs: Run[]): Set<string> {
   if (new Set(runs.map(({ manifest }) => manifest.dataHash)).size < 2) return new Set();
   const withText = runs.filter(({ manifest }) => !manifest.withoutText);
-  return conflicts(withText.flatMap(({ items }) => items.map(({ id, item }): [string, unknown] => [id, item])));
+  return conflicts(
+    withText.flatMap(({ items }) => items.map((item): [string, unknown] => [item.id, hashOfItem(item)])),
+  );
 }
 
 function ambiguousJudges(runs: Run[]): Set<string> {

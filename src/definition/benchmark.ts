@@ -110,6 +110,11 @@ export type Benchmark<
   loadItems(path: string | undefined, options?: LoadOptions): Item[] | Promise<Item[]>;
   /** The item's independent unit (default: itself), its stratum for `limit` and the order of play, and columns for its rows. */
   describe?(item: Item): { cluster?: string; stratum?: string; facts?: object };
+  /**
+   * Fields of an item that hold an object which many items share, such as a turn's conversation. A run stores and hashes
+   * each such object once, so it must not change after `loadItems`.
+   */
+  shared?: readonly string[];
   prompts?: Record<string, string>;
   promptPack?: PromptPack;
   /**

@@ -74,6 +74,8 @@ export type StoredItem<Item = unknown> = {
   columns?: Fields;
   /** Replies that came from a table, by tutor. */
   replies?: Record<string, string>;
+  /** The fields of `item` whose values are stored once for all the items that have them. */
+  shared?: readonly string[];
   item: Item;
 };
 

@@ -56,7 +56,14 @@ export function toStoredItem(benchmark: Benchmark, read: { id: string } & WithOt
   const item = "otherColumns" in read ? rest : read;
   const { cluster = item.id, facts = {} } = benchmark.describe?.(item) ?? {};
   const columns = renameColumns(otherColumns ?? {}, benchmark.reservedColumns ?? []);
-  return { id: item.id, cluster, facts: { ...facts }, ...(Object.keys(columns).length > 0 && { columns }), item };
+  const hasColumns = Object.keys(columns).length > 0;
+  const shared = sharedFields(benchmark, item);
+  return { id: item.id, cluster, facts: { ...facts }, ...(hasColumns && { columns }), ...(shared && { shared }), item };
+}
+
+function sharedFields({ shared }: Benchmark, item: Fields): StoredItem["shared"] {
+  const holdsObject = (name: string): boolean => typeof item[name] === "object" && item[name] !== null;
+  return shared?.every(holdsObject) ? shared : shared?.filter(holdsObject);
 }
 
 /** A stored item with the cluster and facts that the benchmark gives it today. */

@@ -61,6 +61,11 @@ export class AppendLog<Entry> {
     return new AppendLog(path, descriptor, size);
   }
 
+  /** A log that does not exist yet. */
+  static create<Entry>(path: string): AppendLog<Entry> {
+    return new AppendLog(path, openSync(path, "ax+"), 0);
+  }
+
   append(entry: Entry): Span {
     const line = Buffer.from(`${JSON.stringify(entry)}\n`);
     try {

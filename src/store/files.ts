@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { type Condition, type Failure, type Fields, ROLES, type StoredItem } from "../definition/run.js";
+import { type Condition, type Failure, type Fields, ROLES } from "../definition/run.js";
 import type { Call } from "../models/call.js";
 import type { Feature, TokenCounts } from "../models/model.js";
 import type { LineFilter } from "../support/json-lines.js";
@@ -41,6 +41,7 @@ const FILES = {
     basisOf: "rows",
     shape: { item: isText, tutor: isText, condition: isRecord, scorers: Array.isArray, fields: isRecord },
   },
+  shared: { name: "shared.jsonl", holdsText: true, basisOf: "requests", shape: { hash: isText, value: isRecord } },
   images: { name: "images", holdsText: true, basisOf: "requests" },
   prices: { name: "prices-used.json", holdsText: false, basisOf: "cost" },
   tests: { name: "tests.jsonl", holdsText: false, basisOf: "cost", shape: { role: isText } },
@@ -104,10 +105,11 @@ export function openRunLog<Entry>(
 
 export const callsIn = (folder: string): AsyncGenerator<LogLine<StoredCall>> => readRunLog(folder, "calls");
 export const resultsIn = (folder: string): AsyncGenerator<LogLine<StoredResult>> => readRunLog(folder, "results");
-export const itemsIn = (folder: string): AsyncGenerator<LogLine<StoredItem>> => readRunLog(folder, "items");
 
 /** The layout of a run folder, described in docs/run-format.md. Stored runs must open in every later release. */
 export const FORMAT_VERSION = 1;
+/** The format of a run with shared.jsonl. Earlier releases would take its hashes for the values, and so must refuse it. */
+export const FORMAT_WITH_SHARED = 2;
 
 /** A line of calls.jsonl: one reply, or one failure. */
 export type StoredCall = Pick<Call, "key" | "parts" | "item" | "role" | "step" | "sample" | "model"> & {

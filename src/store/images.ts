@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Fields, StoredItem } from "../definition/run.js";
 import { fitImage, type ImageBytes, type ImageLimits } from "../models/images.js";
 import type { Image, Message } from "../models/model.js";
 import { groupBy } from "../support/collections.js";
@@ -50,8 +51,10 @@ export class ImageStore {
   }
 
   /** Copies in those of the items' newly read images that the folder lacks. */
-  async add(items: readonly unknown[]): Promise<void> {
-    const lacking = [...newlyRead(items)].filter(({ file }) => !existsSync(join(this.path, file)));
+  async add(items: readonly StoredItem[]): Promise<void> {
+    const lacking = [...imagesIn(items).keys()].filter(
+      (image) => sources.has(image) && !existsSync(join(this.path, image.file)),
+    );
     for (const images of groupBy(lacking, (image) => sources.get(image)).values()) {
       const source = sources.get(images[0] as Image) as ImageSource;
       const files = new Map(images.map(({ file }) => [file.split(".")[0], file]));
@@ -95,8 +98,19 @@ export class ImageStore {
   }
 }
 
-function* newlyRead(value: unknown): Generator<Image> {
-  if (typeof value !== "object" || value === null) return;
-  if (sources.has(value as Image)) yield value as Image;
-  else for (const inner of Object.values(value)) yield* newlyRead(inner);
+/** The images in some items, each with the id of an item that has it. A value that items share is searched once. */
+export function imagesIn(items: readonly StoredItem[]): Map<Image, string> {
+  const found = new Map<Image, string>();
+  const searched = new Set<unknown>();
+  const search = (value: unknown, id: string): void => {
+    if (typeof value !== "object" || value === null) return;
+    const { file } = value as Partial<Image>;
+    if (typeof file === "string" && FILE_NAME.test(file)) found.set(value as Image, id);
+    else for (const part of Object.values(value)) if (typeof part === "object" && !searched.has(part)) search(part, id);
+  };
+  for (const { id, item, shared = [] } of items) {
+    search(item, id);
+    for (const name of shared) searched.add((item as Fields)[name]);
+  }
+  return found;
 }

@@ -7,7 +7,16 @@ import { canonicalJson } from "../support/hash.js";
 import { readJsonFile } from "../support/text-file.js";
 import { validate } from "../support/validate.js";
 import { replaceFile } from "../support/write-whole.js";
-import { callsIn, FORMAT_VERSION, hasRunFile, ROW_FILES, RUN_FILES, resultsIn, runFile } from "./files.js";
+import {
+  callsIn,
+  FORMAT_VERSION,
+  FORMAT_WITH_SHARED,
+  hasRunFile,
+  ROW_FILES,
+  RUN_FILES,
+  resultsIn,
+  runFile,
+} from "./files.js";
 import { union } from "./plan.js";
 
 const names = z.array(z.string());
@@ -39,10 +48,11 @@ export async function readManifest(folder: string): Promise<Manifest> {
   const path = runFile(folder, "manifest");
   if (!existsSync(path)) throw new InputError(whyNoRun(folder), { path: folder });
   const manifest = (await readJsonFile(path)) as Manifest;
-  if (manifest?.formatVersion > FORMAT_VERSION) {
+  if (manifest?.formatVersion > FORMAT_WITH_SHARED) {
     throw new InputError(`the run has format ${manifest.formatVersion}; upgrade tutorlab to open it`, { path });
   }
-  if (manifest?.formatVersion !== FORMAT_VERSION) throw new InputError("not the manifest of a tutorlab run", { path });
+  if (![FORMAT_VERSION, FORMAT_WITH_SHARED].includes(manifest?.formatVersion))
+    throw new InputError("not the manifest of a tutorlab run", { path });
   validate(manifest, manifestSchema, { path });
   return manifest;
 }

@@ -5,8 +5,9 @@ import type { Metric } from "../definition/metric.js";
 import { conditionKeys, type Fields, type Row, type StoredItem } from "../definition/run.js";
 import { InputError } from "../support/errors.js";
 import { readSpan, type Span } from "./append-log.js";
-import { itemsIn, resultsIn, runFile, type StoredResult } from "./files.js";
+import { resultsIn, runFile, type StoredResult } from "./files.js";
 import { ItemColumns } from "./item-columns.js";
+import { itemsIn } from "./items.js";
 import { readManifest } from "./manifest.js";
 import { episodeKey, episodeOf, episodesIn, type PlannedEpisode } from "./plan.js";
 
@@ -92,7 +93,7 @@ export async function readItems(
         ...(value.columns && { columns: line }),
         ...(value.replies && { replies: line }),
       });
-    items.set(value.id, onDisk ? (lean() as StoredItem) : value);
+    items.set(value.id, onDisk && !value.shared ? (lean() as StoredItem) : value);
   }
   return items;
 }

@@ -1,9 +1,9 @@
 import type { Manifest, Role, StoredItem } from "../definition/run.js";
 import { type ModelRef, modelRef } from "../models/model.js";
 import { hashOf } from "../support/hash.js";
-import type { AppendLog } from "./append-log.js";
-import { type EpisodeId, hasRunFile, openRunLog, type StoredResult } from "./files.js";
+import { type EpisodeId, FORMAT_WITH_SHARED, hasRunFile, type StoredResult } from "./files.js";
 import { ImageStore } from "./images.js";
+import { ItemLog } from "./items.js";
 import { Journal } from "./journal.js";
 import { KeyedLog } from "./keyed-log.js";
 import { withLock } from "./lock.js";
@@ -16,10 +16,8 @@ export class RunFolder {
   existing?: Manifest;
   journal!: Journal;
   readonly images: ImageStore;
-  private items!: AppendLog<StoredItem>;
+  private items!: ItemLog;
   private results!: KeyedLog<StoredResult>;
-  private readonly itemHashes = new Map<string, string>();
-  private readonly descriptions = new Map<string, string>();
   private readonly scored = new Set<ModelRef>();
 
   private constructor(readonly path: string) {
@@ -60,47 +58,33 @@ export class RunFolder {
   /** Throws an `InputError` if one of these items is in use, and has changed. */
   refuseChangedItems(items: readonly StoredItem[]): void {
     const inUse = new Set(this.existing?.plans.flatMap((plan) => plan.items));
-    const changed = items.find((item) => inUse.has(item.id) && this.itemHashes.has(item.id) && !this.holds(item));
+    const changed = items.find((item) => inUse.has(item.id) && this.items.hashOf(item.id) && !this.items.holds(item));
     if (changed) throw incompatibleRun(`item ${changed.id} differs from the one that this run holds`);
   }
 
   /** Stores again each item that the run holds with another cluster, or other facts, columns or replies. */
   redescribe(items: readonly StoredItem[]): void {
-    for (const stored of items) {
-      if (this.descriptions.get(stored.id) !== descriptionOf(stored) && this.holds(stored)) this.addItem(stored);
-    }
+    this.items.add(items.filter((stored) => !this.items.describes(stored) && this.items.holds(stored)));
   }
 
   /** Stores the new items and then the manifest. Throws an `InputError` if an item in use has changed. */
   save(manifest: Manifest, items: readonly StoredItem[]): void {
-    const fresh = items.filter((stored) => !this.holds(stored));
+    const fresh = items.filter((stored) => !this.items.holds(stored));
     this.refuseChangedItems(fresh);
-    for (const stored of fresh) this.addItem(stored);
+    this.items.add(fresh);
     const ids = [...new Set(manifest.plans.flatMap((plan) => plan.items))].sort();
-    writeManifest(this.path, { ...manifest, dataHash: hashOf(ids.map((id) => this.itemHashes.get(id))) });
+    const dataHash = hashOf(ids.map((id) => this.items.hashOf(id)));
+    const formatVersion = hasRunFile(this.path, "shared") ? FORMAT_WITH_SHARED : manifest.formatVersion;
+    writeManifest(this.path, { ...manifest, formatVersion, dataHash });
   }
 
   addResult(result: StoredResult): void {
     this.results.append(result);
   }
 
-  private holds({ id, item }: StoredItem): boolean {
-    return this.itemHashes.has(id) && this.itemHashes.get(id) === hashOf(item);
-  }
-
-  private addItem(stored: StoredItem): void {
-    this.items.append(stored);
-    this.noteItem(stored);
-  }
-
-  private noteItem(stored: StoredItem): void {
-    this.itemHashes.set(stored.id, hashOf(stored.item));
-    this.descriptions.set(stored.id, descriptionOf(stored));
-  }
-
   private async openLogs(): Promise<void> {
     this.journal = await Journal.open(this.path);
-    this.items = await openRunLog<StoredItem>(this.path, "items", (stored) => this.noteItem(stored));
+    this.items = await ItemLog.open(this.path);
     this.results = await KeyedLog.open<StoredResult>(this.path, "results", {
       keysOf: (result) => [episodeKey(result)],
       visit: ({ missing, tutor, judge }) =>
@@ -108,8 +92,6 @@ export class RunFolder {
     });
   }
 }
-
-const descriptionOf = ({ item, ...description }: StoredItem): string => hashOf(description);
 
 export type ResultStatus = Pick<StoredResult, "scorers" | "missing">;
 

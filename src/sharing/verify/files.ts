@@ -1,12 +1,12 @@
 import { open } from "node:fs/promises";
 import type { Benchmark, Run } from "../../definition/benchmark.js";
 import type { StoredItem } from "../../definition/run.js";
-import type { Image } from "../../models/model.js";
 import { redescribed } from "../../runner/items.js";
 import { describeEpisode, type StoredEpisode, scorersOf, storedEpisodes } from "../../runner/replay/episodes.js";
 import { describeCall, RecordedCalls } from "../../runner/replay/recorded-calls.js";
 import { hasRunFile, ROW_FILES, RUN_FILES, runFile } from "../../store/files.js";
-import { ImageStore } from "../../store/images.js";
+import { ImageStore, imagesIn } from "../../store/images.js";
+import { hashOfItem } from "../../store/items.js";
 import { checksumOf, fingerprintsOf } from "../../store/journal.js";
 import { episodesIn } from "../../store/plan.js";
 import type { ResultLine } from "../../store/read-run.js";
@@ -60,26 +60,18 @@ async function endsMidLine(path: string): Promise<boolean> {
 
 /** Checks the items against the manifest's hash, and their images against their names. */
 export async function checkItems({ folder, manifest, items }: Run, findings: Findings): Promise<void> {
-  const hashes = items.toSorted((left, right) => compareText(left.id, right.id)).map(({ item }) => hashOf(item));
+  const hashes = items.toSorted((left, right) => compareText(left.id, right.id)).map(hashOfItem);
   if (hashOf(hashes) !== manifest.dataHash) {
     findings.fault("item", `${RUN_FILES.items} does not match dataHash: an item was edited, or the plans' items were`);
   }
   const store = new ImageStore(folder);
-  const owners = new Map(items.flatMap(({ id, item }) => imagesIn(item).map(({ file }) => [file, id])));
+  const owners = new Map(Array.from(imagesIn(items), ([{ file }, id]) => [file, id]));
   for (const [file, id] of owners) {
     await store.read({ file }).catch((error) => {
       if (!(error instanceof InputError)) throw error;
       findings.fault("image", `the image of item ${id} is lost or altered: ${file}`);
     });
   }
-}
-
-function imagesIn(value: unknown): Image[] {
-  if (typeof value !== "object" || value === null) return [];
-  const { file } = value as Partial<Image>;
-  return typeof file === "string" && /^[0-9a-f]{64}\.(png|jpeg|gif|webp)$/.test(file)
-    ? [{ file }]
-    : Object.values(value).flatMap(imagesIn);
 }
 
 /** Checks what decides how rows are grouped and averaged, and that no hash covers. */
