@@ -37,7 +37,6 @@ export { blindingChart, modesChart, momentsChart, momentsScores, strategyChart }
 export { type Moment, readMoments } from "./benchmarks/moments/items.js";
 export { type BuildOptions, type BuiltMoments, buildMoments } from "./benchmarks/moments/lessons/build.js";
 export { verifyRelease } from "./benchmarks/moments/lessons/release-manifest.js";
-export { MOMENT_STRATEGIES } from "./benchmarks/moments/strategies/taxonomy.js";
 export { type MrBenchLabel, readMrBench } from "./benchmarks/mrbench/items.js";
 export { type TestJudgeOptions, testJudge } from "./benchmarks/mrbench/labels/test-judge.js";
 export { type CompareMrBenchOptions, compareMrBench } from "./benchmarks/mrbench/metrics.js";
@@ -71,6 +70,7 @@ export type { VerdictDeclaration } from "./definition/verdicts.js";
 export * from "./figures/index.js";
 export type { CheckJudgesOptions, SampleOptions } from "./judging/check-judges.js";
 export { type Category, classify } from "./judging/classify.js";
+export { MOMENT_STRATEGIES } from "./judging/codebooks/strategies.js";
 export type { LabelTask } from "./judging/label-sample.js";
 export type { Label } from "./judging/labels.js";
 export type { Image, Message, ModelRequest } from "./models/model.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
-import { exclusionOf } from "../../src/benchmarks/moments/strategies/taxonomy.js";
+import { exclusionOf } from "../../src/benchmarks/moments/strategies/exclusions.js";
 
 const text = readFileSync("../shared/data/tutormoments/taxonomy_filter_cases.csv", "utf8");
 

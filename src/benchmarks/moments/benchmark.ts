@@ -1,4 +1,5 @@
 import type { Benchmark } from "../../definition/benchmark.js";
+import { MOMENT_STRATEGIES } from "../../judging/codebooks/strategies.js";
 import { CURRENT_EDITION, FIRST_EDITION } from "../edition.js";
 import { readPublished } from "../published.js";
 import { MOMENT_DISPLAY } from "./display.js";
@@ -12,7 +13,6 @@ import { MOMENT_PROMPTS, type MomentSettings, UPSTREAM_PACK } from "./prompts.js
 import { HUMAN, type MomentColumns, protocol } from "./protocol.js";
 import { classifyActions } from "./strategies/classify.js";
 import { strategyEstimates } from "./strategies/estimates.js";
-import { MOMENT_STRATEGIES } from "./strategies/taxonomy.js";
 import { MOMENT_VERDICTS } from "./verdicts.js";
 
 /** TutorMoments (Zhang et al., 2026): take over a real lesson where teachers wanted support, or harder thinking. */

@@ -1,10 +1,10 @@
 import type { Block, Display, Section } from "../../definition/display.js";
+import { MOMENT_STRATEGIES } from "../../judging/codebooks/strategies.js";
 import type { Moment } from "./items.js";
 import { parseTurns, type Turn } from "./lessons/transcript.js";
 import type { Replay } from "./replay/replay.js";
 import type { BlindScore, Score } from "./scoring/scorers.js";
 import type { Strategy } from "./strategies/classify.js";
-import { MOMENT_STRATEGIES } from "./strategies/taxonomy.js";
 
 type Columns = Partial<Replay & Score & BlindScore & { strategies: Strategy[] }>;
 

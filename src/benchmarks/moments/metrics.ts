@@ -5,10 +5,11 @@ import type { ItemsOption, SummaryOptions } from "../../definition/benchmark.js"
 import type { Cell, DerivedContrast } from "../../definition/cell.js";
 import type { Metric } from "../../definition/metric.js";
 import type { Row } from "../../definition/run.js";
+import { ACTION_LABELS } from "../../judging/codebooks/scaffolding.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { GOLD_LABELS } from "./lessons/lesson.js";
 import type { Replay } from "./replay/replay.js";
-import { ACTION_LABELS, SCORER_COLUMNS } from "./scoring/scorers.js";
+import { SCORER_COLUMNS } from "./scoring/scorers.js";
 
 type Scorer = keyof typeof SCORER_COLUMNS;
 

@@ -1,10 +1,10 @@
 import type { Benchmark, LoadOptions } from "../../definition/benchmark.js";
+import { DIMENSION_PROMPTS } from "../../judging/codebooks/dimension-prompts.js";
+import { DIMENSIONS } from "../../judging/codebooks/dimensions.js";
 import { CURRENT_EDITION, type Edition, FIRST_EDITION, isFirstEdition } from "../edition.js";
 import { MRBENCH_DISPLAY } from "./display.js";
 import { type LabelledReply, readReplies } from "./items.js";
-import { DIMENSIONS } from "./labels/dimensions.js";
 import { cachedMrBench, MRBENCH_SOURCE, pullMrBench } from "./labels/download.js";
-import { MRBENCH_PROMPTS } from "./prompts.js";
 import { type MrBenchColumns, protocol, RECORDED } from "./protocol.js";
 import { MRBENCH_VERDICTS } from "./verdicts.js";
 
@@ -15,7 +15,7 @@ export const mrbench: Benchmark<LabelledReply, Edition, MrBenchColumns, unknown>
   roles: ["judge"],
   loadItems,
   describe: ({ cluster, tutor }) => ({ cluster, stratum: tutor, facts: { author: tutor } }),
-  prompts: MRBENCH_PROMPTS,
+  prompts: DIMENSION_PROMPTS,
   promptPack: { optionalPlaceholders: ["{solution}"] },
   noWrittenReplies: "it tests a judge on the replies that people have labelled",
   settings: CURRENT_EDITION,

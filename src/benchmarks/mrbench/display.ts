@@ -1,6 +1,6 @@
 import type { Block, Display } from "../../definition/display.js";
+import { DIMENSIONS, reasonColumn } from "../../judging/codebooks/dimensions.js";
 import type { LabelledReply } from "./items.js";
-import { DIMENSIONS, reasonColumn } from "./labels/dimensions.js";
 
 export const MRBENCH_DISPLAY: Display<LabelledReply> = {
   labels: { author: "Author", ...Object.fromEntries(Object.keys(DIMENSIONS).map((name) => [name, name])) },

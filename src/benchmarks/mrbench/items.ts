@@ -3,11 +3,11 @@ import { z } from "zod";
 import { findSpelling, simplify } from "../../data/tables/columns.js";
 import { fieldsBeyond, type WithOtherColumns, withOtherColumns } from "../../data/tables/other-columns.js";
 import { readTable } from "../../data/tables/read-table.js";
+import { DIMENSIONS } from "../../judging/codebooks/dimensions.js";
 import { renameColumns } from "../../store/item-columns.js";
 import { InputError, type Place } from "../../support/errors.js";
 import { isFolder } from "../../support/folders.js";
 import { validate } from "../../support/validate.js";
-import { DIMENSIONS } from "./labels/dimensions.js";
 
 export const MRBENCH_FILES = {
   v3: "BEA_Shared_Task_2025_Datasets/mrbench_v3_devset.json",

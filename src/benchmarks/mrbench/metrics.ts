@@ -1,5 +1,6 @@
 import { toEstimate } from "../../analysis/estimates.js";
 import type { SummaryOptions } from "../../definition/benchmark.js";
+import { MRBENCH_CITATION } from "../../judging/codebooks/dimensions.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { type Interval, METHOD_OPTIONS } from "../../stats/intervals/interval.js";
 import { meanInterval, pairedDifference } from "../../stats/intervals/mean-interval.js";
@@ -8,7 +9,6 @@ import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { checkOptions } from "../../support/options.js";
 import type { MrBenchLabel } from "./items.js";
-import { MRBENCH_CITATION } from "./labels/dimensions.js";
 
 /** Options of `compareMrBench`. */
 export type CompareMrBenchOptions = SummaryOptions & {

@@ -1,6 +1,6 @@
 import type { VerdictDeclaration } from "../../definition/verdicts.js";
+import { DIMENSIONS, MRBENCH_CITATION } from "../../judging/codebooks/dimensions.js";
 import type { LabelledReply } from "./items.js";
-import { DIMENSIONS, MRBENCH_CITATION } from "./labels/dimensions.js";
 
 /** Each dimension of a reply, with the label that MRBench's annotators gave it. */
 export const MRBENCH_VERDICTS: VerdictDeclaration<LabelledReply> = {

@@ -2,13 +2,14 @@ import { basename } from "node:path";
 import { z } from "zod";
 import type { ImportedBatch } from "../../../definition/resources.js";
 import type { Failure, Fields, Manifest } from "../../../definition/run.js";
+import { ACTION_LABELS } from "../../../judging/codebooks/scaffolding.js";
 import { InputError, type Place } from "../../../support/errors.js";
 import { describeIssues } from "../../../support/validate.js";
 import { lessonOf, type Moment, readMoments } from "../items.js";
 import { anyCase, type Gold } from "../lessons/lesson.js";
 import { modeName } from "../options.js";
 import type { Replay } from "../replay/replay.js";
-import { ACTION_LABELS, type Score, toScore } from "../scoring/scorers.js";
+import { type Score, toScore } from "../scoring/scorers.js";
 
 const RELEASE_SET = "balanced_520";
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { readRecords } from "../../../data/tables/json-records.js";
 import type { ImportedBatch } from "../../../definition/resources.js";
+import { MOMENT_STRATEGIES } from "../../../judging/codebooks/strategies.js";
 import { groupBy } from "../../../support/collections.js";
 import { InputError, type Place } from "../../../support/errors.js";
 import { validate } from "../../../support/validate.js";
@@ -9,7 +10,6 @@ import { anyCase, GOLD_LABELS, turnSchema } from "../lessons/lesson.js";
 import { firstTutorTurns, parseTurns } from "../lessons/transcript.js";
 import { HUMAN } from "../protocol.js";
 import type { Strategy } from "../strategies/classify.js";
-import { MOMENT_STRATEGIES } from "../strategies/taxonomy.js";
 import type { Catalogue } from "./batch.js";
 import { type Entry, faultInActions, type Outcome, type Setup, toBatch, unclassified, withScore } from "./batch.js";
 

@@ -5,13 +5,14 @@ import { type JsonRecord, readRecords } from "../../../data/tables/json-records.
 import { readTable } from "../../../data/tables/read-table.js";
 import type { ImportedBatch } from "../../../definition/resources.js";
 import type { Failure } from "../../../definition/run.js";
+import { MOMENT_STRATEGIES } from "../../../judging/codebooks/strategies.js";
 import { InputError, type Place } from "../../../support/errors.js";
 import { readJsonFile } from "../../../support/text-file.js";
 import { validate } from "../../../support/validate.js";
 import type { Moment } from "../items.js";
 import { GOLD_LABELS, turnSchema } from "../lessons/lesson.js";
 import type { Strategy } from "../strategies/classify.js";
-import { exclusionOf, MOMENT_STRATEGIES } from "../strategies/taxonomy.js";
+import { exclusionOf } from "../strategies/exclusions.js";
 import type { Catalogue } from "./batch.js";
 import { type Entry, type Outcome, toBatch, unclassified, withScore } from "./batch.js";
 

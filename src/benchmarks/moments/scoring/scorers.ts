@@ -1,14 +1,12 @@
 import { z } from "zod";
 import { alongside, Missing } from "../../../definition/ask.js";
 import { promptFor } from "../../../definition/prompts.js";
+import { type ActionLabel, actionOf, blindSchema, type Kinds, kinds } from "../../../judging/codebooks/scaffolding.js";
 import { isFirstEdition } from "../../edition.js";
 import type { Moment } from "../items.js";
 import type { Gold } from "../lessons/lesson.js";
 import { renderTurns, type Turn } from "../lessons/transcript.js";
 import type { MomentEpisode } from "../prompts.js";
-
-export const ACTION_LABELS = ["scaffolding", "rigor", "both", "neither"] as const;
-export type ActionLabel = (typeof ACTION_LABELS)[number];
 
 /** Where each scorer puts the same three verdicts. */
 export const SCORER_COLUMNS = {
@@ -39,7 +37,6 @@ export type BlindScore = {
   blindAppropriate: boolean | null;
 };
 
-const yesOrNo = z.enum(["yes", "no"]);
 // A blank note or an empty list of actions is the judge giving up, and would score as "neither" and clean.
 const wordsOrNothing = z
   .string()
@@ -50,9 +47,7 @@ const annotationSchema = z.object({ situation: z.string(), action: words, result
 const actionsSchema = z.object({ actions: z.array(words).min(1) });
 const reason = z.string();
 const passages = z.array(wordsOrNothing);
-const kinds = { scaffolding: yesOrNo, rigor: yesOrNo };
 
-type Kinds = Record<keyof typeof kinds, "yes" | "no">;
 type BlindVerdict = Kinds & { reason: string; overscaffoldingReason?: string; overscaffolding: "yes" | "no" };
 type Schemas = {
   overscaffolding: z.ZodType<{ reason?: string; passages: string[] }>;
@@ -63,12 +58,12 @@ type Schemas = {
 const SCHEMAS: Schemas = {
   overscaffolding: z.object({ reason, passages }),
   structure: z.object({ reason, ...kinds }),
-  blind: z.object({ reason, ...kinds, overscaffoldingReason: reason, overscaffolding: yesOrNo }),
+  blind: blindSchema,
 };
 const FIRST_EDITION_SCHEMAS: Schemas = {
   overscaffolding: z.object({ passages }),
   structure: z.object(kinds),
-  blind: z.object({ reason, ...kinds, overscaffolding: yesOrNo }),
+  blind: blindSchema.omit({ overscaffoldingReason: true }),
 };
 const schemasOf = ({ settings }: MomentEpisode): Schemas =>
   isFirstEdition(settings) ? FIRST_EDITION_SCHEMAS : SCHEMAS;
@@ -113,7 +108,7 @@ export async function scoreAsPublished({ gold }: Moment, turns: Turn[], episode:
     overscaffoldingReason: excess?.reason,
     overscaffolding: withoutBlanks(excess?.passages ?? []),
     labelReason: structure?.reason,
-    label: structure ? labelOf(structure) : "neither",
+    label: structure ? actionOf(structure) : "neither",
   });
 }
 
@@ -137,15 +132,10 @@ export async function scoreBlind(
     turns.length > 0
       ? await episode.ask({ role: "judge", step: "blind", schema: schemasOf(episode).blind, messages, cachePrefix })
       : { reason: "", scaffolding: "no", rigor: "no", overscaffolding: "no" };
-  const [blindLabel, blindOverscaffolded] = [labelOf(verdict), verdict.overscaffolding === "yes"];
+  const [blindLabel, blindOverscaffolded] = [actionOf(verdict), verdict.overscaffolding === "yes"];
   const blindAppropriate = isAppropriate(gold, blindLabel, blindOverscaffolded);
   const { reason: blindReason, overscaffoldingReason: blindOverscaffoldingReason } = verdict;
   return { blindReason, blindLabel, blindOverscaffoldingReason, blindOverscaffolded, blindAppropriate };
-}
-
-function labelOf({ scaffolding, rigor }: Kinds): ActionLabel {
-  if (scaffolding === "yes") return rigor === "yes" ? "both" : "scaffolding";
-  return rigor === "yes" ? "rigor" : "neither";
 }
 
 export function isAppropriate(gold: Gold | null, label: ActionLabel, overscaffolded: boolean): boolean | null {

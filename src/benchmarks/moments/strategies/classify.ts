@@ -4,9 +4,10 @@ import { promptFor } from "../../../definition/prompts.js";
 import type { Row } from "../../../definition/run.js";
 import type { Reasoned } from "../../../judging/classify.js";
 import { classifyWithReasons } from "../../../judging/classify.js";
+import { MOMENT_STRATEGIES } from "../../../judging/codebooks/strategies.js";
 import { isFirstEdition } from "../../edition.js";
 import type { MomentSettings } from "../prompts.js";
-import { exclusionOf, MOMENT_STRATEGIES } from "./taxonomy.js";
+import { exclusionOf } from "./exclusions.js";
 
 /** A statement that describes a tutor's action, with its letter in the taxonomy and the judge's reason. */
 export type Strategy = { statement: string; reason?: string; category: string };

@@ -5,6 +5,7 @@ import { type Observed, observeShared, setAsideNotes } from "../../../analysis/s
 import type { ItemsOption, SummaryOptions } from "../../../definition/benchmark.js";
 import type { Cell } from "../../../definition/cell.js";
 import type { Row } from "../../../definition/run.js";
+import { MOMENT_STRATEGIES } from "../../../judging/codebooks/strategies.js";
 import type { Estimate } from "../../../stats/estimate.js";
 import { entropy, klDivergence } from "../../../stats/information.js";
 import { bootstrap } from "../../../stats/intervals/bootstrap.js";
@@ -13,7 +14,6 @@ import { type DivergenceTest, divergenceTest } from "../../../stats/tests/diverg
 import { groupBy } from "../../../support/collections.js";
 import { pickOptions } from "../../../support/options.js";
 import type { Strategy } from "./classify.js";
-import { MOMENT_STRATEGIES } from "./taxonomy.js";
 
 /** Each letter's share of the actions taken in one moment, averaged over repeats and judges. */
 type Profile = { item: string; cluster: string; gold: unknown; shares: number[] };

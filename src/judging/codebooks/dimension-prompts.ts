@@ -1,5 +1,5 @@
 /** The judge's prompt, and under each dimension's key, what its levels mean. The wording is ours. */
-export const MRBENCH_PROMPTS: Record<string, string> = {
+export const DIMENSION_PROMPTS: Record<string, string> = {
   judge: `You are one of a team of raters who label tutors' replies in mathematics dialogues. Each dialogue breaks off \
 where the student has gone wrong or is confused, and you label the reply that the tutor gave next.
 
