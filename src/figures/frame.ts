@@ -1,8 +1,8 @@
 import type { TopLevelSpec } from "vega-lite";
 import { InputError } from "../support/errors.js";
 import { capitalize } from "./text.js";
-import { wrapText } from "./text-layout.js";
-import { FIGURE_WIDTHS, figureTheme, INK, LINE_HEIGHT, PADDING, TEXT } from "./theme.js";
+import { type TextStyle, wrapText } from "./text-layout.js";
+import { FIGURE_WIDTHS, figureTheme, INK, LINE_HEIGHT, PADDING, TEXT, TYPE_SCALES } from "./theme.js";
 
 /** A Vega-Lite specification: plain data, which can be altered before it is shown or saved. */
 export type Chart = TopLevelSpec;
@@ -16,15 +16,20 @@ export type Layer = Extract<View, { layer: unknown }>["layer"][number];
 /** Options that every chart takes. */
 export type ChartOptions = {
   title?: string;
-  /** "single" (85 mm), "wide" (140 mm), "double" (178 mm, the default), or CSS pixels from 240 up. */
+  /**
+   * "single" (85 mm), "wide" (140 mm), "double" (178 mm, the default), or CSS pixels from 240 up. "acl" (one column),
+   * "acl-wide", "neurips" and "apa" give that style's width and type size.
+   */
   width?: keyof typeof FIGURE_WIDTHS | number;
+  /** An installed font's family, or the path of a .ttf, .otf or .ttc file. Default Arimo. */
+  font?: string;
   /** Names to print for tutors, metrics and group values. A metric's default is its name in plain words. */
   labels?: Record<string, string>;
   /** Sentences to print under the figure, before those that it writes itself. */
   notes?: string[];
 };
 
-export const CHART_OPTIONS = ["title", "width", "labels", "notes"] as const;
+export const CHART_OPTIONS = ["title", "width", "font", "labels", "notes"] as const;
 
 const MINIMUM_WIDTH = 240;
 const SIGNIFICANT_DIGITS = 10;
@@ -32,9 +37,27 @@ const SIGNIFICANT_DIGITS = 10;
 /** The pixels that a chart's views may fill. */
 export function contentWidth({ width = "double" }: ChartOptions): number {
   const pixels = typeof width === "number" ? width : FIGURE_WIDTHS[width];
-  if (Number.isFinite(pixels) && pixels >= MINIMUM_WIDTH) return pixels - 2 * PADDING;
+  if (Number.isFinite(pixels) && pixels >= MINIMUM_WIDTH)
+    return Math.floor(pixels / (TYPE_SCALES[width] ?? 1)) - 2 * PADDING;
   const names = Object.keys(FIGURE_WIDTHS).join(", ");
   throw new InputError(`the width "${width}" is not one of ${names}, or a number of pixels from ${MINIMUM_WIDTH} up`);
+}
+
+/** The theme's text styles in the chart's font, for measuring and wrapping. */
+export function textStyles({ font }: ChartOptions): Record<keyof typeof TEXT, TextStyle> {
+  const { title, heading, label, note } = TEXT;
+  return {
+    title: { ...title, font },
+    heading: { ...heading, font },
+    label: { ...label, font },
+    note: { ...note, font },
+  };
+}
+
+/** The parts of a specification that carry its font, and the scale at which `renderSvg` prints it. */
+export function typeSettings({ font, width = "double" }: ChartOptions): Pick<Chart, "config" | "usermeta"> {
+  const scale = TYPE_SCALES[width];
+  return { config: { ...figureTheme(), ...(font && { font }) }, ...(scale && { usermeta: { scale } }) };
 }
 
 /** The name to print for a field's value. */
@@ -52,7 +75,7 @@ export function frame(
   const width = contentWidth(options);
   const allNotes = [...(options.notes ?? []), ...notes];
   const footer = {
-    text: allNotes.flatMap((note) => wrapText(note, width, TEXT.note)),
+    text: allNotes.flatMap((note) => wrapText(note, width, textStyles(options).note)),
     orient: "bottom",
     frame: "bounds",
     offset: 9,
@@ -63,10 +86,12 @@ export function frame(
   } as const;
   return {
     $schema: "https://vega.github.io/schema/vega-lite/v6.json",
-    ...(options.title && { title: { text: wrapText(options.title, width, TEXT.title), frame: "bounds", offset: 6 } }),
+    ...(options.title && {
+      title: { text: wrapText(options.title, width, textStyles(options).title), frame: "bounds", offset: 6 },
+    }),
     data: { values: settled(values) },
     vconcat: [{ ...settled(view), title: footer }],
-    config: figureTheme(),
+    ...typeSettings(options),
   };
 }
 

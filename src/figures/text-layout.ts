@@ -1,7 +1,7 @@
 import { oneLine } from "./text.js";
 
-/** A font size in pixels, and its weight. */
-type TextStyle = { size: number; bold?: boolean };
+/** A font size in pixels, its weight, and the font where that is not the theme's. */
+export type TextStyle = { size: number; bold?: boolean; italic?: boolean; font?: string };
 
 // Widths in hundredths of an em, rounded up, that Arimo shares with Arial and Helvetica. With them a chart
 // can be laid out without reading a font, and comes out the same everywhere.

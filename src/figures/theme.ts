@@ -1,17 +1,31 @@
 import type { Config } from "vega-lite";
 
-/** Journal column widths in CSS pixels (96 to the inch): 85 mm, 140 mm and 178 mm. */
-export const FIGURE_WIDTHS = { single: 321, wide: 529, double: 672 } as const;
+/**
+ * Printed widths in CSS pixels (96 to the inch). Journals: 85, 140 and 178 mm. ACL: a column of 77 mm, and both at
+ * 160 mm. NeurIPS: 5.5 in. An APA manuscript: 6.5 in.
+ */
+export const FIGURE_WIDTHS = {
+  single: 321,
+  wide: 529,
+  double: 672,
+  acl: 291,
+  "acl-wide": 604,
+  neurips: 528,
+  apa: 624,
+} as const;
+
+/** How much a style enlarges a figure's type and marks. APA asks for 8 to 14 pt. */
+export const TYPE_SCALES: Record<string, number> = { apa: 1.125 };
 
 /** The margin inside a figure's edges, in pixels. */
 export const PADDING = 4;
 
-/** Text styles in pixels: 9 pt titles, 7.5 pt labels and 6.75 pt notes in print. */
+/** Text styles in pixels: 9 pt titles, 7.5 pt labels and 7.1 pt notes in print. */
 export const TEXT = {
   title: { size: 12, bold: true },
   heading: { size: 10, bold: true },
   label: { size: 10 },
-  note: { size: 9 },
+  note: { size: 9.5 },
 } as const;
 
 /** The height of a line of labels or notes, in pixels. */

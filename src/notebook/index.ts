@@ -6,5 +6,6 @@ export { initStudy } from "./init.js";
 export { installKernels, type KernelName } from "./kernels.js";
 export type { Notebook } from "./notebook-file.js";
 export { type Regenerated, type RegenerateOptions, regenerate } from "./regenerate.js";
+export { requireData } from "./require-data.js";
 export { type NotebookOptions, runNotebook } from "./run-notebook.js";
 export { type ShowOptions, show } from "./show.js";

@@ -13,10 +13,11 @@ import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
 import { listOf, type OneOrMore } from "../support/validate.js";
 import { readNotebook, savedParameters } from "./notebook-file.js";
+import { missingData } from "./require-data.js";
 import { runNotebook } from "./run-notebook.js";
 
-/** The paths of the runs verified, the notebooks executed and the reports written. */
-export type Regenerated = Record<"runs" | "notebooks" | "reports", string[]>;
+/** The paths of the runs verified, the notebooks executed, those left as saved for want of data, and the reports written. */
+export type Regenerated = Record<"runs" | "notebooks" | "left" | "reports", string[]>;
 
 /** Options of `regenerate`. */
 export type RegenerateOptions = {
@@ -29,7 +30,8 @@ export type RegenerateOptions = {
 /**
  * Rebuilds a study: verifies each run in `data/runs`, executes each notebook in `notebooks` in place, which writes the
  * figures, and writes a report of each run to `reports`. Notebooks run side by side, so none may need another's output.
- * Each keeps the parameters that it was saved with, and a run that those name is verified and reported too.
+ * Each keeps the parameters that it was saved with, and a run that those name is verified and reported too. A notebook
+ * whose data is not on this machine (see `requireData`) is left as it was saved, with its figures.
  *
  * Throws an `InputError` if there is no notebook, if a run is not verified, which stops it before any file is written,
  * or if any notebook fails, naming each one that did.
@@ -66,19 +68,27 @@ export async function regenerate(folder: string, options: RegenerateOptions = {}
   }
   const queue = new PQueue({ concurrency: availableParallelism() });
   const reports = reportNames(runs, folder).map((name) => join(folder, "reports", `${name}.html`));
+  const left: string[] = [];
   const outcomes = await Promise.allSettled([
     ...notebooks.map((path, at) =>
       queue.add(async () => {
         signal?.throwIfAborted();
-        await runNotebook(path, { parameters: parameters[at], out: path, signal });
-        onProgress?.(`Ran ${path}`);
+        try {
+          await runNotebook(path, { parameters: parameters[at], out: path, signal });
+          onProgress?.(`Ran ${path}`);
+        } catch (error) {
+          const reason = missingData(error as Error);
+          if (!reason) throw error;
+          left.push(path);
+          onProgress?.(`Left ${path} and its figures as saved: it ${reason}`);
+        }
       }),
     ),
     ...runs.map(async (path, at) => report(path, { ...(await benchmarkOf(path)), out: reports[at] })),
   ]);
   const failures = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? outcome.reason.message : []));
   if (failures.length > 0) throw new InputError([...new Set(failures)].join("\n"));
-  return { runs, notebooks, reports };
+  return { runs, notebooks: notebooks.filter((path) => !left.includes(path)), left: left.sort(), reports };
 }
 
 /** Each run's folder name, or its path within the study where two runs share a name. */

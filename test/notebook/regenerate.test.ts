@@ -79,3 +79,23 @@ test("two runs with one folder name get a report each", async () => {
   expect(readFileSync(join(study, "reports/data/runs/pilot.html"), "utf8")).toContain("recorded-tutor");
   expect(readFileSync(join(study, "reports/runs/pilot.html"), "utf8")).toContain("own-tutor");
 });
+
+test("a notebook whose data is absent is left as saved, and runs once the data is there", async () => {
+  const notebook = notebookOf(
+    'import { requireData } from "tutorlab";\nawait requireData("../rows.csv", { from: "Ask the authors." });',
+    'console.log("has " + "run");',
+  );
+  const study = dirname(dirname(notebook));
+  const saved = readFileSync(notebook, "utf8");
+  expect(await tutorlab(["regenerate", study])).toMatchObject({
+    code: 0,
+    stderr: expect.stringMatching(
+      /Left .*test\.ipynb and its figures as saved.*nothing at .*rows\.csv\. Ask the authors/,
+    ),
+  });
+  expect(readFileSync(notebook, "utf8")).toBe(saved);
+
+  writeFileSync(join(study, "rows.csv"), "");
+  expect((await tutorlab(["regenerate", study])).code).toBe(0);
+  expect(readFileSync(notebook, "utf8")).toContain("has run");
+});
