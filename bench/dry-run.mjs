@@ -10,7 +10,7 @@ const teachers = [`${small},label=SmolLM2-360M-Instruct`, `${small},policy=fixed
 const RUNS = [
   ["test/fixtures/recorded/moments-smollm2-1.7b", "moments", { tutor: large }],
   ["test/fixtures/recorded/tutorbench-smollm2-1.7b", "tutorbench", { tutor: large }],
-  ["data/runs/intbench-smollm2-360m", "intbench", { tutor: teachers, limit: 9, pairs: 1, maxLength: 400 }],
+  ["test/fixtures/recorded/intbench-smollm2-360m", "intbench", { tutor: teachers, limit: 9, pairs: 1, maxLength: 400 }],
 ];
 const KINDS = ["calls", "inputTokens", "outputTokens"];
 

@@ -3,20 +3,22 @@ import { published } from "../../src/api/published.js";
 
 const rows = ["moments", "tutorbench", "intbench"].flatMap((name) => published(name));
 
-test("a leaderboard figure is a cited row with no interval", () => {
+test("a leaderboard figure is a cited row, with the replication's interval", () => {
   expect(rows).toContainEqual({
     benchmark: "moments",
     metric: "appropriate_rigor",
     tutor: "Claude Opus 4.8",
     group: { mode: "aware" },
     estimate: 0.831,
-    lower: null,
-    upper: null,
+    lower: 0.77,
+    upper: 0.88,
+    interval: "confidence",
+    level: 0.95,
     n: 260,
     missing: 0,
-    method: "share of moments",
+    method: expect.stringMatching(/^share of moments/),
     source: "published",
-    citation: expect.stringMatching(/Zhang et al.*Table 8/),
+    citation: expect.stringMatching(/Zhang et al.*Table 8.*Longo and Priola/),
   });
 });
 

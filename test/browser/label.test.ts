@@ -111,7 +111,7 @@ test("a stale tab stores the answer that it shows, and catches up when it is use
 
 test("on the recorded Int-Bench run, any sheet is one step away, with the student's answer in view", async () => {
   const folder = scratchFolder();
-  cpSync("data/runs/intbench-smollm2-360m", folder, { recursive: true });
+  cpSync("test/fixtures/recorded/intbench-smollm2-360m", folder, { recursive: true });
   const server = await client(serveLabelling(folder));
   const page = await openPage(`${server.url}?rater=Ana`);
   await sees(page, "number 1 of 36");

@@ -19,11 +19,17 @@ function cells({ human, models }) {
 
 function* leaderboard() {
   const file = json("leaderboard.json");
+  const intervals = csv("table8_intervals.csv");
   for (const [tutor, group, scores] of cells(file)) {
-    const row = (metric, estimate, n) => ({ metric, tutor, group, estimate, n: tutor === "human" ? null : n });
-    yield row("appropriate_scaffolding", scores.scaffolding, file.n_moments / 2);
-    yield row("appropriate_rigor", scores.rigor, file.n_moments / 2);
-    yield row("avoids_overscaffolding", scores.avoids_over, file.n_moments);
+    const id = file.models.find(({ name }) => name === tutor)?.id;
+    const replicated = intervals.filter(({ model, mode }) => model === id && mode.endsWith(group.mode));
+    const row = (metric, key, n) => {
+      const { lower, upper } = replicated.find((interval) => interval.metric === key) ?? {};
+      return { metric, tutor, group, estimate: scores[key], lower, upper, n: tutor === "human" ? null : n };
+    };
+    yield row("appropriate_scaffolding", "scaffolding", file.n_moments / 2);
+    yield row("appropriate_rigor", "rigor", file.n_moments / 2);
+    yield row("avoids_overscaffolding", "avoids_over", file.n_moments);
   }
 }
 
@@ -93,7 +99,7 @@ function byName(rows) {
   );
 }
 
-test("the TutorMoments rows are exactly the authors' figures", () => {
+test("the TutorMoments rows are exactly the authors' figures and the replication's intervals", () => {
   const expected = [...leaderboard(), ...strategies(), ...divergences(), ...costsAndTimes()];
   expect(published("moments")).toHaveLength(expected.length);
   expect(byName(published("moments"))).toEqual(byName(expected));

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openForMetrics } from "../../src/analysis/run-source.js";
@@ -6,11 +6,15 @@ import { compare, loadRun, summarize } from "../../src/index.js";
 import { readRun } from "../../src/store/read-run.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 
-const RUNS = readdirSync("data/runs").filter((name) => !name.endsWith(".md"));
+const RUNS = [
+  "data/runs/moments-sample",
+  "data/runs/tutorbench-sample",
+  "test/fixtures/recorded/intbench-smollm2-360m",
+];
 
 function copyOf(name: string): string {
   const folder = scratchFolder();
-  cpSync(join("data/runs", name), folder, { recursive: true });
+  cpSync(name, folder, { recursive: true });
   return folder;
 }
 

@@ -53,8 +53,11 @@ test("export draws a figure, and keeps the metrics that are named", async () => 
   await expect(exportRun(folder, { table: "rows", out: at("a.pdf") })).rejects.toThrow("must end in");
 });
 
-test.each(["intbench-smollm2-360m", "tutorbench-sample"])("export draws %s", async (name) => {
+test.each([
+  ["test/fixtures/recorded/intbench-smollm2-360m", "SmolLM2"],
+  ["data/runs/tutorbench-sample", "large-model"],
+])("export draws %s", async (folder, tutor) => {
   const out = join(scratchFolder(), "a.svg");
-  await exportRun(`data/runs/${name}`, { out });
-  expect(readFileSync(out, "utf8")).toContain(name.startsWith("intbench") ? "SmolLM2" : "large-model");
+  await exportRun(folder, { out });
+  expect(readFileSync(out, "utf8")).toContain(tutor);
 });
