@@ -1,25 +1,41 @@
 import PQueue from "p-queue";
 import type { Chart } from "./frame.js";
+import { asOutline, isBold, setText } from "./svg-text.js";
 import { textWidth } from "./text-layout.js";
 import { figureTheme } from "./theme.js";
 
-type TextItem = { fontSize?: number; fontWeight?: string | number };
+type TextItem = { fontSize?: number; fontWeight?: string | number; fontStyle?: string; font?: string };
 type VegaInternals = { textMetrics: { width: (item: TextItem, text: unknown) => number }; resetSVGDefIds: () => void };
 
 // Vega numbers clip paths and gradients from one shared counter.
 const oneAtATime = new PQueue({ concurrency: 1 });
 
-/** Draws any Vega-Lite specification as SVG, in the theme where its own `config` is silent. Throws if it is invalid. */
-export function renderSvg(chart: Chart): Promise<string> {
+/**
+ * Draws any Vega-Lite specification as SVG, in the theme where its own `config` is silent. Text in a font of your own
+ * becomes outlines, so that no viewer replaces it. Throws if the chart is invalid, or if that font is absent.
+ */
+export async function renderSvg(chart: Chart): Promise<string> {
+  return withOwnFonts(await drawChart(chart));
+}
+
+/** A drawn chart that needs no font but the theme's. */
+export function withOwnFonts(svg: string): string {
+  return setText(svg, asOutline, { allScripts: false });
+}
+
+/** The chart as Vega draws it, with its fonts only named. */
+export function drawChart(chart: Chart): Promise<string> {
   const copy = structuredClone(chart); // Vega writes into its data
   return oneAtATime.add(async () => {
     const vega = await import("vega");
     const { compile } = await import("vega-lite");
     const { textMetrics, resetSVGDefIds } = vega as unknown as VegaInternals;
-    textMetrics.width = ({ fontSize = 11, fontWeight }, text) =>
+    textMetrics.width = ({ fontSize = 11, fontWeight, fontStyle, font }, text) =>
       textWidth(String(text ?? ""), {
         size: fontSize,
-        bold: fontWeight === "bold" || Number(fontWeight) >= 600,
+        bold: isBold(fontWeight),
+        italic: fontStyle === "italic",
+        font,
       });
     resetSVGDefIds();
     // Left to itself, Vega logs an error and returns a figure with parts left out.

@@ -1,10 +1,12 @@
+import { type FontStyle, isThemeFont } from "./fonts.js";
+import { graphemes, shapeLine } from "./shape-text.js";
 import { oneLine } from "./text.js";
 
 /** A font size in pixels, its weight, and the font where that is not the theme's. */
-export type TextStyle = { size: number; bold?: boolean; italic?: boolean; font?: string };
+export type TextStyle = FontStyle & { size: number };
 
-// Widths in hundredths of an em, rounded up, that Arimo shares with Arial and Helvetica. With them a chart
-// can be laid out without reading a font, and comes out the same everywhere.
+// Widths in hundredths of an em, rounded up, that Arimo shares with Arial and Helvetica. With them most charts
+// can be laid out without reading a font, and come out the same everywhere.
 // biome-ignore format: a table
 const REGULAR = byCharacter({
   20: "'", 23: "ijl", 26: "|", 28: " !,./:;I[\\]ft", 34: "()-`r{}", 36: '"', 39: "*", 47: "^", 50: "Jcksvxyz",
@@ -17,19 +19,21 @@ const BOLD = byCharacter({
   59: "+<=>^~", 62: "?FLTZbdghnopqu", 67: "EPSVXY", 73: "&ABCDHKNRU", 78: "GOQw", 84: "M", 89: "%m", 95: "W", 98: "@",
 });
 const FULL_EM = 100;
+const ACCENTS = /[\u0300-\u036f]/g;
 
 function byCharacter(widths: Record<number, string>): Map<string, number> {
   const pairs = Object.entries(widths).flatMap(([width, all]) => [...all].map((one) => [one, Number(width)] as const));
   return new Map(pairs);
 }
 
-/** The trimmed text's width in pixels. Accents add none, and a character of another script counts as a full em. */
-export function textWidth(text: string, { size, bold }: TextStyle): number {
-  const widths = bold ? BOLD : REGULAR;
-  let total = 0;
-  for (const character of text.trim().normalize("NFD").replace(/\p{M}/gu, ""))
-    total += widths.get(character) ?? FULL_EM;
-  return (total * size) / FULL_EM;
+/** The trimmed text's width in pixels. Throws an `InputError` if the style names a font that is absent. */
+export function textWidth(text: string, style: TextStyle): number {
+  const widths = style.bold ? BOLD : REGULAR;
+  let total = isThemeFont(style.font) ? 0 : Number.NaN;
+  for (const character of text.trim().normalize("NFD").replace(ACCENTS, ""))
+    total += widths.get(character) ?? Number.NaN;
+  if (!Number.isNaN(total)) return (total * style.size) / FULL_EM;
+  return shapeLine(text.trim(), style).reduce((sum, { width }) => sum + width, 0) * style.size;
 }
 
 /** Breaks text into lines that fit `width`: at spaces, else after a separator in a name, else anywhere. */
@@ -38,7 +42,7 @@ export function wrapText(text: string, width: number, style: TextStyle): string[
   const pieces = oneLine(text)
     .split(/(?<= )/)
     .flatMap((word) => (fits(word) ? [word] : word.split(/(?<=[/:_-])/)))
-    .flatMap((part) => (fits(part) ? [part] : [...part]));
+    .flatMap((part) => (fits(part) ? [part] : graphemes(part)));
   const lines: string[] = [];
   let line = "";
   for (const piece of pieces) {

@@ -1,4 +1,5 @@
 import type { Config } from "vega-lite";
+import { THEME_FONT } from "./fonts.js";
 
 /**
  * Printed widths in CSS pixels (96 to the inch). Journals: 85, 140 and 178 mm. ACL: a column of 77 mm, and both at
@@ -54,7 +55,7 @@ export function figureTheme(): Config {
     titleFontWeight: "normal",
   } as const;
   return {
-    font: "Arimo, Arial, Helvetica, sans-serif",
+    font: THEME_FONT,
     background: "white",
     padding: PADDING,
     view: { stroke: null },

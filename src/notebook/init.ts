@@ -6,8 +6,8 @@ import { explainedAt, InputError } from "../support/errors.js";
 import { packageFile } from "../support/package-file.js";
 import { type Contents, realPlace, writeWhole } from "../support/write-whole.js";
 
-/** The notebooks, and the recorded runs that they open by default. */
-const COPIED = ["notebooks", "data/runs"];
+/** The notebooks, and the recorded runs and published figures that they open by default. */
+const COPIED = ["notebooks", "data/runs", "data/published"];
 
 const README = `# A tutorlab study
 

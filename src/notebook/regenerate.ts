@@ -59,12 +59,15 @@ export async function regenerate(folder: string, options: RegenerateOptions = {}
   };
   for (const path of runs) {
     const { verdict, rows, faults, unchecked } = await verify(path, await benchmarkOf(path));
-    // A notebook may be about imported results, or a copy without text, which cannot be recomputed.
-    if (verdict === "failed" || (verdict === "incomplete" && recorded.includes(path))) {
+    // A notebook may be about imported results, which cannot be recomputed. A copy without text has only its hash.
+    const { withoutText } = await readManifest(path);
+    if (verdict === "failed" || (verdict === "incomplete" && recorded.includes(path) && !withoutText)) {
       const cause = faults[0]?.message ?? unchecked[0];
       throw new InputError(`not verified, so nothing was rewritten. \`tutorlab verify\` says more: ${cause}`, { path });
     }
-    onProgress?.(verdict === "verified" ? `Verified ${path}: ${rows} rows` : `Not verified: ${path}. ${unchecked[0]}`);
+    if (verdict === "verified") onProgress?.(`Verified ${path}: ${rows} rows`);
+    else if (withoutText) onProgress?.(`Checked ${path}, a copy without text: ${rows} rows match its hash`);
+    else onProgress?.(`Not verified: ${path}. ${unchecked[0]}`);
   }
   const queue = new PQueue({ concurrency: availableParallelism() });
   const reports = reportNames(runs, folder).map((name) => join(folder, "reports", `${name}.html`));

@@ -3,7 +3,7 @@ import { readableBuiltIn } from "../api/analysis.js";
 import { displayTable, isEstimate, tableHtml } from "../figures/display-table.js";
 import type { Chart } from "../figures/frame.js";
 import { chartRows, saveDrawn } from "../figures/save-figure.js";
-import { pinTextWidths, renderSvg } from "../figures/svg.js";
+import { drawChart, pinTextWidths, withOwnFonts } from "../figures/svg.js";
 import { printTable } from "../figures/text-table.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
@@ -48,9 +48,9 @@ export async function show(value: Chart | object, options: ShowOptions = {}): Pr
     const table = displayTable(areEstimates ? readableBuiltIn(value) : value, limit);
     return display ? display("text/html", tableHtml(table)) : printTable(table);
   }
-  const svg = await renderSvg(value);
+  const svg = await drawChart(value);
   if (saveAs !== undefined) await saveDrawn(value, svg, saveAs);
-  if (display) return display("image/svg+xml", pinTextWidths(svg));
+  if (display) return display("image/svg+xml", pinTextWidths(withOwnFonts(svg)));
   const table = displayTable(chartRows(value) ?? [], limit);
   printTable({ ...table, notes: [...table.notes, "This is a chart's data; saveFigure(chart, path) draws it."] });
 }

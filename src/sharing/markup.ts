@@ -1,35 +1,7 @@
+import { latexText as plain } from "../figures/latex-text.js";
+
 /** Cells and notes that are each one line of plain text. */
 type TextTable = { title?: string; columns: string[]; rows: string[][]; notes: string[] };
-
-const GREEK =
-  "αalpha βbeta γgamma δdelta εepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho σsigma τtau " +
-  "υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega";
-const LATEX: Record<string, string> = {
-  "\\": "\\textbackslash{}",
-  "~": "\\textasciitilde{}",
-  "^": "\\textasciicircum{}",
-  "<": "\\textless{}",
-  ">": "\\textgreater{}",
-  "|": "\\textbar{}",
-  '"': "\\texttt{\\char34}",
-  "`": "\\textasciigrave{}",
-  // A row that began with one of these would be read as an argument of the line break before it.
-  "[": "{[}",
-  "*": "{*}",
-  // Only before another hyphen, with which it would make a dash.
-  "-": "-{}",
-  ...Object.fromEntries([..."&%$#_{}"].map((sign) => [sign, `\\${sign}`])),
-  "–": "--",
-  "−": "$-$",
-  "≥": "$\\geq$",
-  "≤": "$\\leq$",
-  "≈": "$\\approx$",
-  "≠": "$\\neq$",
-  "∞": "$\\infty$",
-  "√": "$\\surd$",
-  // pdfLaTeX stops at a Greek letter in text.
-  ...Object.fromEntries(GREEK.split(" ").map((pair) => [pair[0], `$\\${pair.slice(1)}$`])),
-};
 
 /** A GitHub-flavoured table with its notes, in which no cell can become markup, a link or mathematics. */
 export function toMarkdown(table: TextTable): string {
@@ -53,7 +25,6 @@ export function toMarkdown(table: TextTable): string {
 export function toLatex(blocks: readonly TextTable[]): string {
   const first = blocks[0] as TextTable;
   const isNumeric = numericColumns(first, /^[-−–≥≤≈\d.,e+[\] ()/]*$/);
-  const plain = (text: string): string => text.replace(/[^a-z\d -]|-(?=-)/gi, (sign) => LATEX[sign] ?? sign);
   const cell = (text: string, at: number): string =>
     isNumeric[at] ? plain(text.replace(/(?<!e)-(?=\d)/g, "−")) : plain(text);
   const line = (cells: string[]): string => `${cells.join(" & ")} \\\\`;
