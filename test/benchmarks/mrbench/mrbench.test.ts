@@ -1,8 +1,6 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { mrbench } from "../../../src/benchmarks/mrbench/benchmark.js";
 import { MRBENCH_FILES, readMrBench } from "../../../src/benchmarks/mrbench/items.js";
 import { testJudge } from "../../../src/benchmarks/mrbench/labels/test-judge.js";
@@ -13,6 +11,7 @@ import { planJob } from "../../../src/runner/plan-job.js";
 import { only } from "../../judging/scripted-runs.js";
 import { tutorlab } from "../../support/cli.js";
 import { mockEndpoint } from "../../support/mock-endpoint.js";
+import { mrBenchMirror } from "../../support/mrbench-mirror.js";
 import { scratchFile, scratchFolder } from "../../support/scratch-folder.js";
 
 /** An invented record in MRBench's layout. Each reply's text is its label. */
@@ -122,37 +121,17 @@ test("test-judge is one command, with one call for each sampled reply", async ()
   expect(endpoint.requests).toHaveLength(6);
 });
 
-async function gitHubMirror() {
-  const bytes = Buffer.from(JSON.stringify(RECORDS));
-  const sha = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
-  const mirror = { served: bytes, requests: 0, env: { XDG_CACHE_HOME: scratchFolder(), GITHUB_API_URL: "" } };
-  const server = createServer((request, response) => {
-    mirror.requests++;
-    if (request.url === "/raw") return response.end(mirror.served);
-    const folder = request.url.match(
-      /^\/repos\/kaushal0494\/UnifyingAITutorEvaluation\/contents\/(.+)\?ref=bbef521d$/,
-    )?.[1];
-    const path = Object.values(MRBENCH_FILES).find((file) => file.startsWith(`${folder}/`));
-    if (!path) return response.writeHead(404).end();
-    response.end(JSON.stringify([{ path, sha, size: bytes.length, download_url: `${mirror.env.GITHUB_API_URL}/raw` }]));
-  });
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
-  mirror.env.GITHUB_API_URL = `http://127.0.0.1:${server.address().port}`;
-  return mirror;
-}
-
 test("data pull mrbench checks what it gets, and then needs no network", async () => {
-  const mirror = await gitHubMirror();
+  const whole = Buffer.from(JSON.stringify(RECORDS));
+  const mirror = await mrBenchMirror({ v2: whole, v3: whole });
   const pull = (...more) => tutorlab(["data", "pull", "mrbench", ...more], mirror.env);
   expect((await pull("--revision", "v9")).stderr).toMatch(/answered 404 for "v9".*check the revision/);
-  const whole = mirror.served;
-  mirror.served = Buffer.from(whole.toString().replace("Yes", "Yep"));
+  mirror.corrupt = Buffer.from(whole.toString().replace("Yes", "Yep"));
   expect(await pull()).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("failed to match its published hash"),
   });
-  mirror.served = whole;
+  mirror.corrupt = undefined;
   const folder = (await pull()).stdout.trim();
   expect(readFileSync(join(folder, MRBENCH_FILES.v2))).toEqual(whole);
   const { requests } = mirror;
