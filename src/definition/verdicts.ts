@@ -24,6 +24,8 @@ export type Verdict = {
   choices: readonly string[];
   /** The judge's choice; undefined if it is missing. */
   label: string | undefined;
+  /** The judge's earlier answers left no need to ask it. Its label is then not missing, and people may still give one. */
+  notAsked?: boolean;
   /** Where several scorers answer the same question: which one this is. */
   scorer?: string;
   /** People's label, where the data set comes with one. */

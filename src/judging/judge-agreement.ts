@@ -68,7 +68,8 @@ function unitsOf(run: JudgedRun, ballots: LabelsByQuestion): Unit[] {
       const key = `${question} ${verdict.scorer}`;
       const unit = units.get(key) ?? { cluster, verdict, judges: new Map(), people };
       units.set(key, unit);
-      if (judge !== null && !verdict.peopleOnly) unit.judges.set(judge, unit.judges.get(judge) ?? verdict.label);
+      if (judge === null || verdict.peopleOnly || verdict.notAsked) continue;
+      unit.judges.set(judge, unit.judges.get(judge) ?? verdict.label);
     }
   }
   return [...units.values()];

@@ -25,6 +25,7 @@ import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { listOf } from "../support/validate.js";
 import { describeQuestion, methodsParagraph } from "./report-methods.js";
+import { READING_STYLE, readingHtml } from "./report-reading.js";
 
 /** Options of {@link report}. The others are those of `summarize` and `compare`. */
 export type ReportOptions = Pick<Question, "metric" | "by" | "where" | "cluster"> &
@@ -82,9 +83,11 @@ export async function writeReport(source: RunSource, options: ReportOptions = {}
     rest: REST,
     notes: [methodsSentence(rows)].filter(Boolean),
   });
+  const reading = readingHtml(run, question);
   const body = [
     `<header><h1>${title}</h1>`,
     paragraph([`A tutorlab report. Source of these results: ${sources}.`, ...describeQuestion(question)].join(" ")),
+    ...(reading.length > 0 ? [...reading, "<h2>Summary</h2>"] : []),
     ...summaryOverview(headline, { ...layout(headline), lines: OPENING_LINES }).map(tableHtml),
     "</header>",
     ...section("Results", [...(await figures(headline, benchmark)), folded("Every estimate", fullTables(headline))]),
@@ -105,7 +108,7 @@ export async function writeReport(source: RunSource, options: ReportOptions = {}
   const head = [
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
     `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; font-src data:; style-src 'unsafe-inline'">`,
-    `<title>${title}</title><style>${await fontFaces()}${STYLE}</style>`,
+    `<title>${title}</title><style>${await fontFaces()}${STYLE}${READING_STYLE}</style>`,
   ];
   const page = ['<!doctype html><html lang="en"><head>', ...head, "</head><body>", ...body, "</body></html>\n"];
   await writeOutput(path, page.join("\n"), "report");
