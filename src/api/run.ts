@@ -20,7 +20,7 @@ import { type BenchmarkOption, definitionOf, loadRun, resolveRun } from "./open-
  * Runs a benchmark into the folder `out`, resuming or extending the run that is there, and returns the whole run.
  * Failed calls leave rows `missing`. Bad input, a refused key or spent credit rejects with an `InputError`.
  *
- * @example await run("moments", { out: "runs/pilot", tutor: "openai:gpt-5.5", mode: "plain", limit: 8 })
+ * @example await run("moments", { out: "runs/pilot", tutor: "openai:gpt-5.5", judge: "openai:gpt-5.4-mini", limit: 8 })
  */
 export function run<
   Item extends { id: string },
@@ -63,7 +63,7 @@ export async function rejudgingJob(source: string | Run, options: RejudgeOptions
  * Estimates the calls, tokens and dollars that `run` would still use with these options, by playing the benchmark
  * against stand-in replies. It needs no key or network and writes nothing. Bad input rejects as it does for `run`.
  *
- * @example (await dryRun("moments", { out: "runs/study", tutor: "openai:gpt-5.5" })).high.cost
+ * @example (await dryRun("moments", { out: "runs/study", tutor: "openai:gpt-5.5", judge: "openai:gpt-5.4" })).high.cost
  */
 export function dryRun<
   Item extends { id: string },

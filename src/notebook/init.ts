@@ -13,7 +13,7 @@ const README = `# A tutorlab study
 
 \`\`\`sh
 npx tutorlab notebook run notebooks/moments.ipynb --in-place   # writes figures/; no key needed
-npx tutorlab run moments --tutor openai:gpt-5.5 --out runs/pilot
+npx tutorlab run moments --tutor openai:gpt-5.5 --judge openai:gpt-5.4-mini --out runs/pilot
 npx tutorlab notebook run notebooks/moments.ipynb --param run=runs/pilot --in-place
 npx tutorlab regenerate                                        # all figures, tables and reports again
 npx tutorlab notebook install                                  # then open a notebook in JupyterLab or VS Code

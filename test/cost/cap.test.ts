@@ -110,7 +110,7 @@ test("earlier calls of unknown cost are refused too", async () => {
 
 test("free models run under a cap of nothing", async () => {
   const tutor = { label: "mine", reply: ({ schema }) => (schema ? '{"verdict":"pass"}' : "Four") };
-  const options = { out: scratchFolder(), tutor, maxCost: 0, prices: { mine: { input: 0, output: 0 } } };
+  const options = { out: scratchFolder(), tutor, judge: tutor, maxCost: 0, prices: { mine: { input: 0, output: 0 } } };
   expect(await usage(await run(quiz(2), options))).toMatchObject({ calls: 4, cost: 0 });
 });
 
@@ -217,7 +217,9 @@ test("kills, resets and replies without counts stay under the cap, and the folde
   const model = `${endpoint.model("m")},maxTokens=200`;
   const sit = (cap) => {
     const session = tutorlab(
-      `run moments --limit 8 --out ${out} --tutor ${model} --prices ${prices} --max-cost ${cap}`.split(" "),
+      `run moments --limit 8 --out ${out} --tutor ${model} --judge ${model} --prices ${prices} --max-cost ${cap}`.split(
+        " ",
+      ),
     );
     child = session.child;
     return session;

@@ -79,7 +79,7 @@ test("calls that an interrupted episode has already made are not counted", async
 
 test("a large plan is sampled and scaled", async () => {
   const benchmark = quiz(5000, (number) => "x".repeat(7 * (number % 1000)));
-  const estimate = await dryRun(benchmark, { out: newFolder(), tutor: "openai:gpt-4.1" });
+  const estimate = await dryRun(benchmark, { out: newFolder(), tutor: "openai:gpt-4.1", judge: "openai:gpt-4.1" });
   expect(estimate).toMatchObject({ episodes: 5000, sampledEpisodes: 400, calls: 10_000 });
   expect(estimate.byModel[1].inputTokens / (5000 * 1004)).toBeCloseTo(1, 2);
 });
@@ -132,12 +132,19 @@ test("a user's benchmark gives its own lengths, choices and quotes", async () =>
     roles: ["judge"],
     replyHints: { lengths: { essay: 7000 }, firstChoice: { look: 1 }, quotes: { words: /<(.*)>/ } },
   });
-  const { byModel } = await dryRun(benchmark, { out: newFolder(), tutor: "openai:gpt-4.1" });
+  const { byModel } = await dryRun(benchmark, { out: newFolder(), tutor: "openai:gpt-4.1", judge: "openai:gpt-4.1" });
   expect(byModel[0]).toMatchObject({ role: "judge", calls: 10, outputTokens: 20_000, low: { calls: 0 } });
 });
 
 test("Int-Bench's stand-in oracle quotes the trace, so the student is asked to go on", async () => {
-  const options = { out: newFolder(), tutor: "openai:gpt-4.1", limit: 3, condition: "oracle", scorer: "helpfulness" };
+  const options = {
+    out: newFolder(),
+    tutor: "openai:gpt-4.1",
+    judge: "openai:gpt-4.1",
+    limit: 3,
+    condition: "oracle",
+    scorer: "helpfulness",
+  };
   const { low, high } = (await dryRun("intbench", options)).byModel.find(({ role }) => role === "student");
   expect([low.calls, high.calls]).toEqual([3, 6]);
 });
@@ -162,7 +169,7 @@ test("stand-ins meet a user's schema, and one that they cannot meet is reported"
 test("the command needs no key, and gives a range for the polls", async () => {
   const out = newFolder();
   const { code, stdout } = await tutorlab(
-    `run intbench --limit 3 --out ${out} --tutor openai:gpt-5.5 --dry-run`.split(" "),
+    `run intbench --limit 3 --out ${out} --tutor openai:gpt-5.5 --judge openai:gpt-5.5 --dry-run`.split(" "),
   );
   expect([code, existsSync(out)]).toEqual([0, false]);
   expect(stdout).toMatch(/tutor +openai:gpt-5\.5 +\d+ \(6 to \d+\).*\$[\d.]+ \(\$/);

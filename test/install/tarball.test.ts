@@ -175,7 +175,7 @@ test.each([
   ["deno", [CLI, ...NOTEBOOK]],
   ["zeromq", [CLI, ...NOTEBOOK]],
   ["tslab", [CLI, ...NOTEBOOK, "--kernel", "tslab"]],
-  ["node-llama-cpp", [CLI, "run", "moments", "--tutor", "local:", "--out", "local"]],
+  ["node-llama-cpp", [CLI, "run", "moments", "--tutor", "local:", "--judge", "local:", "--out", "local"]],
   ["bullmq", [CLI, "worker", "--queue", "redis://localhost", "--model", "openai:gpt-5.5"]],
   ["danfojs-node", ["-e", 'require("tutorlab").toDanfo([])']],
 ])("without %s, the error gives the command that adds it", async (name, args) => {

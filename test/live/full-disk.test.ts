@@ -15,7 +15,17 @@ test.each(["40k", "120k", "260k"])(
   "a disk of %s stops the run with a clear message, and the folder resumes",
   async (size) => {
     const endpoint = await mockEndpoint();
-    const study = ["run", "moments", "--tutor", endpoint.model("any"), "--scorer", "published", "--out"];
+    const study = [
+      "run",
+      "moments",
+      "--tutor",
+      endpoint.model("any"),
+      "--judge",
+      endpoint.model("any"),
+      "--scorer",
+      "published",
+      "--out",
+    ];
     const [disk, copy, clean] = [scratchFolder(), scratchFolder(), scratchFolder()];
     const shell = ["-rm", "sh", "-c", ON_A_SMALL_DISK, "sh", size, disk, copy, process.execPath, CLI];
     const { stdout, stderr } = await promisify(execFile)("unshare", [...shell, ...study, join(disk, "run")]);

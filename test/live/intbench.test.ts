@@ -8,7 +8,7 @@ test("a real model attempts, monitors, updates and judges a teaser with no key",
   const teaser = { id: "keys", domain: "teaser", question: "What has keys but opens no lock?", answer: "a piano" };
   const variant = { question: "What has teeth but cannot bite?", answer: "a comb" };
   const { rows } = await run("intbench", {
-    ...{ out, tutor: [model, "fixed-time"], condition: "standard", maxLength: 80 },
+    ...{ out, tutor: [model, "fixed-time"], judge: model, condition: "standard", maxLength: 80 },
     data: scratchFile("problems.jsonl", [teaser]),
     variants: scratchFile("variants.jsonl", [{ id: teaser.id, variant }]),
   });

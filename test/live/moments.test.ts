@@ -14,6 +14,8 @@ test("a real model replays and judges starter moments with no key", async () => 
     out,
     "--tutor",
     MODEL,
+    "--judge",
+    MODEL,
     "--limit",
     3,
     "--mode",

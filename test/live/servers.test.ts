@@ -68,6 +68,8 @@ test("llama.cpp's server runs moments, and refuses what does not fit", async () 
     scratchFolder(),
     "--tutor",
     `llamacpp:other,baseUrl=${url}/v1`,
+    "--judge",
+    `llamacpp:other,baseUrl=${url}/v1`,
   ]);
   expect(misnamed.stderr).toMatch(/the server has smol/);
 });

@@ -56,7 +56,7 @@ test.each(["moments", "tutorbench", "intbench"])("%s runs with native schemas an
     const schema = output_config?.format.schema;
     return message(schema ? JSON.stringify(valueFor(schema, JSON.stringify(messages))) : "Let us try.");
   });
-  const { rows } = await run(name, { out: scratchFolder(), tutor: "anthropic:m", limit: 1 });
+  const { rows } = await run(name, { out: scratchFolder(), tutor: "anthropic:m", judge: "anthropic:m", limit: 1 });
   expect(rows.filter(({ missing }) => !missing)).not.toEqual([]);
   const sent = JSON.stringify(server.requests);
   expect(sent).toContain("cache_control");

@@ -81,7 +81,12 @@ test("TutorBench runs on a chat template that refuses a system message", async (
   const template = ({ messages }) =>
     messages[0].role === "system" ? failure(400, "System role not supported") : undefined;
   const endpoint = await mockEndpoint({ respond: template, respondToTest: template });
-  const { rows } = await run("tutorbench", { out: scratchFolder(), tutor: endpoint.model("gemma"), limit: 2 });
+  const { rows } = await run("tutorbench", {
+    out: scratchFolder(),
+    tutor: endpoint.model("gemma"),
+    judge: endpoint.model("gemma"),
+    limit: 2,
+  });
   expect(rows.map(({ missing }) => missing)).toEqual([null, null]);
 });
 

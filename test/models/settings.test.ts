@@ -53,6 +53,7 @@ test("Int-Bench finishes on an unlisted model that rejects a temperature, and re
   const result = await run("intbench", {
     out: scratchFolder(),
     tutor: endpoint.model("new"),
+    judge: endpoint.model("new"),
     limit: 1,
     concurrency: 1,
   });

@@ -14,7 +14,7 @@ const DRAW =
 test("regenerate writes figures and a report, but nothing from a run that was edited", async () => {
   const study = dirname(dirname(notebookOf('import { dotChart, show, summarize } from "tutorlab";', DRAW)));
   const out = join(study, "data", "runs", "pilot");
-  await run("moments", { out, tutor: scripted("tutor"), limit: 2, scorer: "published" });
+  await run("moments", { out, tutor: scripted("tutor"), judge: scripted("tutor"), limit: 2, scorer: "published" });
   const results = join(out, "results.jsonl");
   const whole = readFileSync(results, "utf8");
   writeFileSync(
@@ -71,7 +71,13 @@ test("two runs with one folder name get a report each", async () => {
   const notebook = notebookOf('let run = "../data/runs/pilot";');
   const study = dirname(dirname(notebook));
   const play = (folder, label) =>
-    run("moments", { out: join(study, folder, "pilot"), tutor: scripted(label), limit: 1, scorer: "published" });
+    run("moments", {
+      out: join(study, folder, "pilot"),
+      tutor: scripted(label),
+      judge: scripted(label),
+      limit: 1,
+      scorer: "published",
+    });
   await play("data/runs", "recorded-tutor");
   const own = await play("runs", "own-tutor");
   await tutorlab(["notebook", "run", notebook, "--param", `run=${own.folder}`, "--in-place"]);

@@ -81,7 +81,7 @@ test("a killed coordinator, a killed worker and a restarted server leave the row
   const server = await valkey();
   const endpoint = await mockEndpoint({ delayMs: 20 });
   const model = endpoint.model("any");
-  const study = ["run", "moments", "--tutor", model, "--scorer", "published", "--scorer", "blind"];
+  const study = ["run", "moments", "--tutor", model, "--judge", model, "--scorer", "published", "--scorer", "blind"];
   const [clean, out] = [scratchFolder(), scratchFolder()];
   await command([...study, "--out", clean, "--concurrency", 64]);
   const cleanBodies = endpoint.requests.splice(0).map((body) => JSON.stringify(body));
@@ -136,7 +136,7 @@ test("a worker's spent quota stops the run, resumably", async () => {
   const spent = { status: 429, body: { error: { code: "insufficient_quota" } } };
   const endpoint = await mockEndpoint({ respond: () => (endpoint.requests.length > 3 ? spent : undefined) });
   worker({ queue, model: endpoint.model("any") });
-  const options = { out: scratchFolder(), tutor: "openai:any", queue };
+  const options = { out: scratchFolder(), tutor: "openai:any", judge: "openai:any", queue };
   await expect(run(quiz(10), options)).rejects.toThrow(/^openai:any: the quota or credit is spent.*at the worker on/);
   endpoint.respond = () => undefined;
   expect((await run(quiz(10), options)).rows.filter(({ missing }) => missing)).toEqual([]);
@@ -151,7 +151,14 @@ test("a cap holds across workers, though some replies are billed and lost", asyn
   for (const _ of [1, 2]) worker({ queue, model: endpoint.model("any") });
   // Each reply of 10 tokens costs a cent.
   const prices = { any: { input: 0, output: 1000 } };
-  const options = { out: scratchFolder(), tutor: "openai:any,maxTokens=10", queue, prices, maxCost: 0.505 };
+  const options = {
+    out: scratchFolder(),
+    tutor: "openai:any,maxTokens=10",
+    judge: "openai:any,maxTokens=10",
+    queue,
+    prices,
+    maxCost: 0.505,
+  };
   await expect(run(quiz(100), options)).rejects.toThrow(/`maxCost`/);
   expect(endpoint.requests).toHaveLength(50);
 });
@@ -160,7 +167,13 @@ test("a stopped run takes back the calls that no worker has begun", async () => 
   const { queue } = await valkey();
   const { endpoint, openFirst, open } = await heldWorker(queue);
   const [interrupt, out] = [new AbortController(), scratchFolder()];
-  const running = run(quiz(200), { out, tutor: "openai:any", queue, signal: interrupt.signal }).catch(String);
+  const running = run(quiz(200), {
+    out,
+    tutor: "openai:any",
+    judge: "openai:any",
+    queue,
+    signal: interrupt.signal,
+  }).catch(String);
   openFirst();
   await until(async () => endpoint.requests.length === 3 && (await waitingJobs(queue)) > 0);
   interrupt.abort(new Error("enough"));
@@ -210,7 +223,7 @@ test("a run with no worker says how to start one, and both sides can end while t
 test("a wrong address, password or setting is named at once, and no password is shown", async () => {
   const server = await valkey();
   const out = join(scratchFolder(), "new");
-  const start = (queue) => run(quiz(), { out, tutor: "openai:any", queue }).catch(String);
+  const start = (queue) => run(quiz(), { out, tutor: "openai:any", judge: "openai:any", queue }).catch(String);
   expect(await start("localhost:6379")).toMatch(/`queue` takes a URL/);
   expect(await start(server.queue.replace(PASSWORD, "guess"))).toMatch(/^(?!.*guess).*cannot be used \(WRONGPASS/);
   expect(await start(server.queue.replace(PASSWORD, "100%sure"))).toMatch(/^(?!.*sure).*write it as %25/);
@@ -234,7 +247,18 @@ test("a killed run's queued calls count once against its cap, unless the server 
     worker({ queue: server.queue, model: endpoint.model("any"), concurrency: 64 });
     // A reply of 10 tokens costs a cent, and its worst case a dollar.
     const prices = scratchFile("prices.json", JSON.stringify({ any: { input: 0, output: 1000 } }));
-    const study = ["run", "moments", "--limit", 4, "--tutor", "openai:any,maxTokens=1000", "--out", scratchFolder()];
+    const study = [
+      "run",
+      "moments",
+      "--limit",
+      4,
+      "--tutor",
+      "openai:any,maxTokens=1000",
+      "--judge",
+      "openai:any,maxTokens=1000",
+      "--out",
+      scratchFolder(),
+    ];
     const start = () => command([...study, "--queue", server.queue, "--prices", prices, "--max-cost", 3]);
     const first = start();
     await until(() => endpoint.requests.length === 3);

@@ -36,7 +36,7 @@ async function pictured() {
 test("an image is stored once, and a run needs nothing else to be judged again elsewhere", async () => {
   const { benchmark, path, bytes, out } = await pictured();
   const endpoint = await mockEndpoint();
-  await run(benchmark, { out, tutor: endpoint.model("m") });
+  await run(benchmark, { out, tutor: endpoint.model("m"), judge: endpoint.model("m") });
   const stored = readdirSync(join(out, "images"));
   expect(stored.map((file) => readFileSync(join(out, "images", file)).equals(bytes))).toEqual([true]);
   rmSync(path);
@@ -50,7 +50,11 @@ test("an image is stored once, and a run needs nothing else to be judged again e
 test("an image over a model's limit is scaled to fit, and the call says so", async () => {
   const { benchmark, out } = await pictured();
   const endpoint = await mockEndpoint();
-  await run(benchmark, { out, tutor: `${endpoint.model("m")},maxImageBytes=60000` });
+  await run(benchmark, {
+    out,
+    tutor: `${endpoint.model("m")},maxImageBytes=60000`,
+    judge: `${endpoint.model("m")},maxImageBytes=60000`,
+  });
   const [sent] = imagesIn(endpoint.requests[0]);
   expect(sent.toString("base64").length).toBeLessThanOrEqual(60_000);
   const { width, height, format } = await sharp(sent).metadata();
@@ -72,7 +76,11 @@ test("a scaled image is upright, and white where it was clear", async () => {
 test("a model that cannot see is never asked without the image", async () => {
   const { benchmark, out } = await pictured();
   const endpoint = await mockEndpoint();
-  const { rows } = await run(benchmark, { out, tutor: `${endpoint.model("m")},images=no` });
+  const { rows } = await run(benchmark, {
+    out,
+    tutor: `${endpoint.model("m")},images=no`,
+    judge: `${endpoint.model("m")},images=no`,
+  });
   expect([rows.map(({ missing }) => missing), endpoint.requests]).toEqual([["no_images", "no_images"], []]);
 });
 
@@ -85,7 +93,9 @@ test.each([
 ])("a provider's refusal of images stops the run with the remedy: %i %s", async (status, message) => {
   const { benchmark, out } = await pictured();
   const endpoint = await mockEndpoint({ respond: () => ({ status, body: { error: { message } } }) });
-  await expect(run(benchmark, { out, tutor: endpoint.model("m") })).rejects.toThrow(/cannot see images.*,images=no/);
+  await expect(run(benchmark, { out, tutor: endpoint.model("m"), judge: endpoint.model("m") })).rejects.toThrow(
+    /cannot see images.*,images=no/,
+  );
 });
 
 test("the refusal of one image spoils only its call", () => {

@@ -31,7 +31,13 @@ test("a batched run that its cap refuses leaves no log of batches open", async (
 });
 
 test("a dry run gives no batch price for a run on a queue", async () => {
-  const options = { out: scratchFolder(), tutor: "openai:gpt-5.5", batch: true, queue: "redis://127.0.0.1" };
+  const options = {
+    out: scratchFolder(),
+    tutor: "openai:gpt-5.5",
+    judge: "openai:gpt-5.5",
+    batch: true,
+    queue: "redis://127.0.0.1",
+  };
   await expect(dryRun(quiz(), options)).rejects.toThrow(/either `batch` or `queue`/);
 });
 
@@ -52,7 +58,20 @@ test("under Deno, no call is sent again behind the cap's back, and the process e
   const endpoint = await mockEndpoint({ respond: () => faults[endpoint.requests.length] });
   const out = scratchFolder();
   const prices = scratchFile("prices.json", JSON.stringify({ any: { input: 1, output: 1 } }));
-  const study = ["run", "moments", "--limit", "1", "--mode", "plain", "--tutor", endpoint.model("any"), "--out", out];
+  const study = [
+    "run",
+    "moments",
+    "--limit",
+    "1",
+    "--mode",
+    "plain",
+    "--tutor",
+    endpoint.model("any"),
+    "--judge",
+    endpoint.model("any"),
+    "--out",
+    out,
+  ];
   const controls = ["--concurrency", "1", "--timeout", "2", "--ask-again", "--max-cost", "5", "--prices", prices];
   await underDeno([...study, ...controls]);
   const attempts = readRecords(out, "spending.jsonl").filter(({ event }) => event === "reserve");
@@ -70,6 +89,8 @@ test.each(PROVIDERS)(
       "--limit",
       "1",
       "--tutor",
+      mock.model("any"),
+      "--judge",
       mock.model("any"),
       "--out",
       scratchFolder(),

@@ -69,7 +69,13 @@ test("all 656 text rows run, and default judging sends under a quarter of the in
   });
   const judging = [];
   for (const perCriterion of [false, true]) {
-    const options = { out: scratchFolder(), data: `${DATA}/text_rows.jsonl`, tutor: endpoint.model("m"), perCriterion };
+    const options = {
+      out: scratchFolder(),
+      data: `${DATA}/text_rows.jsonl`,
+      tutor: endpoint.model("m"),
+      judge: endpoint.model("m"),
+      perCriterion,
+    };
     const result = await run("tutorbench", options);
     expect(pick(await summarize(result), "rubric_score")).toMatchObject([{ n: 656, missing: 0, clusters: 348 }]);
     judging.push((await usage(result)).byModel.find(({ role }) => role === "judge"));

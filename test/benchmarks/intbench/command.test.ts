@@ -28,7 +28,7 @@ test("policies, saved traces, sentences and a length limit from the command line
   const { stdout } = await tutorlab([
     ...["run", "intbench", "--out", scratchFolder(), "--data", data, "--traces", traces, "--scorer", "helpfulness"],
     ...["--tutor", `${model("m")},policy=fixed-time`, "--tutor", "never", "--condition", "Standard"],
-    ...["--increment", "sentence", "--max-length", 300],
+    ...["--judge", model("m"), "--increment", "sentence", "--max-length", 300],
   ]);
   expect(stdout).toMatch(/openai:m \(fixed-time\) +relative_timing +0\.727/);
   expect(stdout).toMatch(/never +frequency +0\.000/);

@@ -129,7 +129,18 @@ test("a judge that cannot see makes its own figures and its panel's text-only", 
 test("the command names a bad task, runs the others, and takes it in once it is mended", async () => {
   const endpoint = await mockEndpoint();
   const data = scratchFile("tasks.csv", TASKS.replace("deleted", "major"));
-  const command = ["run", "tutorbench", "--data", data, "--out", scratchFolder(), "--tutor", endpoint.model("m")];
+  const command = [
+    "run",
+    "tutorbench",
+    "--data",
+    data,
+    "--out",
+    scratchFolder(),
+    "--tutor",
+    endpoint.model("m"),
+    "--judge",
+    endpoint.model("m"),
+  ];
   const first = await tutorlab(command);
   expect(first).toMatchObject({ code: 0, stderr: expect.stringMatching(/Skipped b: .*line 6: .*"major"/) });
   expect(first.stdout).toContain("could not be read are left out: 1");
