@@ -14,6 +14,7 @@ export { published } from "./api/published.js";
 export { replyCosts } from "./api/reply-costs.js";
 export { dryRun, rejudge, replay, run } from "./api/run.js";
 export { exportRun, exportWithoutText, importResults, report, verify } from "./api/sharing.js";
+export { audit } from "./benchmarks/audit/benchmark.js";
 export { type AnswerVerdict, compareAnswers, equivalentAnswers } from "./benchmarks/intbench/answers/index.js";
 export { intbench } from "./benchmarks/intbench/benchmark.js";
 export { discoverMessageTaxonomy, type MessageTaxonomy } from "./benchmarks/intbench/categories/discover.js";

@@ -33,6 +33,7 @@ export function rangeOf({ range = [0, 1] }: Pick<Metric, "range">): [number, num
 /** A run's cells. Where several judges scored a cell, the panel's comes first, then each judge's with `group.judge`. */
 export function cellsOf({ manifest, rows, benchmark }: Run): Cell[] {
   const columns = conditionKeys(manifest);
+  const hasJudgeFree = manifest.metrics.some(({ judgeFree }) => judgeFree);
   const grouped = groupBy(rows, (row) => JSON.stringify([row.tutor, ...columns.map((column) => row[column])]));
   return [...grouped.values()].flatMap((cellRows) => {
     const first = cellRows[0] as Row;
@@ -49,9 +50,17 @@ export function cellsOf({ manifest, rows, benchmark }: Run): Cell[] {
     const byJudge = groupBy(cellRows, ({ judge }) => judge);
     const judges = [...byJudge.keys()].filter((judge) => judge !== null);
     const separate = judges.length > 1 ? judges : [];
-    return [
-      cell(cellRows, judges, condition),
+    const judged = hasJudgeFree && judges.length > 0 ? cellRows.filter(({ judge }) => judge !== null) : cellRows;
+    const cells = [
+      cell(judged, judges, condition),
       ...separate.map((judge) => cell(byJudge.get(judge) ?? [], [judge], { ...condition, judge })),
+    ];
+    if (judged === cellRows) return cells;
+    const played = (own: Row[]): Row => own.find(({ missing }) => missing !== "not_run") ?? (own[0] as Row);
+    const once = judges.length > 1 ? Array.from(groupBy(cellRows, pairingKey).values(), played) : cellRows;
+    return [
+      { ...cell(once, [], condition), isJudgeFree: true },
+      ...cells.map((own) => ({ ...own, isJudgeFree: false })),
     ];
   });
 }
@@ -66,7 +75,8 @@ export function observe(cell: Cell, metric: Metric | DerivedContrast): Observati
     const observations = metric.observe(cell);
     return observations.length > 0 ? observations : undefined;
   }
-  const { judges } = cell;
+  const { judges, isJudgeFree } = cell;
+  if (isJudgeFree !== undefined && isJudgeFree !== Boolean(metric.judgeFree)) return undefined;
   const selection = selectorOf(cell).select(metric);
   if (!selection) return undefined;
   const { table, positions } = selection;

@@ -2,7 +2,7 @@ import { type Coded, toCoded } from "../data/tables/read-columns.js";
 import type { Run, RunSource } from "../definition/benchmark.js";
 import type { Cell, DerivedContrast, Measure } from "../definition/cell.js";
 import type { Metric } from "../definition/metric.js";
-import { conditionKeys, type Row } from "../definition/run.js";
+import { conditionKeys, RECORDED_MODEL, type Row } from "../definition/run.js";
 import { readNumbers } from "../stats/columns.js";
 import { readManifest } from "../store/manifest.js";
 import { columnsRead, isOnDisk, openRun, readRun } from "../store/read-run.js";
@@ -111,10 +111,14 @@ function chooseMetrics(
       // Null means "does not apply" in a run, and would otherwise count as a lost row.
       const hasNulls = rows.some((row) => row[value] === null && !row.missing);
       const scorer = declared.find((metric) => metric.value === value)?.scorer;
+      const isJudgeFree =
+        declared.some((metric) => metric.judgeFree && metric.value === value) ||
+        rows.some((row) => row.judge === null && value in row);
       return {
         ...scaleOfValues(value, [readNumbers(rows, value)], question),
         value,
         scorer,
+        ...(isJudgeFree && { judgeFree: true }),
         ...(hasNulls && { skipsNull: true }),
       };
     });
@@ -181,12 +185,17 @@ function seriesMaker(
             places(String(position), () => placesIn(position)),
             scores.episodes,
           ),
-        modelFree: run.manifest.models.tutor[about.tutor]?.deployed
-          ? run.benchmark?.deployedTutors
-          : run.benchmark?.modelFreeTutors?.[about.tutor],
+        modelFree: modelFreeIn(run, about.tutor),
+        isRecorded: run.manifest.models.tutor[about.tutor]?.model === RECORDED_MODEL,
         hasConstantJudge: () => cell.episodes[0]?.every(({ judge }) => constant().has(judge)) ?? false,
       };
     });
+}
+
+function modelFreeIn({ manifest, benchmark }: Run, tutor: string): Series["modelFree"] {
+  const { deployed, ignoresConditions } = manifest.models.tutor[tutor] ?? {};
+  if (ignoresConditions) return { ignoresConditions };
+  return deployed ? benchmark?.deployedTutors : benchmark?.modelFreeTutors?.[tutor];
 }
 
 function observeColumn(cell: Cell, metric: Metric | DerivedContrast): ReturnType<typeof observe> {

@@ -38,6 +38,8 @@ export type Series = Pick<Cell, "about" | "unit" | "hasOwnUnit" | "condition"> &
   slice?: Condition;
   /** For a tutor that no model plays. */
   modelFree?: { ignoresConditions?: true } | undefined;
+  /** Its words were in the data. */
+  isRecorded?: boolean;
   /** The judge gave the same labels to all that it read, so its scores show nothing. */
   hasConstantJudge?(): boolean;
 };

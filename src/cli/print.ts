@@ -1,5 +1,6 @@
 import type { Benchmark, Run } from "../definition/benchmark.js";
 import type { Row } from "../definition/run.js";
+import { describeLeftOut } from "../definition/run.js";
 import { type DisplayTable, estimateTable } from "../figures/estimate-table.js";
 import { fullTables, summaryOverview } from "../figures/overview.js";
 import { readable } from "../figures/readable.js";
@@ -49,6 +50,7 @@ export function printOverview(estimates: readonly Estimate[], layout: Layout): v
 /** Says on standard error which items were skipped and why rows are missing, and returns whether any row is. */
 export function reportMissing({ manifest, rows }: Run): boolean {
   for (const { id, reason } of manifest.skipped ?? []) console.error(oneLine(`Skipped ${id}: ${reason}`));
+  if (manifest.leftOut) console.error(oneLine(`Not scored: ${describeLeftOut(manifest)}`));
   const incomplete = rows.filter(({ missing }) => missing !== null);
   // A row that lacks only a scorer already counts in the other scorers' metrics.
   const isPending = ({ missing, missingDetail }: Row): boolean =>

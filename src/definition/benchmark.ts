@@ -69,9 +69,14 @@ export type Configuration<Settings> = {
 export type LoadOptions = {
   /** Hears of an item that cannot be used, so that the others can still run. */
   onSkip?: (id: string, reason: string) => void;
+  /** Hears of parts of the data that are rightly no item, such as "system messages". The run keeps their counts. */
+  onLeftOut?: (what: string, count: number) => void;
   /** The settings of the run that the items are for. */
   settings?: Fields;
 };
+
+/** A tutor whose words an item holds, and the prompt that it was given, if the data compares several. */
+export type RecordedTutor = { tutor: string; prompt?: string };
 
 /** How a run's intervals are computed. The run decides the clusters. */
 export type SummaryOptions = Omit<IntervalOptions, "cluster" | "strata">;
@@ -106,6 +111,8 @@ export type Benchmark<
   unit?: string;
   /** The models that it needs besides the tutor. */
   roles?: Exclude<Role, "tutor">[];
+  /** It has a judge only if the user names one. An episode without a judge has no scorers. */
+  optionalJudge?: true;
   /** Reads the items at `path`, or the benchmark's own when there is none. */
   loadItems(path: string | undefined, options?: LoadOptions): Item[] | Promise<Item[]>;
   /** The item's independent unit (default: itself), its stratum for `limit` and the order of play, and columns for its rows. */
@@ -139,6 +146,8 @@ export type Benchmark<
   modelFreeTutors?: Record<string, { warning?: string; simulated?: true; ignoresConditions?: true }>;
   /** Set if its conditions are instructions, which its protocol withholds from a deployed tutor. */
   deployedTutors?: { ignoresConditions: true };
+  /** The tutors that are recorded in an item. The protocol plays them with no model, in every run and beside any other. */
+  recordedTutors?(item: Item): readonly RecordedTutor[];
   /** Policies that users can name. With this, even if empty, they can also pass their own. */
   policies?: Record<string, { play: Policy; needsModel?: true }>;
   /** A policy that decides as this row did, and throws `Missing` where it could not. `verify` replays people with it. */

@@ -14,6 +14,8 @@ export type Cell = {
   /** Each episode's rows, one per judge. */
   episodes: Row[][];
   judges: number;
+  /** In a judged run that has `judgeFree` metrics: whether this cell is for those, or for the others. */
+  isJudgeFree?: boolean;
 };
 
 /** One episode's part in a metric, which is sum(value) / sum(per). Both are null when the episode is missing. */

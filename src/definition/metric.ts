@@ -41,6 +41,8 @@ export type Metric = {
   group?: Record<string, string>;
   /** Use only rows that this scorer was asked to score. */
   scorer?: string;
+  /** No judge has a part in it, so it counts each episode once, whether or not a judge has read that episode. */
+  judgeFree?: true;
   /** Leave it out of the short summary and of comparisons unless asked for. */
   detail?: boolean;
 };
@@ -60,6 +62,7 @@ const METRIC_FIELDS: Record<keyof Metric, true> = {
   better: true,
   group: true,
   scorer: true,
+  judgeFree: true,
   detail: true,
   requires: true,
   labels: true,

@@ -20,6 +20,9 @@ export type Plan = {
   scorers: string[];
 };
 
+/** The `model` of a tutor whose words are in the items. */
+export const RECORDED_MODEL = "data";
+
 export type RecordedModel = ModelIdentity & {
   weights?: string;
   /** For a tutor that a file exports: a hash of that file's text. */
@@ -30,6 +33,8 @@ export type RecordedModel = ModelIdentity & {
   policy?: string;
   /** The column that names this tutor's independent unit, where that is not the item's cluster. */
   unit?: string;
+  /** For a tutor whose words are in the items: they are the same in every condition. */
+  ignoresConditions?: true;
 };
 
 /** What a run's manifest.json holds. */
@@ -43,6 +48,8 @@ export type Manifest = {
   dataHash: string;
   /** Items in those files that could not be used, each with the reason. */
   skipped?: { id: string; reason: string }[];
+  /** By file, counts of what it holds that is no item, such as "system messages". */
+  leftOut?: Record<string, Record<string, number>>;
   /** What the independent unit is called, such as "lesson". */
   unit: string;
   settings: Fields;
@@ -104,6 +111,15 @@ export type Row<Columns = Fields> = Columns & {
 /** The condition that a row belongs to. */
 export function conditionOf(row: Row, keys: readonly string[]): Condition {
   return Object.fromEntries(keys.flatMap((key) => (typeof row[key] === "string" ? [[key, row[key]]] : [])));
+}
+
+/** Such as "system messages: 30; empty messages: 2", over all of a run's files. Empty if nothing was left out. */
+export function describeLeftOut({ leftOut = {} }: Manifest): string {
+  const totals = new Map<string, number>();
+  for (const [what, count] of Object.values(leftOut).flatMap(Object.entries)) {
+    totals.set(what, (totals.get(what) ?? 0) + count);
+  }
+  return Array.from(totals, ([what, count]) => `${what}: ${count}`).join("; ");
 }
 
 /** The columns that make up a run's conditions. */

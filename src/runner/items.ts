@@ -21,9 +21,16 @@ export async function loadItems(
   benchmark: Benchmark,
   path: string | undefined,
   settings?: Fields,
-): Promise<{ items: { id: string }[]; skipped: NonNullable<Manifest["skipped"]> }> {
+): Promise<{ items: { id: string }[]; skipped: NonNullable<Manifest["skipped"]>; leftOut?: Record<string, number> }> {
   const skipped: Manifest["skipped"] = [];
-  const items = await benchmark.loadItems(path, { onSkip: (id, reason) => skipped.push({ id, reason }), settings });
+  const leftOut: Record<string, number> = {};
+  const items = await benchmark.loadItems(path, {
+    onSkip: (id, reason) => skipped.push({ id, reason }),
+    onLeftOut(what, count): void {
+      leftOut[what] = (leftOut[what] ?? 0) + count;
+    },
+    settings,
+  });
   const [example] = skipped;
   if (items.length === 0 && example) throw new InputError(`no item can be used. ${example.id}: ${example.reason}`);
   const place = path === undefined ? undefined : { path };
@@ -33,7 +40,7 @@ export async function loadItems(
     if (typeof id !== "string" || id === "") throw new InputError(`item ${index + 1} needs a text id`, place);
     guard(id, place);
   }
-  return { items, skipped };
+  return { items, skipped, ...(Object.keys(leftOut).length > 0 && { leftOut }) };
 }
 
 /** What a run has skipped after reading a file: an earlier report stands unless the file has that item too. */

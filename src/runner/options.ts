@@ -7,7 +7,7 @@ import type { ModelSpec } from "../models/spec.js";
 import { MAX_TIMEOUT_SECONDS } from "../models/timeout.js";
 import { InputError } from "../support/errors.js";
 import { pickOptions } from "../support/options.js";
-import { listOf, type OneOrMore, oneOrMore, option, readOptions, required, textOr } from "../support/validate.js";
+import { listOf, oneOrMore, option, readOptions, required, textOr } from "../support/validate.js";
 import type { BatchWaits } from "./batch/waiting.js";
 import type { TutorSpec } from "./policies.js";
 
@@ -119,7 +119,7 @@ export const runOptions = z.object({
  * Options of `run`, beside the benchmark's `Own`, such as `mode`. When extending a run, whatever is left out stays as
  * the run has it.
  */
-export type RunOptions<Own = Fields> = z.input<typeof runOptions> & { tutor: OneOrMore<TutorSpec> } & Own;
+export type RunOptions<Own = Fields> = z.input<typeof runOptions> & Own;
 
 /** Every run's options and this benchmark's. Throws an `InputError` if the benchmark declares one of the former. */
 export function runOptionsOf({ name, options }: Benchmark): z.ZodObject {

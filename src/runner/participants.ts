@@ -1,5 +1,5 @@
 import type { Benchmark, Policy } from "../definition/benchmark.js";
-import type { Manifest, RecordedModel, Role } from "../definition/run.js";
+import { type Manifest, RECORDED_MODEL, type RecordedModel, type Role } from "../definition/run.js";
 import type { Participant } from "../models/call.js";
 import { identityOf, type ModelSpec, resolveSpec } from "../models/spec.js";
 import { InputError } from "../support/errors.js";
@@ -40,6 +40,7 @@ export async function chooseModels(
   benchmark: Benchmark,
   options: RunOptions,
   held: Manifest | undefined,
+  inData: Record<string, RecordedModel> = {},
 ): Promise<{
   participants: Participant[];
   tutors: Record<string, RecordedModel>;
@@ -47,14 +48,16 @@ export async function chooseModels(
   written: WrittenReplies[];
 }> {
   const { roles = [], modelFreeTutors = {} } = benchmark;
-  const specs = listOf(options.tutor);
-  if (!specs) {
+  const given = listOf(options.tutor) ?? [];
+  if (given.length === 0 && Object.keys(inData).length === 0) {
     const known = Object.keys(held?.models.tutor ?? {}).join(", ");
     const hint = known
       ? `since only those named play. This run has ${known}`
       : 'such as "openai:gpt-5.5", or "local:" for no key';
     throw new InputError(`name a tutor with \`tutor\`, ${hint}`);
   }
+  // A tutor that is in the data plays whether or not it is named. The name of a model means the model.
+  const specs = given.filter((spec) => typeof spec !== "string" || spec.includes(":") || !Object.hasOwn(inData, spec));
   const modelFree: Record<string, RecordedModel> = {};
   const named: Tutor[] = [];
   const written: WrittenReplies[] = [];
@@ -68,7 +71,7 @@ export async function chooseModels(
   // A deployed tutor follows its own instructions, so it can play no other part.
   const firstModel = named.find(({ model }) => model && !resolveSpec(model).deployed)?.model;
   const earlier = Object.entries(held?.models.tutor ?? {}).flatMap(([label, { model, policy }]) =>
-    [NO_MODEL, WRITTEN].includes(model) || Object.hasOwn(modelFreeTutors, label)
+    [NO_MODEL, WRITTEN, RECORDED_MODEL].includes(model) || Object.hasOwn(modelFreeTutors, label)
       ? []
       : { label, model, hasPolicy: Boolean(policy) },
   );
@@ -88,6 +91,7 @@ export async function chooseModels(
       return [];
     }
     const recorded = held?.models[role] ?? {};
+    if (role === "judge" && benchmark.optionalJudge && !given && Object.keys(recorded).length === 0) return [];
     if (addsRival && !given) {
       const labels = listOf(Object.keys(recorded)) ?? (fallback ? [resolveSpec(fallback).label] : []);
       refuseTutorByDefault(
@@ -129,6 +133,9 @@ export async function chooseModels(
     if (label in tutors) throw new InputError(`tutor ${label} is named twice; tell them apart with ,label=NAME`);
     tutors[label] = { model: WRITTEN };
   }
+  const taken = Object.keys(tutors).find((label) => Object.hasOwn(inData, label));
+  if (taken)
+    throw new InputError(`the data has a tutor named ${taken} too; give this one another name with ,label=NAME`);
   return { participants: participants.flat(), tutors, policies, written };
 }
 

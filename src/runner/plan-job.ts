@@ -14,6 +14,7 @@ import { listOf } from "../support/validate.js";
 import { loadItems, stillSkipped, stratumIn, toStoredItem } from "./items.js";
 import { checkRunOptions, chosenScorers, configure, type RunOptions } from "./options.js";
 import { chooseModels, identities } from "./participants.js";
+import { askedPlans, recordedModels, recordedPlans, recordingsIn } from "./recorded-tutors.js";
 import { conditionsWith, readTutorPrompts } from "./tutor-prompts.js";
 import { earlierWork, type IsUnwanted, unwantedBy, withdrawFrom } from "./withdraw.js";
 import { withReplies } from "./written-replies.js";
@@ -74,7 +75,7 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   // Starter items must never slip into a study just because `data` was left out.
   const keepsItems = data === undefined && held !== undefined && held.data.some((name) => name !== STARTER);
   if (keepsItems && configuration.loadItems) throw new InputError("these options choose items, so give `data` too");
-  const loaded = keepsItems
+  const loaded: Awaited<ReturnType<typeof loadItems>> = keepsItems
     ? { items: (await loadRun(out)).items.map(asRead), skipped: [] }
     : await loadItems({ ...benchmark, loadItems: configuration.loadItems ?? benchmark.loadItems }, data, settings);
   const available = loaded.items;
@@ -84,19 +85,24 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   const limiting = { limit, earlier: previous, areHeld: keepsItems, seed, stratumOf: stratumIn(benchmark) };
   const { items, kept } = applyLimit(available, limiting);
 
-  const { participants, tutors, policies, written } = await chooseModels(benchmark, options, held);
+  const allRecorded = recordingsIn(benchmark, available);
+  const recorded = items.length === available.length ? allRecorded : recordingsIn(benchmark, items);
+  const inData = recordedModels(allRecorded);
+  const { participants, tutors, policies, written } = await chooseModels(benchmark, options, held, inData);
   await refuseInheritedFailures(out, previous, tutors);
   const models = {
-    tutor: tutors,
+    tutor: { ...inData, ...tutors },
     student: identities(participants, "student"),
     judge: identities(participants, "judge"),
   };
-  const earlier = held?.plans.length ? held.plans : undefined;
+  const earlier = held && listOf(askedPlans(held));
+  const isUnjudged = benchmark.optionalJudge && Object.keys(models.judge).length === 0;
+  const heldScorers = (benchmark.optionalJudge ? held?.plans.filter(({ judges }) => judges.length > 0) : earlier) ?? [];
   // In a plan of people, a repeat is another participant.
   const isOfModels = ({ tutors }: Plan): boolean => tutors.some((label) => !held?.models.tutor[label]?.unit);
   const plan: Plan = {
     items: items.map(({ id }) => id),
-    tutors: Object.keys(models.tutor),
+    tutors: Object.keys(tutors),
     judges: Object.keys(models.judge),
     conditions: conditionsWith(benchmark, tutorPrompts.names, {
       chosen: configuration.conditions,
@@ -104,23 +110,40 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
     }),
     repeats:
       repeats ?? held?.repeats ?? Math.max(1, ...(earlier ?? []).filter(isOfModels).map((other) => other.repeats)),
-    scorers: union(
-      chosenScorers(benchmark, scorer) ?? earlier?.flatMap(({ scorers }) => scorers) ?? benchmark.scorers ?? [],
-    ),
+    scorers: isUnjudged
+      ? []
+      : union(
+          chosenScorers(benchmark, scorer) ??
+            listOf(heldScorers)?.flatMap(({ scorers }) => scorers) ??
+            benchmark.scorers ??
+            [],
+        ),
   };
   const asksNoTutor = Object.keys(tutors).every((label) => Object.hasOwn(benchmark.modelFreeTutors ?? {}, label));
   if (asksNoTutor && tutorPrompts.names.length > 0 && !benchmark.tutorPrompt?.condition) {
     throw new InputError("no tutor of this run reads a prompt; leave out `tutorPrompt`");
   }
   const atHand = new Set(available.map(({ id }) => id));
-  const isUnwanted = unwantedBy(options, { plan, atHand, held });
+  const asked = [...recordedPlans(recorded, plan), ...(plan.tutors.length > 0 ? [plan] : [])];
+  const whole = {
+    ...plan,
+    tutors: Object.keys(models.tutor),
+    conditions: union(...asked.map((own) => own.conditions)),
+  };
+  // What needs no call is measured everywhere, and the limit is the judge's.
+  if (plan.tutors.length === 0 && plan.judges.length > 0 && recorded !== allRecorded) {
+    asked.unshift(...recordedPlans(allRecorded, { ...plan, judges: [], scorers: [] }));
+  }
+  const isUnwanted = unwantedBy(options, { plan: whole, atHand, held });
   const remaining = held && (await withdrawFrom(out, held, isUnwanted));
   // Rows beyond the limit stay in the run, so those of them that failed are tried again too.
-  const plans = [plan, ...earlierWork(remaining?.plans ?? [], plan, atHand)];
+  const plans = [...asked, ...earlierWork(remaining?.plans ?? [], whole, atHand)];
+  const dataName = data === undefined ? STARTER : basename(data);
   const requested: Manifest = {
     ...blank,
     seed,
-    data: keepsItems ? [] : [data === undefined ? STARTER : basename(data)],
+    data: keepsItems ? [] : [dataName],
+    leftOut: loaded.leftOut ? { ...held?.leftOut, [dataName]: loaded.leftOut } : held?.leftOut,
     skipped: stillSkipped(held, loaded),
     settings,
     prompts: { ...blank.prompts, ...held?.prompts, ...replacements, ...configuration.prompts, ...tutorPrompts.texts },

@@ -3,7 +3,7 @@ import { cp } from "node:fs/promises";
 import { resolve } from "node:path";
 import { type Benchmark, type Run, settingsOf } from "../definition/benchmark.js";
 import { readReplacements } from "../definition/prompts.js";
-import { conditionKeys, type Manifest, type Row } from "../definition/run.js";
+import { conditionKeys, type Manifest, type Plan, type Row } from "../definition/run.js";
 import { callsIn, type EpisodeId, runFile, type StoredCall } from "../store/files.js";
 import { incompatibleRun } from "../store/manifest.js";
 import { episodeKey, episodeOf, union } from "../store/plan.js";
@@ -34,15 +34,25 @@ export async function planRejudging(benchmark: Benchmark, run: Run, options: Rej
   const judges = identities(participants, "judge");
   // A user's benchmark may have been edited since the run.
   const isOwn = benchmark.userDefined && !manifest.imported;
+  if (participants.length === 0 && benchmark.optionalJudge) throw new InputError("name a judge with `judge`");
+  const hasJudged = manifest.plans.some((plan) => plan.judges.length > 0);
+  const judgedAgain = (plan: Plan): Plan => {
+    const isUnjudged = benchmark.optionalJudge && plan.judges.length === 0;
+    // Where a judge has read a sample, the new one reads that sample.
+    if (isUnjudged && hasJudged) return plan;
+    return {
+      ...plan,
+      judges: Object.keys(judges),
+      scorers: scorers ?? (isUnjudged ? (benchmark.scorers ?? []) : plan.scorers),
+    };
+  };
   const requested: Manifest = {
     ...manifest,
     ...(isOwn && { unit: benchmark.unit ?? "item", metrics: benchmark.metrics }),
     settings: settingsOf(benchmark, manifest),
     prompts: { ...benchmark.prompts, ...manifest.prompts, ...judging },
     models: { ...manifest.models, judge: judges },
-    plans: union(
-      manifest.plans.map((plan) => ({ ...plan, judges: Object.keys(judges), scorers: scorers ?? plan.scorers })),
-    ),
+    plans: union(manifest.plans.map(judgedAgain)),
     imported: manifest.imported && { from: manifest.imported.from, source: "measured" },
   };
   const columns = conditionKeys(manifest);

@@ -1,6 +1,6 @@
 import type { Question } from "../analysis/question.js";
 import type { ItemsOption, Run } from "../definition/benchmark.js";
-import { type RecordedModel, ROLES, type Role } from "../definition/run.js";
+import { describeLeftOut, type RecordedModel, ROLES, type Role } from "../definition/run.js";
 import { intervalName } from "../figures/provenance.js";
 import { distinct } from "../figures/text.js";
 import { type ModelRef, modelRef } from "../models/model.js";
@@ -61,6 +61,7 @@ function describeDesign({ manifest, items, benchmark: definition }: Run): string
     imported && imported.from !== COPY_WITHOUT_TEXT && `The episodes were imported from ${imported.from}.`,
     `The ${benchmark} benchmark was run on ${counted(items.length, "item")}${units === items.length ? "" : ` in ${counted(units, unit)}`}${origin && `, from ${origin}`} (data hash ${dataHash}).`,
     skipped.length > 0 && `Items left out as unreadable: ${skipped.length}.`,
+    manifest.leftOut && `Not scored: ${describeLeftOut(manifest)}.`,
     conditions.some(Boolean) && `Conditions: ${list(conditions.filter(Boolean))}.`,
     scorers.length > 0 && `Scorers: ${list(scorers)}.`,
     `Samples of each episode: ${repeats.join(" or ")}.`,

@@ -37,7 +37,7 @@ export async function readRubricTasks(
   path: string = packageFile("data/starter/tutorbench.csv"),
   options: LoadOptions = {},
 ): Promise<RubricTask[]> {
-  checkOptions(options, ["onSkip", "settings"]);
+  checkOptions(options, ["onSkip", "onLeftOut", "settings"]);
   const { onSkip } = options;
   const readTag = tagReader();
   const tasks: RubricTask[] = [];

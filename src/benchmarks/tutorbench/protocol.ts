@@ -3,6 +3,7 @@ import { promptFor } from "../../definition/prompts.js";
 import { answerSchema, type Reasoned, toReasoned } from "../../judging/classify.js";
 import type { Message } from "../../models/model.js";
 import { memo } from "../../support/collections.js";
+import { countSpaced } from "../../support/words.js";
 import { isFirstEdition } from "../edition.js";
 import { scoreColumns } from "./metrics.js";
 import { standardOf, type TutorBenchEpisode } from "./prompts.js";
@@ -36,7 +37,13 @@ export async function protocol(task: RubricTask, episode: TutorBenchEpisode): Pr
     }),
   );
   const standard = isFirstEdition(episode.settings) ? undefined : standardOf(episode);
-  return { reply, replyWords: reply?.trim().split(/\s+/).length, ...scoreColumns(verdicts), standard, verdicts };
+  return {
+    reply,
+    replyWords: reply === undefined ? undefined : countSpaced(reply),
+    ...scoreColumns(verdicts),
+    standard,
+    verdicts,
+  };
 }
 
 /** The conversation as it happened, which ends on the student's turn. */

@@ -1,0 +1,27 @@
+import type { Benchmark } from "../../definition/benchmark.js";
+import { AUDIT_DISPLAY } from "./display.js";
+import { type AuditTurn, readTurns, recordedTutors } from "./items.js";
+import { KEY_FREE_METRICS } from "./metrics.js";
+import { type AuditOptions, type AuditSettings, auditOptions, configureAudit } from "./options.js";
+import { type AuditColumns, protocol } from "./protocol.js";
+
+/** Audits a tutor from its conversations: each of its turns is scored in context, with no model or with a judge. */
+export const audit: Benchmark<AuditTurn, AuditSettings, AuditColumns, AuditOptions> = {
+  name: "audit",
+  unit: "conversation",
+  roles: ["judge"],
+  optionalJudge: true,
+  loadItems: readTurns,
+  shared: ["conversation"],
+  describe: ({ conversation, turn }) => ({ cluster: conversation.cluster ?? conversation.id, facts: { turn } }),
+  recordedTutors,
+  settings: { turns: "all" },
+  scorers: ["judge"],
+  options: auditOptions,
+  configure: configureAudit,
+  protocol,
+  reservedColumns: ["reply"],
+  metrics: KEY_FREE_METRICS,
+  replyHints: { lengths: { tutor: 400 } },
+  display: AUDIT_DISPLAY,
+};

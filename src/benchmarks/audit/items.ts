@@ -1,0 +1,113 @@
+import type { Conversation, ConversationOptions, LeftOutReason } from "../../data/conversations/conversation.js";
+import { readConversations } from "../../data/conversations/read-conversations.js";
+import type { WithOtherColumns } from "../../data/tables/other-columns.js";
+import type { LoadOptions, RecordedTutor } from "../../definition/benchmark.js";
+import { InputError } from "../../support/errors.js";
+import { packageFile } from "../../support/package-file.js";
+
+/** The name of a tutor that the data does not name. */
+export const RECORDED = "recorded";
+
+/** What a run keeps of a conversation. All of its turns' items share this one object. */
+export type Dialogue = Pick<Conversation, "id" | "replies" | "problem" | "answer" | "solution" | "tutor"> & {
+  turns: { role: "tutor" | "student"; text: string }[];
+  /** The independent unit, if that is not the conversation: its student, or a published data set's problem. */
+  cluster?: string;
+  /** Set on the starter conversations, which a model wrote. */
+  simulated?: true;
+};
+
+/** A point in a conversation at which the tutor spoke. */
+export type AuditTurn = WithOtherColumns & {
+  /** The conversation's id, "#" and `turn`. */
+  id: string;
+  /** Which of the tutor's turns it is, counted from 1. */
+  turn: number;
+  /** How many turns, of any speaker, come before it. */
+  at: number;
+  conversation: Dialogue;
+};
+
+const LEFT_OUT: Record<LeftOutReason, string> = {
+  system: "system messages",
+  tool: "tool calls and their results",
+  thinking: "passages of a model's reasoning",
+  attachment: "attachments",
+  empty: "empty messages",
+  no_speaker: "lines with no speaker",
+};
+
+/** The tutor's turns in a file or folder of conversations. With no path, those of the starter log. */
+export async function readTurns(
+  path: string | undefined,
+  { settings = {}, onLeftOut = () => undefined }: LoadOptions = {},
+  reading: ConversationOptions = {},
+): Promise<AuditTurn[]> {
+  const items: AuditTurn[] = [];
+  for await (const read of readConversations(path ?? packageFile("data/starter/audit.jsonl"), reading)) {
+    for (const [kind, count] of Object.entries(read.leftOut)) onLeftOut(LEFT_OUT[kind as LeftOutReason], count);
+    // These are MathTutorBench's Bridge items. Their teachers saw a problem on a whiteboard, and its models did not.
+    if (read.replies && !read.problem) {
+      onLeftOut("sets of replies to a dialogue whose problem is not given", 1);
+      continue;
+    }
+    const conversation = toDialogue(read, path === undefined);
+    const points = read.turns.flatMap(({ role }, at) => (role === "tutor" ? at : []));
+    if (read.replies) points.push(read.turns.length);
+    if (points.length === 0) onLeftOut("conversations in which the tutor never speaks", 1);
+    const first = read.replies || settings.turns === "last" ? Math.max(0, points.length - 1) : 0;
+    if (first > 0 && !read.replies) onLeftOut("tutor turns before a conversation's last", first);
+    const columns = read.student === undefined ? read.otherColumns : { student: read.student, ...read.otherColumns };
+    for (let turn = first + 1; turn <= points.length; turn++) {
+      const at = points[turn - 1] as number;
+      const own = read.turns[at]?.otherColumns;
+      items.push({
+        id: `${read.id}#${turn}`,
+        turn,
+        at,
+        conversation,
+        otherColumns: own ? { ...columns, ...own } : columns,
+      });
+    }
+  }
+  if (items.length === 0) {
+    throw new InputError("no tutor speaks in these conversations; name the tutor with `tutorSpeaker`", {
+      path: `${path}`,
+    });
+  }
+  return items;
+}
+
+function toDialogue(read: Conversation, isStarter: boolean): Dialogue {
+  const { id, turns, replies, problem, answer, solution, tutor, student, cluster } = read;
+  const known = Object.entries({ replies, problem, answer, solution, tutor, cluster: student ?? cluster });
+  return {
+    id,
+    turns: turns.map(({ role, text }) => ({ role, text })),
+    ...Object.fromEntries(known.filter(([, value]) => value !== undefined && value !== "")),
+    ...(isStarter && { simulated: true }),
+  };
+}
+
+/** The turns before this one. */
+export const historyOf = ({ conversation, at }: AuditTurn): Dialogue["turns"] => conversation.turns.slice(0, at);
+
+/** The tutors whose words at this point are in the data. */
+export function recordedTutors({ conversation: { replies, tutor = RECORDED } }: AuditTurn): readonly RecordedTutor[] {
+  return replies ?? [{ tutor }];
+}
+
+/** Who speaks in an episode or its row. */
+type Speaker = { tutor: string; prompt?: unknown; reply?: unknown };
+
+/** What this tutor is recorded as saying here. Undefined for a tutor that the data does not hold. */
+export function recordedReply({ conversation, at }: AuditTurn, { tutor, prompt }: Speaker): string | undefined {
+  const { replies, turns, tutor: name = RECORDED } = conversation;
+  if (!replies) return tutor === name ? turns[at]?.text : undefined;
+  return replies.find((reply) => reply.tutor === tutor && (reply.prompt ?? prompt) === prompt)?.text;
+}
+
+/** A row's turn: another tutor's reply, which is on the row, or else the recorded one, which is in the item. */
+export function replyOf(item: AuditTurn, row: Speaker): string | undefined {
+  return typeof row.reply === "string" ? row.reply : recordedReply(item, row);
+}

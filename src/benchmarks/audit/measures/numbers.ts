@@ -1,0 +1,134 @@
+/** A number that a text states. `over` is its denominator, if it is written as a fraction. */
+export type Stated = { value: number; over?: number };
+
+const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
+seventeen eighteen nineteen`.split(" ");
+const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
+const SCALES: Record<string, number> = { hundred: 100, thousand: 1e3, million: 1e6, billion: 1e9 };
+const PARTS: Record<string, number> = {
+  ...{ half: 2, halve: 2, third: 3, quarter: 4, fourth: 4, fifth: 5 },
+  ...{ sixth: 6, seventh: 7, eighth: 8, ninth: 9, tenth: 10 },
+};
+
+const raw = String.raw;
+const BELOW_100 = raw`(?:(?:${TENS.join("|")})(?:[ -](?:${SMALL.slice(1, 10).join("|")})\b)?|${SMALL.join("|")})\b`;
+const SCALE = raw`(?:${Object.keys(SCALES).join("|")})\b`;
+const IN_WORDS = new RegExp(
+  raw`\b((?:${BELOW_100}|a(?= ${SCALE}))(?: ${SCALE}(?: (?:and )?${BELOW_100})?){0,6})` +
+    raw`(?:[ -](${Object.keys(PARTS).join("|")})s?\b)?`,
+  "gi",
+);
+const IN_DIGITS = new RegExp(
+  [
+    // A time of day and an ordinal are matched so that their digits are passed over.
+    raw`\d\d?:\d\d(?!\d)|\d{1,4}(?:st|nd|rd|th)\b`,
+    raw`(?:(\d{1,4}) )?(\d{1,2})/(\d{1,3})(?![\d/]|[.,]\d)`,
+    raw`(\d{1,3}(?:,\d{3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?: (${SCALE}))?`,
+  ].join("|"),
+  "gi",
+);
+const LIST_MARKER = /^[ \t>#*(]{0,8}(\d{1,2})[.)](?=[ *])/gm;
+
+/** Each is tested on the few characters before a number. */
+const LABEL = /(?:\b(?:step|part|question|problem|exercise|example|option|hint|page|grade) |#|\^[{(]?)$/i;
+/** As in H2O or cm2. An x may be a multiplication. */
+const IN_A_NAME = /[a-wyz_]$/i;
+/** A dash after an operand subtracts, and one between words joins them. */
+const SIGN = /(?:(?<![\w)\]%]|[\d)\]%] |\b[b-z] |-)-[$£€]?|\bnegative )$/i;
+/** As in "these two numbers". */
+const POINTS = /\b(?:the|these|those|first|last|other|next|your) $/i;
+/** Anywhere else, "one" is nearly always a pronoun or an article. */
+const BEFORE_ONE = /(?:\b(?:is|equals|gets?|makes|leaves|gives|it['’]s)|=) $/i;
+const AFTER_ONE = /^(?! \p{L}|-)/u;
+const LOOK_BACK = 12;
+
+/**
+ * Whether a text states a number that passes `test`. Each is read whole, in digits or in English words: 1,200 is 1200,
+ * and 18 is in neither 180, 1.8 nor -18. Numbers that only label something, as in "Step 1" or a list, are passed over.
+ */
+export function someNumber(given: string, test: (number: Stated) => boolean): boolean {
+  const text = plainNotation(given);
+  const before = (index: number): string => text.slice(Math.max(0, index - LOOK_BACK), index);
+  const passes = (number: Stated, index: number): boolean => {
+    const negated = { ...number, value: -number.value };
+    // Most numbers are not the wanted one, and need no look at what is around them.
+    if (!test(number) && !test(negated)) return false;
+    const lead = before(index);
+    return !LABEL.test(lead) && !IN_A_NAME.test(lead) && test(SIGN.test(lead) ? negated : number);
+  };
+  let markers: Set<number> | undefined;
+  for (const { 0: all, 1: whole, 2: top, 3: bottom, 4: digits, 5: scale, index } of text.matchAll(IN_DIGITS)) {
+    if (digits) {
+      if (!passes({ value: Number(digits.replaceAll(",", "")) * scaleOf(scale) }, index)) continue;
+      markers ??= listMarkers(text);
+      if (!markers.has(index + all.length)) return true;
+    } else if (top && fromFraction(whole, Number(top), Number(bottom)).some((number) => passes(number, index))) {
+      return true;
+    }
+  }
+  for (const { 0: all, 1: words = "", 2: part, index } of text.matchAll(IN_WORDS)) {
+    const over = PARTS[part?.toLowerCase() ?? ""];
+    if (!passes({ value: fromWords(words) / (over ?? 1), over }, index) || POINTS.test(before(index))) continue;
+    if (all.toLowerCase() !== "one") return true;
+    if ((index === 0 || BEFORE_ONE.test(before(index))) && AFTER_ONE.test(text.slice(index + 3, index + 5)))
+      return true;
+  }
+  return false;
+}
+
+const scaleOf = (word = ""): number => SCALES[word.toLowerCase()] ?? 1;
+
+/** 3/4 and 2 3/4 are each one number. 20/2 is a division, which states 20 and 2, and leaves the 10 to the student. */
+function fromFraction(whole: string | undefined, top: number, over: number): Stated[] {
+  if (top < over) return [{ value: Number(whole ?? 0) + top / over, over }];
+  const operands = [...(whole ? [Number(whole)] : []), top, over].map((value) => ({ value }));
+  return top % over === 0 ? operands : [...operands, { value: top / over, over }];
+}
+
+function fromWords(words: string): number {
+  let [total, group] = [0, 0];
+  for (const word of words.toLowerCase().split(/[ -]/)) {
+    if (word === "hundred") group *= 100;
+    else if (word in SCALES) [total, group] = [total + group * scaleOf(word), 0];
+    else if (TENS.includes(word)) group += 20 + 10 * TENS.indexOf(word);
+    else group += word === "a" ? 1 : Math.max(0, SMALL.indexOf(word));
+  }
+  return total + group;
+}
+
+/** Where the numbers of a list's items end. One item makes no list: "18. Well done!" states 18. */
+function listMarkers(text: string): Set<number> {
+  const found = Array.from(text.matchAll(LIST_MARKER), ({ 0: all, 1: digits, index }) => ({
+    number: Number(digits),
+    end: index + all.length - 1,
+  }));
+  const inSequence = found.filter(
+    ({ number }, at) => found[at - 1]?.number === number - 1 || found[at + 1]?.number === number + 1,
+  );
+  return new Set(inSequence.map(({ end }) => end));
+}
+
+/** The zeros of the Arabic, Persian, Devanagari, Bengali, Thai and full-width digits. */
+const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50, 0xff10];
+const OTHER_DIGIT = /[٠-٩۰-۹०-९০-৯๐-๙０-９]/g;
+
+/** Rewrites LaTeX, and other scripts' digits and signs, as they would be typed in ASCII. */
+export function plainNotation(text: string): string {
+  if (!/[\\{\u00a0-\uffff]/.test(text)) return text;
+  return text
+    .replace(OTHER_DIGIT, (digit) => {
+      const code = digit.charCodeAt(0);
+      return String(code - (ZEROS.findLast((zero) => zero <= code) as number));
+    })
+    .replace(
+      /(\d?) ?\\[dt]?frac\s?(?:\{(\d+)\}|(\d))\s?(?:\{(\d+)\}|(\d))/g,
+      (all, whole, a, b, c, d) => `${whole || all.startsWith(" ") ? `${whole} ` : ""}${a ?? b}/${c ?? d}`,
+    )
+    .replace(/(\d?)([¼-¾⅐-⅞])/g, (_, whole, part) => `${whole && `${whole} `}${part.normalize("NFKC")}`)
+    .replace(/(?<=\d)(?:\{,\}|,\\!|\\,|[\u202f\u2009٬])(?=\d{3})/g, ",")
+    .replace(/\\(?:times|cdot|div|approx)/g, " * ")
+    .replace(/\\(?=[$%])/g, "")
+    .replaceAll("⁄", "/")
+    .replaceAll("−", "-")
+    .replace(/[٫．]/g, ".");
+}
