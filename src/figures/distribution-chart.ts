@@ -4,10 +4,11 @@ import { type EstimateLabels, LABEL_OPTIONS, termEstimates } from "../stats/mixe
 import type { MixedModelFit } from "../stats/mixed/fit.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
-import { DOT_CHART_OPTIONS, type DotChartOptions, dotChart } from "./dot-chart.js";
-import type { Domain } from "./dot-panel.js";
+import type { Domain } from "./axis.js";
+import { DOT_CHART_OPTIONS, type DotChartOptions, planFigure, withDefaults } from "./figure.js";
 import { CHART_OPTIONS, type Chart, type ChartOptions, contentWidth, displayName, frame } from "./frame.js";
 import type { Histogram } from "./histogram.js";
+import { drawRows } from "./row-panels.js";
 import { capitalize, formatNumber } from "./text.js";
 
 /** An estimate with the values or posterior draws behind it, where they are known. */
@@ -24,8 +25,8 @@ const MOST_BINS = 500;
 const ROUNDING = 1e-9;
 
 /**
- * A `dotChart` with a histogram of each estimate's `values` behind its dot. The figure's data holds the bin counts.
- * Throws as `dotChart` does, and for more than one series or a value that is not a number within `domain`.
+ * A `dotChart` with a histogram of each estimate's `values` behind its dot. Each series gets its own row.
+ * Throws as `dotChart` does, and for a value that is not a number within `domain`.
  *
  * @example distributionChart([{ ...estimate, values: [0.1, 0.4, 0.5] }], { domain: [0, 1], bins: 10 })
  */
@@ -37,7 +38,9 @@ export function distributionChart(distributions: readonly Distribution[], given:
   const rows = distributions.map(({ values = [], ...estimate }) =>
     values.length > 0 ? { ...estimate, histogram: histogramOf(values, bins, options.domain) } : estimate,
   );
-  return dotChart(rows, { ...options, notes: [...(options.notes ?? []), "Each histogram is scaled to its own peak."] });
+  const own = withDefaults(options, { caption: ["Each histogram is scaled to its own peak."] });
+  // Histograms in one row would overlap, and people keep theirs.
+  return drawRows(planFigure(rows, own, { mostSeries: 1 }), "dots");
 }
 
 function histogramOf(values: readonly number[], bins: number, domain: Domain | undefined): Histogram {
@@ -101,11 +104,12 @@ export function traceChart(
       color: series,
     },
   } as const;
-  const notes = [
+  const caption = [
     `${capitalize(source)}. Model: ${fit.formula}. n = ${fit.n}; missing: ${fit.missing}. One draw in ${step} is shown.`,
     `Over all draws: R-hat ${formatNumber(summary.rhat)}, bulk ESS ${Math.round(summary.essBulk)}, ` +
       `tail ESS ${Math.round(summary.essTail)}, divergences ${fit.divergences}.`,
     ...fit.warnings,
   ];
-  return frame({ vconcat: [view] }, { values, notes }, options);
+  const note = `${capitalize(source)}. R-hat ${formatNumber(summary.rhat)}.${fit.warnings.length > 0 ? " See the caption's warning." : ""}`;
+  return frame({ vconcat: [view] }, { values, note, caption }, options);
 }

@@ -1,48 +1,88 @@
 import type { Estimate } from "../stats/estimate.js";
-import { comparabilityNotes, intervalName, readingNotes } from "./provenance.js";
+import { groupBy } from "../support/collections.js";
+import { type ChartOptions, contentWidth, textStyles } from "./frame.js";
+import { comparabilityNotes, intervalName, readingNotes, readingSign } from "./provenance.js";
 import { capitalize, distinct, sentence } from "./text.js";
+import { textWidth } from "./text-layout.js";
 
-/** Marks a point whose warning does not apply to all the others. */
-export const WARNING_SIGN = "†";
+const WARNING_SIGN = "†";
+const LIST = new Intl.ListFormat("en-GB");
 
-const MOST_WARNINGS = 4;
+/** What a figure says of itself: one line under it, and the sentences of its caption. */
+export type Account = { note: string; caption: string[] };
 
-/** What a reader needs under a figure: for each source its citation, judge, method, intervals and missing units. */
-export function figureNotes(estimates: readonly Estimate[]): string[] {
-  const sources = distinct(estimates.map(({ source }) => source));
-  return [
-    ...sources.map((name) =>
-      describeSource(
-        name,
-        estimates.filter(({ source }) => source === name),
-      ),
+/**
+ * The note and the caption for the estimates drawn. The note gives their sources and intervals, then whatever else fits
+ * on its line. `intervals` replaces what it says of intervals.
+ */
+export function describe(estimates: readonly Estimate[], options: ChartOptions, intervals?: string): Account {
+  const sources = groupBy(estimates, ({ source }) => source);
+  const kinds = intervalsOf(estimates);
+  const isMarked = warningMarks(estimates);
+  const warnings = [
+    ...groupBy(
+      estimates.flatMap(({ warnings = [] }) => distinct(warnings)),
+      (warning) => warning,
     ),
-    ...comparabilityNotes(estimates),
-    ...distinct(estimates.flatMap(readingNotes)),
   ];
-}
-
-/** The estimates' warnings as notes, and a test for the rows that need `WARNING_SIGN`. */
-export function warningNotes(estimates: readonly Estimate[]): {
-  notes: string[];
-  isMarked: (row: Estimate) => boolean;
-} {
-  const all = distinct(estimates.flatMap(({ warnings = [] }) => warnings));
-  const universal = new Set(all.filter((warning) => estimates.every(({ warnings }) => warnings?.includes(warning))));
-  const notes = all.map(
-    (warning) => `${universal.has(warning) ? "Warning:" : WARNING_SIGN} ${sentence(capitalize(warning))}`,
-  );
-  const omitted = notes.splice(MOST_WARNINGS).length;
+  const mixed = comparabilityNotes(estimates);
+  const readings = distinct(estimates.flatMap(readingNotes));
+  const lead = `${capitalize(LIST.format([...sources.keys()].sort()))}, ${intervals ?? (kinds ? `with ${kinds}` : "without intervals")}.`;
+  const extras = [
+    mixed.length > 0 && "Not leaderboard entries.",
+    warnings.length > 0 && `${estimates.some(isMarked) ? `${WARNING_SIGN} ` : ""}See the caption's warning.`,
+    ...readings,
+  ];
+  const fits = (line: string): boolean => textWidth(line, textStyles(options).note) <= contentWidth(options);
   return {
-    notes: omitted > 0 ? [...notes, `Further warnings in the figure's data: ${omitted}.`] : notes,
-    isMarked: ({ warnings = [] }) => warnings.some((warning) => !universal.has(warning)),
+    note: extras.reduce<string>((line, extra) => (extra && fits(`${line} ${extra}`) ? `${line} ${extra}` : line), lead),
+    caption: [
+      ...[...sources].flatMap(([source, rows]) => describeSource(source, rows, intervals === undefined)),
+      ...mixed,
+      ...readings,
+      ...warnings.map(
+        ([warning, rows]) =>
+          `${rows.length === estimates.length ? "Warning:" : WARNING_SIGN} ${sentence(capitalize(warning))}`,
+      ),
+    ],
   };
 }
 
-/** Such as "n = 260 to 520", or "n not given". */
-export function countLine(estimates: readonly Estimate[]): string {
+/** Gives `†` for an estimate with a warning that does not apply to all the others, and otherwise nothing. */
+export function warningMarks(estimates: readonly Estimate[]): (row: Estimate) => string {
+  const universal = (estimates[0]?.warnings ?? []).filter((one) =>
+    estimates.every(({ warnings }) => warnings?.includes(one)),
+  );
+  return ({ warnings = [] }) => (warnings.some((warning) => !universal.includes(warning)) ? WARNING_SIGN : "");
+}
+
+/** A value as a chart prints it, with the sign of an inexact one. Values of one metric among `all` share their decimals. */
+export function valuePrinter(all: readonly Estimate[], percent: boolean | undefined): (row: Estimate) => string {
+  const largest = new Map<string, number>();
+  for (const { metric, estimate } of all)
+    largest.set(metric, Math.max(largest.get(metric) ?? 0, Math.abs(estimate ?? 0)));
+  const areWhole = all.every(({ estimate }) => Number.isInteger(estimate ?? 0));
+  return (row) => {
+    if (row.estimate === null) return "no estimate";
+    const [value, size] = percent ? [row.estimate * 100, 100] : [row.estimate, largest.get(row.metric) ?? 1];
+    const digits = areWhole || size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3;
+    // Rounding must not turn few into none, or most into all.
+    const isNearEnd = percent && [0, 100].some((end) => Math.abs(value - end) > 1e-9 && Math.abs(value - end) < 1.95);
+    const fixed = value.toFixed(isNearEnd ? 1 : digits);
+    const text = Number(fixed) !== 0 ? fixed : Math.abs(value) > 1e-9 ? value.toPrecision(1) : fixed.replace("-", "");
+    return `${readingSign(row)}${text.replace(/^-/, "−")}${percent ? "%" : ""}`;
+  };
+}
+
+/** Such as " (3 missing)"; nothing where none are. */
+export function missingLabel(missing: number): string {
+  return missing > 0 ? ` (${missing} missing)` : "";
+}
+
+/** Such as "n = 260 to 520"; undefined if no count is known. */
+export function countLine(estimates: readonly Estimate[]): string | undefined {
   const range = countRange(estimates.map(({ n }) => n));
-  return range ? `n = ${range}` : "n not given";
+  return range && `n = ${range}`;
 }
 
 /** Such as "260" or "260 to 520"; undefined if no count is known. */
@@ -51,22 +91,38 @@ export function countRange(counts: readonly (number | null | undefined)[]): stri
   return known.length === 0 ? undefined : distinct([known[0], known.at(-1)]).join(" to ");
 }
 
-function describeSource(source: string, rows: readonly Estimate[]): string {
-  const list = (heading: string, read: (row: Estimate) => string | undefined): string | undefined => {
-    const values = distinct(rows.flatMap((row) => read(row) || []));
-    return values.length > 0 ? `${heading}: ${values.join("; ")}` : undefined;
-  };
-  const isPublished = source === "published";
+/** Such as "95% confidence intervals". A kind is not named a second time for rows that give no level. */
+function intervalsOf(estimates: readonly Estimate[]): string | undefined {
+  const names = distinct(estimates.flatMap((row) => intervalName(row) ?? [])).map((name) =>
+    name
+      .replace("CrI", "credible")
+      .replace("CI", "confidence")
+      .replace(/ ?interval/, ""),
+  );
+  const kinds = names.filter((name) => !names.some((other) => other !== name && other.includes(name)));
+  if (kinds.length === 0) return undefined;
+  // A level is never claimed for an interval that does not state one.
+  const isPartly = names.some((name) => !name.includes("%")) && kinds.some((name) => name.includes("%"));
+  return `${LIST.format(kinds)} intervals${isPartly ? " (level not always given)" : ""}`.trim();
+}
+
+function describeSource(source: string, rows: readonly Estimate[], drawsIntervals: boolean): string[] {
+  const list = (read: (row: Estimate) => string | undefined): string =>
+    distinct(rows.flatMap((row) => read(row) || [])).join("; ");
+  const [citations, judges, methods] = [
+    list((row) => row.citation),
+    list((row) => row.judge),
+    list((row) => row.method),
+  ];
+  const kinds = drawsIntervals && intervalsOf(rows);
   const clusters = countRange(rows.map((row) => row.clusters));
   const missing = rows.some((row) => row.missing > 0) && countRange(rows.map((row) => row.missing));
+  const none = source === "published" ? "none reported missing" : "none missing";
   return [
-    list(capitalize(source), (row) => row.citation) ?? capitalize(source),
-    list("Judge", (row) => row.judge),
-    list("Method", (row) => row.method),
-    list("Intervals", intervalName) ?? (isPublished ? "No intervals were published" : "No intervals"),
-    clusters && `Clusters: ${clusters}`,
-    `Missing: ${missing ? `${missing} per estimate, left out of n` : isPublished ? "none reported" : "none"}`,
-  ]
-    .flatMap((part) => (part ? sentence(part) : []))
-    .join(" ");
+    citations ? `${capitalize(source)}: ${citations}` : capitalize(source),
+    `${countLine(rows) ?? "n is not given"}, with ${missing ? `${missing} missing per estimate and left out of n` : none}`,
+    judges && `Judged by ${judges}`,
+    kinds && `Lines show ${kinds}${clusters ? `, over ${clusters} clusters` : ""}`,
+    methods && `Method: ${methods}`,
+  ].flatMap((part) => (part ? sentence(part) : []));
 }

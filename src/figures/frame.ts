@@ -1,6 +1,6 @@
 import type { TopLevelSpec } from "vega-lite";
 import { InputError } from "../support/errors.js";
-import { capitalize } from "./text.js";
+import { capitalize, oneLine, sentence } from "./text.js";
 import { type TextStyle, wrapText } from "./text-layout.js";
 import { FIGURE_WIDTHS, figureTheme, INK, LINE_HEIGHT, PADDING, TEXT, TYPE_SCALES } from "./theme.js";
 
@@ -25,11 +25,13 @@ export type ChartOptions = {
   font?: string;
   /** Names to print for tutors, metrics and group values. A metric's default is its name in plain words. */
   labels?: Record<string, string>;
-  /** Sentences to print under the figure, before those that it writes itself. */
-  notes?: string[];
+  /** Sentences to print under the figure, above its own line. With `false`, nothing is printed there. */
+  notes?: boolean | string[];
+  /** Sentences to open the caption with. */
+  caption?: string[];
 };
 
-export const CHART_OPTIONS = ["title", "width", "font", "labels", "notes"] as const;
+export const CHART_OPTIONS = ["title", "width", "font", "labels", "notes", "caption"] as const;
 
 const MINIMUM_WIDTH = 240;
 const SIGNIFICANT_DIGITS = 10;
@@ -66,16 +68,20 @@ export function displayName(field: string, value: string, { labels = {} }: Chart
   return field === "metric" ? capitalize(value.replaceAll("_", " ")) : value;
 }
 
-/** Gives a view the theme, its title above and its notes below. `values` is the data that `saveFigure` exports. */
+/** Gives a view the theme, its title above, its note below and its caption. `values` is the data that `saveFigure` exports. */
 export function frame(
   view: View,
-  { values, notes }: { values: object[]; notes: string[] },
+  { values, note, caption }: { values: object[]; note: string; caption: string[] },
   options: ChartOptions,
 ): Chart {
   const width = contentWidth(options);
-  const allNotes = [...(options.notes ?? []), ...notes];
+  const notes = typeof options.notes === "boolean" ? [] : [options.notes ?? []].flat();
+  const sentences = [options.title ?? [], options.caption ?? [], notes, caption]
+    .flat()
+    .map((line) => oneLine(line).trim());
+  const { config, usermeta } = typeSettings(options);
   const footer = {
-    text: allNotes.flatMap((note) => wrapText(note, width, textStyles(options).note)),
+    text: [...notes, note].flatMap((line) => wrapText(line, width, textStyles(options).note)),
     orient: "bottom",
     frame: "bounds",
     offset: 9,
@@ -90,9 +96,18 @@ export function frame(
       title: { text: wrapText(options.title, width, textStyles(options).title), frame: "bounds", offset: 6 },
     }),
     data: { values: settled(values) },
-    vconcat: [{ ...settled(view), title: footer }],
-    ...typeSettings(options),
+    vconcat: [{ ...settled(view), ...(options.notes !== false && { title: footer }) }],
+    config,
+    usermeta: { ...usermeta, caption: sentences.filter(Boolean).map(sentence).join(" ") },
   };
+}
+
+/**
+ * A chart's full account as plain text: sources, n, missing units, judge, intervals, method and warnings. `saveFigure`
+ * writes it beside the figure. It is empty for a chart that tutorlab did not make.
+ */
+export function chartCaption({ usermeta }: Chart): string {
+  return typeof usermeta?.caption === "string" ? usermeta.caption : "";
 }
 
 // Runtimes differ in the last bits of an interval's ends, which would change a saved figure's bytes.

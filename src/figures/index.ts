@@ -1,3 +1,4 @@
+export type { ChartData } from "./chart-data.js";
 export {
   type Distribution,
   type DistributionChartOptions,
@@ -6,9 +7,12 @@ export {
   termPosteriors,
   traceChart,
 } from "./distribution-chart.js";
-export { type DotChartOptions, dotChart } from "./dot-chart.js";
+export { type BarChartOptions, barChart, dotChart, pairChart } from "./dot-chart.js";
 export { type DisplayTable, estimateTable } from "./estimate-table.js";
-export type { Chart, ChartOptions } from "./frame.js";
+export type { DotChartOptions } from "./figure.js";
+export { type Chart, type ChartOptions, chartCaption } from "./frame.js";
+export { type HeatmapChartOptions, heatmapChart } from "./heatmap-chart.js";
+export { type LineChartOptions, lineChart } from "./line-chart.js";
 export { saveAllFormats, saveFigure } from "./save-figure.js";
 export { type ScatterChartOptions, scatterChart } from "./scatter-chart.js";
 export { type Selection, selectEstimates } from "./select-estimates.js";

@@ -60,3 +60,33 @@ function nearestFree(dot: Labelled, isFree: (box: Box) => boolean, reach: number
 export function overlaps(a: Box, b: Box): boolean {
   return a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
 }
+
+/** The centres of labels in a column `room` pixels tall: near the `wanted` ones, in their order, and not overlapping. */
+export function spreadLabels(wanted: readonly number[], heights: readonly number[], room: number): number[] {
+  const at = (values: readonly number[], label: number): number => values[label] as number;
+  const order = [...wanted.keys()].sort((a, b) => at(wanted, a) - at(wanted, b));
+  // Labels that touch move as one block, which is centred on what they name.
+  const blocks: { members: number[]; top: number; height: number }[] = [];
+  for (const label of order) {
+    let members = [label];
+    for (;;) {
+      const height = members.reduce((sum, one) => sum + at(heights, one), 0);
+      const centre = members.reduce((sum, one) => sum + at(wanted, one), 0) / members.length;
+      const top = Math.max(0, Math.min(centre - height / 2, room - height));
+      const above = blocks.at(-1);
+      if (!above || above.top + above.height <= top) {
+        blocks.push({ members, top, height });
+        break;
+      }
+      members = [...above.members, ...members];
+      blocks.pop();
+    }
+  }
+  const centres = [...wanted];
+  for (let { members, top } of blocks)
+    for (const label of members) {
+      centres[label] = top + at(heights, label) / 2;
+      top += at(heights, label);
+    }
+  return centres;
+}

@@ -1,86 +1,132 @@
+import { checkChoice } from "../stats/columns.js";
+import { mean } from "../stats/descriptive.js";
 import type { Estimate } from "../stats/estimate.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
+import { byName } from "./chart-data.js";
 import { describeFields, type Field, groupFields, labelFields, varies } from "./fields.js";
 import { type ChartOptions, displayName } from "./frame.js";
+import { PEOPLE, type Style, seriesStyles } from "./series-style.js";
 import { distinct } from "./text.js";
-import { SERIES } from "./theme.js";
 
-/** Which field goes where. Each names "tutor", "metric", "judge", "benchmark", "source" or a key of `group`. */
+/** Which field goes where. Each names "tutor", "metric", "judge", "source", a key of `group` or a plain row's column. */
 export type Placement = {
   /** One row for each value. Default "tutor". */
   row?: string;
   /** One panel for each value. Default "metric". */
   panel?: string;
-  /** One colour and shape for each value. By default, whatever else varies among tutor, metric and `group`, up to six. */
+  /** One colour and shape for each value. By default, whatever else varies among tutor, metric and `group`. */
   series?: string;
-  /** Values to put first, in this order. Other rows go from the best mean estimate (or `worstCase`) down; the rest as given. */
-  order?: { rows?: readonly string[]; panels?: readonly string[]; series?: readonly string[] };
+  /** Values to put first. One list of `tutors` for all figures also fixes each tutor's colour, whichever are drawn. */
+  order?: Partial<Record<"tutors" | "rows" | "columns" | "panels" | "series", readonly string[]>>;
+  /** "value" puts the best rows first, by mean estimate or `worstCase`. By default tutors go by name, in every figure. */
+  sort?: "value" | "name";
 };
 
 /** An estimate with its printed place. Names that begin with "_" are for drawing, and are not exported. */
 export type Point = Estimate & { _row: string; _panel: string; _series: string };
 
-/** The points, the names of their rows, panels and series in order, and notes on what they all share. */
-export type Plan = Record<"rows" | "panels" | "series" | "notes", string[]> & {
+/** The points, the names of their rows, panels and series in order, and sentences on what they all share. */
+export type Plan = Record<"rows" | "panels" | "series" | "shared", string[]> & {
   points: Point[];
-  panelOf: (row: Estimate) => string | undefined;
+  styles: Style[];
+  /** The fields behind each part of a place. They read printed names. */
+  fields: Record<"row" | "panel" | "series", Field[]>;
 };
 
-/** Places each estimate. Throws if two would be drawn in one place. */
-export function placePoints(estimates: readonly Estimate[], options: Placement & ChartOptions): Plan {
-  const fields = labelFields(estimates);
+/** Places each estimate. More than `mostSeries` series get rows of their own. Throws if two would be in one place. */
+export function placePoints(estimates: readonly Estimate[], options: Placement & ChartOptions, mostSeries = 6): Plan {
+  if (options.sort !== undefined) checkChoice("`sort`", options.sort, ["value", "name"]);
+  const all = labelFields(estimates);
+  const raw = (wanted: string): Field => {
+    const hidden = all.find(({ name }) => name === `group.${wanted}`);
+    const field = all.find(({ name }) => name === wanted);
+    if (!field) throw new InputError(`the estimates have no "${wanted}"; they have ${namesOf(all)}`);
+    return hidden && !varies(field, estimates) && estimates.every(({ benchmark }) => !benchmark) ? hidden : field;
+  };
   const named = (wanted: string): Field => {
-    const field = fields.find(({ name }) => name === wanted);
-    if (!field) throw new InputError(`the estimates have no "${wanted}"; they have ${namesOf(fields)}`);
-    const read = (estimate: Estimate): string | undefined => {
-      const value = field.read(estimate);
-      return value && displayName(wanted, value, options);
-    };
-    return { name: wanted, read };
+    const { name, read } = raw(wanted);
+    return { name, read: (estimate) => read(estimate) && displayName(name, read(estimate) as string, options) };
   };
   const row = named(options.row ?? "tutor");
-  const panel = named(options.panel ?? "metric");
-  const others = ["tutor", "metric", ...groupFields(estimates).map(({ name }) => name)]
-    .filter((name) => ![row.name, panel.name, options.series].includes(name))
-    .map(named);
+  const isMetricPlaced = [row.name, options.series].includes("metric");
+  const panel = options.panel || !isMetricPlaced ? [named(options.panel ?? "metric")] : [];
+  const chosen = options.series ? [named(options.series)] : [];
   // A group that only repeats the row's name tells nothing apart.
   const isRowName = ({ read }: Field): boolean => estimates.every((estimate) => read(estimate) === row.read(estimate));
-  const varying = others.filter((field) => varies(field, estimates) && !isRowName(field));
-  const labelIn = (some: Field[], estimate: Estimate): string =>
-    some.flatMap(({ read }) => read(estimate) ?? []).join(", ");
-  // Groups that outnumber the colours get rows of their own.
-  const isCrowded =
-    !options.series && new Set(estimates.map((own) => labelIn(varying, own))).size > SERIES.colors.length;
-  const inRows = isCrowded ? varying : [];
-  const series = options.series ? [named(options.series)] : isCrowded ? [] : varying;
-  const placed = [row, panel, ...series].map(({ name }) => name);
-  const hidesSource = !placed.includes("source") && varies(named("source"), estimates);
-
+  const others = ["tutor", "metric", ...groupFields(estimates).map(({ name }) => name)]
+    .filter((name) => ![row, ...panel, ...chosen].some((field) => field.name === name))
+    .map(named)
+    .filter((field) => !isRowName(field) && estimates.some(field.read));
+  const wanted = options.series ? chosen : others.filter((field) => varies(field, estimates));
+  const isCrowded = new Set(estimates.map((own) => labelIn(wanted, own))).size > mostSeries;
+  const fields = { row: isCrowded ? [row, ...wanted] : [row], panel, series: isCrowded ? [] : wanted };
+  const placed = Object.values(fields).flat();
+  const hidesSource = !placed.some(({ name }) => name === "source") && varies(raw("source"), estimates);
+  // What a tutor's name must add goes wherever that name is.
+  const isTutor = ({ name }: Field): boolean => name === "tutor";
+  const suffixed = fields.series.some(isTutor) ? "series" : panel.some(isTutor) ? "panel" : "row";
   const points = estimates.map((estimate): Point => {
-    return {
-      ...estimate,
-      _row: [(row.read(estimate) ?? "overall") + nameSuffix(estimate, hidesSource, options), labelIn(inRows, estimate)]
-        .filter(Boolean)
-        .join(", "),
-      _panel: panel.read(estimate) ?? "Overall",
-      _series: labelIn(series, estimate) || "overall",
+    const label = (part: keyof typeof fields, otherwise: string): string => {
+      const [first = "", ...rest] = fields[part].flatMap(({ read }) => read(estimate) || []);
+      const suffix = part === suffixed ? nameSuffix(estimate, hidesSource, options) : "";
+      return [(first || otherwise) + suffix, ...rest].join(", ");
     };
+    const _panel = label("panel", panel.length > 0 ? "Overall" : "");
+    return { ...estimate, _row: label("row", "overall"), _panel, _series: label("series", "overall") };
   });
-  refuseOverlaps(points, fields);
-  const unplaced = others.filter((field) => !series.includes(field) && !inRows.includes(field) && !isRowName(field));
-  const inOrder = (all: readonly Point[], [field]: Field[], first: readonly string[] = []): Point[] => {
-    const raw = fields.find(({ name }) => name === field?.name);
-    return [...first.flatMap((value) => all.filter((point) => raw?.read(point) === value)), ...all];
+  refuseOverlaps(points, all);
+
+  const { order = {} } = options;
+  const inOrder = (part: keyof typeof fields, first: readonly string[] = []): Point[] => {
+    const ranks = fields[part].map(({ name }, at) => {
+      const isByValue = part === "row" && at === 0 && options.sort === "value";
+      const read = raw(name).read;
+      const listed = [...(at === 0 ? first : isCrowded ? (order.series ?? []) : [])];
+      if (name === "tutor") listed.push(...(isByValue ? [] : [...(order.tutors ?? []), PEOPLE]));
+      const found = distinct((isByValue ? byMeanEstimate(points) : points).map((point) => read(point) ?? ""));
+      const isByName = name === "tutor" || (part === "row" && options.sort === "name") || found.every(isNumeric);
+      const values = distinct([...listed, ...(isByName && !isByValue ? found.sort(byName) : found)]);
+      const places = new Map(values.map((value, place) => [value, place]));
+      return (point: Point): number => places.get(read(point) ?? "") as number;
+    });
+    const sorted = points.toSorted((a, b) => ranks.reduce((gap, rank) => gap || rank(a) - rank(b), 0));
+    return [...groupBy(sorted, (point) => point[`_${part}`]).values()].map(([point]) => point as Point);
   };
+  const series = inOrder("series", order.series);
+  const areTutors = fields.series.length === 1 && fields.series.some(isTutor);
+  const keys = series.map((point) =>
+    labelIn(
+      fields.series.map(({ name }) => raw(name)),
+      point,
+    ),
+  );
+  // One tutor in two contrasts, or from two sources, is two series.
+  const names = keys.map((key, at) => (keys.indexOf(key) === at ? key : (series[at] as Point)._series));
   return {
     points,
-    rows: distinct(inOrder(byMeanEstimate(points), [row], options.order?.rows).map(({ _row }) => _row)),
-    panels: distinct(inOrder(points, [panel], options.order?.panels).map(({ _panel }) => _panel)),
-    series: distinct(inOrder(points, series, options.order?.series).map(({ _series }) => _series)),
-    panelOf: panel.read,
-    notes: [describeFields(unplaced, estimates)].filter(Boolean),
+    rows: inOrder("row", order.rows).map(({ _row }) => _row),
+    panels: inOrder("panel", order.panels).map(({ _panel }) => _panel),
+    series: series.map(({ _series }) => _series),
+    styles: seriesStyles(names, (areTutors ? order.tutors : order.series) ?? [], areTutors),
+    fields,
+    shared: [
+      describeFields(
+        others.filter((field) => !placed.includes(field)),
+        estimates,
+      ),
+    ].filter(Boolean),
   };
+}
+
+/** The fields' values, joined. */
+export function labelIn(fields: readonly Field[], estimate: Estimate): string {
+  return fields.flatMap(({ read }) => read(estimate) || []).join(", ");
+}
+
+/** Whether a label is a number. */
+export function isNumeric(label: string): boolean {
+  return label.trim() !== "" && Number.isFinite(Number(label));
 }
 
 /** What a name must add to be true: the other side of a contrast and, where sources are mixed, any but "published". */
@@ -103,14 +149,10 @@ function byMeanEstimate(points: readonly Point[]): Point[] {
     const values = own.flatMap((point) =>
       point.estimate === null ? [] : sortValue({ ...point, better: directions.get(point.metric) }),
     );
-    if (values.length > 0)
-      means.set(
-        name,
-        values.reduce((sum, value) => sum + value / values.length, 0),
-      );
+    if (values.length > 0) means.set(name, mean(values));
   }
-  const mean = ({ _row }: Point): number => means.get(_row) ?? -Number.MAX_VALUE;
-  return points.toSorted((a, b) => mean(b) - mean(a));
+  const meanOf = ({ _row }: Point): number => means.get(_row) ?? -Number.MAX_VALUE;
+  return points.toSorted((a, b) => meanOf(b) - meanOf(a));
 }
 
 function refuseOverlaps(points: readonly Point[], fields: readonly Field[]): void {

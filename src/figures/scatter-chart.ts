@@ -1,119 +1,257 @@
+import { readCells } from "../stats/columns.js";
+import { extent } from "../stats/descriptive.js";
 import type { Estimate } from "../stats/estimate.js";
+import { fitLine } from "../stats/line-fit.js";
+import { toObjects } from "../stats/rows.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
-import { type Domain, roundOutwards } from "./dot-panel.js";
+import {
+  axisDomain,
+  type Domain,
+  pixels,
+  position,
+  roundOutwards,
+  shareOf,
+  tickRoom,
+  valueAxis,
+  valuesOf,
+  widest,
+} from "./axis.js";
+import { type ChartData, type RowOptions, rowEstimates } from "./chart-data.js";
+import { isEstimate } from "./display-table.js";
 import { describeFields, type Field, groupFields } from "./fields.js";
-import { countLine, figureNotes, WARNING_SIGN, warningNotes } from "./figure-notes.js";
-import { CHART_OPTIONS, type Chart, type ChartOptions, contentWidth, displayName, frame, type Layer } from "./frame.js";
+import { countLine, describe, missingLabel, warningMarks } from "./figure-notes.js";
+import {
+  CHART_OPTIONS,
+  type Chart,
+  type ChartOptions,
+  contentWidth,
+  displayName,
+  frame,
+  textStyles,
+  type View,
+} from "./frame.js";
 import { placeLabels } from "./place-labels.js";
 import { nameSuffix } from "./points.js";
-import { readingSign } from "./provenance.js";
-import { distinct } from "./text.js";
-import { textWidth, wrapText } from "./text-layout.js";
-import { INK, LINE_HEIGHT, SERIES, TEXT } from "./theme.js";
+import { intervalName, readingSign } from "./provenance.js";
+import { PEOPLE, PEOPLE_STYLE } from "./series-style.js";
+import { distinct, formatNumber } from "./text.js";
+import { type TextStyle, wrapText } from "./text-layout.js";
+import { INK, LINE_HEIGHT, SERIES } from "./theme.js";
 
 /** Options of {@link scatterChart}. */
-export type ScatterChartOptions = ChartOptions & {
-  /** The metrics along each axis. */
-  x: string;
-  y: string;
-  /** A logarithmic x axis, as suits costs. Default false. */
-  logX?: boolean;
-  /** The range of the y axis. By default it covers the values and 0. */
-  domain?: Domain;
-};
+export type ScatterChartOptions = ChartOptions &
+  Pick<RowOptions, "source"> & {
+    /** The metrics along each axis, or the columns of plain rows. */
+    x: string;
+    y: string;
+    /** The column that names each plain row's dot. Default "tutor", if there is one. */
+    label?: string;
+    /** Adds the least-squares line with its 95% confidence band, if there are three dots or more. People are left out. */
+    fit?: boolean;
+    /** A logarithmic x axis, as suits costs. Default false. */
+    logX?: boolean;
+    /** The range of the y axis. By default it covers the values and, without `fit`, 0. */
+    domain?: Domain;
+    /** Prints the fractions on one axis, or on both, as percentages. */
+    percent?: boolean | "x" | "y";
+  };
 
 type Known = Estimate & { estimate: number };
 type Pair = { x: Known; y: Known };
+type Axis = {
+  title: string;
+  shareOf(value: number): number;
+  encoding(range: Domain, title: string[]): object;
+  domain: Domain;
+};
 
-const MOST_TUTORS = 200;
-const AXIS_ROOM = 52;
+const MOST_LABELS = 200;
 const INSET = 12;
 const LOG_MARGIN = 2;
 const LABEL_SHARE = 0.35;
 const HEIGHTS = [0.5, 0.75, 1];
 // Longer lines from dots to names would cross other names.
 const NAME_REACH = 25;
+const FIT_STEPS = 40;
 
 /**
- * One metric against another, with a directly labelled dot for each tutor and intervals on both axes. Labels cover
- * neither each other nor a dot; where names would crowd, the dots are numbered and keyed in the notes.
- * Tutors that lack either estimate are named there too. Where the axes cover different groups, each says which.
+ * One metric against another, with a directly labelled dot for each tutor or plain row, and intervals on both axes.
+ * Labels cover neither each other nor a dot. Where names would crowd, dots are numbered and keyed in the caption.
  *
- * Throws an `InputError` unless 1 to 200 tutors have exactly one estimate of each metric, and for a value off an axis.
+ * Throws an `InputError` if no tutor has both metrics, if one has several estimates of either, or for a value off an axis.
  *
- * @example scatterChart(aware, { x: "cost_per_reply", y: "appropriate_rigor", logX: true })
+ * @example scatterChart(aware, { x: "cost_per_reply", y: "appropriate_rigor", logX: true, fit: true })
  */
-export function scatterChart(estimates: readonly Estimate[], options: ScatterChartOptions): Chart {
-  checkOptions(options, [...CHART_OPTIONS, "x", "y", "logX", "domain"]);
-  const { pairs, absent } = pairUp(estimates, options);
+export function scatterChart(data: ChartData, options: ScatterChartOptions): Chart {
+  checkOptions(options, [...CHART_OPTIONS, "source", "x", "y", "label", "fit", "logX", "domain", "percent"]);
+  const { pairs, absent } = pairUp(toObjects(data), options);
+  const type = textStyles(options);
   const drawn = pairs.flatMap(({ x, y }) => [x, y]);
-  const warnings = warningNotes(drawn);
-  const width = contentWidth(options) - AXIS_ROOM;
-  const across = axisOf(pairs, "x", options);
-  const up = axisOf(pairs, "y", options);
+  const across = axisOf(pairs, "x", valuesOf(pairs.map(({ x }) => x)), options);
+  const fit = options.fit ? fitOf(pairs, options) : undefined;
+  const up = axisOf(
+    pairs,
+    "y",
+    valuesOf([...pairs.map(({ y }) => y), ...(options.domain ? [] : (fit?.curve ?? []))]),
+    options,
+  );
+  const upTitle = wrapText(up.title, contentWidth(options) * 0.45, type.label);
+  const width =
+    contentWidth(options) -
+    tickRoom([up.domain], isPercent("y", options), type.label) -
+    upTitle.length * (LINE_HEIGHT + 1) -
+    10;
+  const mark = warningMarks(drawn);
   const mixesSources = distinct(drawn.map(({ source }) => source)).length > 1;
   const names = pairs.map(({ x, y }) => {
-    const signs = readingSign(x) + readingSign(y) + ([x, y].some(warnings.isMarked) ? WARNING_SIGN : "");
+    const signs = readingSign(x) + readingSign(y) + (mark(x) || mark(y)) + missingLabel(Math.max(x.missing, y.missing));
     const suffixes = distinct([y, x].map((row) => nameSuffix(row, mixesSources, options)));
-    return `${displayName("tutor", y.tutor, options)}${suffixes.join("")} ${signs}`;
+    return `${displayName("tutor", y.tutor, options)}${suffixes.join("")} ${signs.trim()}`.trim();
   });
-  const named = {
-    texts: names.map((name) => wrapText(name, width * LABEL_SHARE, TEXT.note)),
-    key: [],
-    reach: NAME_REACH,
-  };
-  const key = [`${names.map((name, at) => `${at + 1}:\u00a0${name.trim()}`).join("; ")}.`];
-  const numbered = { texts: names.map((_, at) => [String(at + 1)]), key, reach: undefined };
-  const attempts = [named, numbered].flatMap((style) =>
-    HEIGHTS.map((share) => ({ ...style, height: Math.round(share * width) })),
+  const { height, places, isNumbered } = arrange(pairs, names, { width, across, up, style: type.note });
+  const values = pairs.map((pair, at) => ({ ...pair, ...places[at], _isPerson: pair.y.tutor === PEOPLE }));
+  const x = across.encoding([INSET, width - INSET], wrapText(across.title, width, type.label));
+  const y = up.encoding([height - INSET, INSET], upTitle);
+  const counts = (["y", "x"] as const).flatMap((side) => {
+    const count = countLine(pairs.map((pair) => pair[side]));
+    return count ? `${displayName("metric", options[side], options)}: ${count}.` : [];
+  });
+  const account = describe(
+    drawn,
+    options,
+    fit && !drawn.some(intervalName) ? "with a fit and its 95% confidence band" : undefined,
   );
-  for (const { texts, key, reach, height } of attempts) {
-    const dots = pairs.map(({ x, y }, at) => ({
-      x: INSET + across.shareOf(x.estimate) * (width - 2 * INSET),
-      y: height - INSET - up.shareOf(y.estimate) * (height - 2 * INSET),
-      width: Math.max(...(texts[at] as string[]).map((line) => textWidth(line, TEXT.note))),
-      height: (texts[at] as string[]).length * LINE_HEIGHT,
-    }));
-    const labels = placeLabels(dots, { width, height, reach });
-    if (!labels) continue;
-    const values = labels.map((label, at) => ({ ...pairs[at], _dot: dots[at], _label: label, _text: texts[at] }));
-    const x = across.encoding([INSET, width - INSET]);
-    const y = up.encoding([height - INSET, INSET]);
-    const counts = (["y", "x"] as const).map(
-      (side) => `${displayName("metric", options[side], options)}: ${countLine(pairs.map((pair) => pair[side]))}.`,
-    );
-    const about = [
-      describeFields(
-        groupFields(drawn).filter((field) => isShared(field, pairs)),
-        drawn,
-      ),
-      ...counts,
-    ].join(" ");
-    const lacking = absent.length > 0 ? [`Not drawn, for want of an estimate: ${absent.join(", ")}.`] : [];
-    const notes = [...key, about, ...lacking, ...figureNotes(drawn), ...warnings.notes];
-    return frame({ vconcat: [{ width, height, layer: layersOf(x, y) }] }, { values, notes }, options);
-  }
-  throw new InputError(`the labels of ${pairs.length} tutors do not fit; widen the figure or draw fewer`);
+  const named = absent.filter(Boolean);
+  const caption = [
+    isNumbered ? `${names.map((name, at) => `${at + 1}:\u00a0${name}`).join("; ")}.` : "",
+    describeFields(
+      groupFields(drawn).filter((field) => isShared(field, pairs)),
+      drawn,
+    ),
+    ...counts,
+    fit?.caption ?? (options.fit ? "There are too few dots for a fit." : ""),
+    absent.length > 0
+      ? `Not drawn, for want of an estimate: ${named.length > 0 ? named.join(", ") : absent.length}.`
+      : "",
+    ...account.caption,
+  ];
+  const subtitle = [fit?.label, absent.length > 0 && `${absent.length} missing`, isNumbered && "names in the caption"];
+  const title = {
+    text: subtitle.filter(Boolean).join("; "),
+    fontSize: type.note.size,
+    fontWeight: "normal",
+    frame: "group",
+  };
+  const view = { width, height, ...(title.text && { title }), layer: [...fitLayers(fit?.curve), ...layersOf(x, y)] };
+  return frame({ vconcat: [view] } as View, { values, note: account.note, caption }, options);
 }
 
-function pairUp(estimates: readonly Estimate[], options: ScatterChartOptions): { pairs: Pair[]; absent: string[] } {
-  const [pairs, absent]: [Pair[], string[]] = [[], []];
+/** The flattest plot in which all labels fit: names if possible, or else numbers, or else none. */
+function arrange(
+  pairs: readonly Pair[],
+  names: readonly string[],
+  { width, across, up, style: font }: { width: number; style: TextStyle; across: Axis; up: Axis },
+): { height: number; places: object[]; isNumbered: boolean } {
+  const named = { texts: names.map((name) => wrapText(name, width * LABEL_SHARE, font)), reach: NAME_REACH };
+  const numbered = { texts: names.map((_, at) => [String(at + 1)]), reach: undefined };
+  for (const style of names.some(Boolean) && names.length <= MOST_LABELS ? [named, numbered] : []) {
+    for (const height of HEIGHTS.map((share) => Math.round(Math.max(share * width, 170)))) {
+      const dots = pairs.map(({ x, y }, at) => ({
+        x: INSET + across.shareOf(x.estimate) * (width - 2 * INSET),
+        y: height - INSET - up.shareOf(y.estimate) * (height - 2 * INSET),
+        width: widest(style.texts[at] as string[], font),
+        height: (style.texts[at] as string[]).length * LINE_HEIGHT,
+      }));
+      const labels = placeLabels(dots, { width, height, reach: style.reach });
+      const places = labels?.map((_label, at) => ({ _dot: dots[at], _label, _text: style.texts[at] }));
+      if (places) return { height, places, isNumbered: style === numbered };
+    }
+  }
+  return { height: Math.round(0.65 * width), places: [], isNumbered: false };
+}
+
+function pairUp(rows: readonly object[], options: ScatterChartOptions): { pairs: Pair[]; absent: string[] } {
+  const both = rows.every(isEstimate) ? tutorPairs(rows as Estimate[], options) : rowPairs(rows, options);
+  const isWhole = ({ x, y }: Partial<Record<"x" | "y", Estimate>>): boolean =>
+    [x, y].every((row) => typeof row?.estimate === "number");
+  const pairs = both.filter(isWhole) as Pair[];
+  if (pairs.length === 0) throw new InputError(`0 tutors have both ${options.x} and ${options.y}; check the names`);
+  const absent = both
+    .filter((pair) => !isWhole(pair))
+    .map(({ x, y }) => displayName("tutor", (x ?? y)?.tutor ?? "", options));
+  return { pairs, absent };
+}
+
+function tutorPairs(estimates: Estimate[], options: ScatterChartOptions): Partial<Record<"x" | "y", Estimate>>[] {
   const wanted = estimates.filter(({ metric }) => metric === options.x || metric === options.y);
-  for (const [tutor, own] of groupBy(wanted, (row) => row.tutor)) {
+  return [...groupBy(wanted, (row) => row.tutor)].map(([tutor, own]) => {
     const [x, y] = [options.x, options.y].map((name) => {
       const [row, other] = own.filter(({ metric }) => metric === name);
       if (other) throw new InputError(`"${tutor}" has several estimates of ${name}; keep one, with selectEstimates`);
-      return typeof row?.estimate === "number" ? (row as Known) : undefined;
+      return row;
     });
-    if (x && y) pairs.push({ x, y });
-    else absent.push(displayName("tutor", tutor, options));
-  }
-  if (pairs.length > 0 && pairs.length <= MOST_TUTORS) return { pairs, absent };
-  throw new InputError(
-    `${pairs.length} tutors have both ${options.x} and ${options.y}; a chart takes 1 to ${MOST_TUTORS}`,
+    return { x, y };
+  });
+}
+
+function rowPairs(rows: readonly object[], options: ScatterChartOptions): Record<"x" | "y", Estimate>[] {
+  const names = readCells(options.label ? rows : rows.map((row) => ({ tutor: "", ...row })), options.label ?? "tutor");
+  // A `lower` or an `upper` column would not say which axis it belongs to.
+  const [xs, ys] = [options.x, options.y].map((value) =>
+    rowEstimates(rows, { value, keys: [], source: options.source }).map((row, at) => ({
+      ...row,
+      tutor: String(names[at] ?? ""),
+      lower: null,
+      upper: null,
+    })),
+  ) as [Estimate[], Estimate[]];
+  return xs.map((x, at) => ({ x, y: ys[at] as Estimate }));
+}
+
+type Curve = { x: number; estimate: number; lower: number; upper: number }[];
+
+function fitOf(
+  pairs: readonly Pair[],
+  { logX }: ScatterChartOptions,
+): { curve: Curve; label: string; caption: string } | undefined {
+  const models = pairs.filter(({ y }) => y.tutor !== PEOPLE);
+  const xs = models.map(({ x }) => (logX ? Math.log10(x.estimate) : x.estimate));
+  const line = fitLine(
+    xs,
+    models.map(({ y }) => y.estimate),
   );
+  if (!line) return undefined;
+  const [low, high] = extent(xs);
+  const curve = Array.from({ length: FIT_STEPS + 1 }, (_, step) => low + ((high - low) * step) / FIT_STEPS).map(
+    (x) => ({
+      x: logX ? 10 ** x : x,
+      ...line.at(x),
+    }),
+  );
+  const correlation = Number.isFinite(line.correlation) ? `r = ${line.correlation.toFixed(2).replace("-", "−")}, ` : "";
+  const label = `${correlation}n = ${models.length}`;
+  const slope = `${formatNumber(line.slope)}${logX ? " for a tenfold rise" : ""}`;
+  const caption = `The line is a least-squares fit${models.length < pairs.length ? " without people" : ""} (slope ${slope}, ${label}). Its 95% confidence band takes the dots as independent.`;
+  return { curve, label, caption };
+}
+
+function fitLayers(values: Curve | undefined): object[] {
+  if (!values) return [];
+  const [data, x] = [{ values }, position("x")];
+  return [
+    {
+      data,
+      mark: { type: "area", color: INK.text, opacity: 0.1, clip: true, aria: false },
+      encoding: { x, y: position("lower"), y2: { field: "upper" } },
+    },
+    {
+      data,
+      mark: { type: "line", color: INK.muted, strokeWidth: 1, clip: true, aria: false },
+      encoding: { x, y: position("estimate") },
+    },
+  ];
 }
 
 /** Whether each dot is of one group, such as one mode, on both axes. */
@@ -130,34 +268,29 @@ function scopeOf(pairs: readonly Pair[], side: "x" | "y"): string {
   return scopes.length > 0 ? ` (${scopes.join("; ")})` : "";
 }
 
-type Axis = { shareOf(value: number): number; encoding(range: number[]): object };
+function isPercent(side: "x" | "y", { percent }: ScatterChartOptions): boolean {
+  return percent === true || percent === side;
+}
 
-function axisOf(pairs: readonly Pair[], side: "x" | "y", options: ScatterChartOptions): Axis {
-  const values = pairs.flatMap(({ [side]: row }) => [row.estimate, row.lower ?? [], row.upper ?? []].flat());
+function axisOf(pairs: readonly Pair[], side: "x" | "y", values: number[], options: ScatterChartOptions): Axis {
   const isLog = side === "x" && options.logX === true;
+  const [least, most] = extent(values);
+  if (isLog && least <= 0) throw new InputError(`${least} in ${options.x} lies off the axis; drop logX`);
+  const given = (side === "y" ? options.domain : undefined) ?? (options.fit ? roundOutwards(values) : undefined);
+  const domain = axisDomain(options[side], values, isLog ? [least / LOG_MARGIN, most * LOG_MARGIN] : given);
   const stretch = isLog ? Math.log10 : (value: number): number => value;
-  const [low, high] = isLog
-    ? [Math.min(...values) / LOG_MARGIN, Math.max(...values) * LOG_MARGIN]
-    : ((side === "y" ? options.domain : undefined) ?? roundOutwards(values));
-  const stray = values.find((value) => (isLog ? value <= 0 : !(value >= low && value <= high)));
-  if (stray !== undefined) {
-    throw new InputError(`${stray} in ${options[side]} lies off the axis; ${isLog ? "drop logX" : "widen the domain"}`);
-  }
-  const title = displayName("metric", options[side], options) + scopeOf(pairs, side);
-  const guide = isLog ? { title: `${title} (log scale)`, values: logTicks(low, high) } : { title, tickCount: 5 };
   return {
-    shareOf: (value) => (stretch(value) - stretch(low)) / (stretch(high) - stretch(low)),
-    encoding: (range) => ({
-      field: `${side}.estimate`,
-      type: "quantitative",
-      scale: {
-        type: isLog ? "log" : "linear",
-        domain: [low, high],
-        range,
-        nice: false,
-        ...(!isLog && { zero: false }),
-      },
-      axis: { ...guide, format: ",.6~r", labelFlush: false },
+    domain,
+    title: displayName("metric", options[side], options) + scopeOf(pairs, side) + (isLog ? " (log scale)" : ""),
+    shareOf: (value) => shareOf(stretch(value), [stretch(domain[0]), stretch(domain[1])]),
+    encoding: (range, title) => ({
+      ...position(`${side}.estimate`),
+      ...valueAxis(domain, range, isPercent(side, options), {
+        title,
+        labelFlush: side === "x",
+        ...(isLog && { values: logTicks(...domain) }),
+      }),
+      ...(isLog && { scale: { type: "log", domain, range, nice: false } }),
     }),
   };
 }
@@ -171,18 +304,21 @@ function logTicks(low: number, high: number): number[] {
   return ticks.filter((tick) => tick >= low && tick <= high);
 }
 
-function layersOf(x: object, y: object): Layer[] {
-  const pixels = (field: string): object => ({ field, type: "quantitative", scale: null });
-  const interval = (side: "x" | "y"): Layer => ({
+function layersOf(x: object, y: object): object[] {
+  const interval = (side: "x" | "y"): object => ({
     transform: [{ filter: `isValid(datum.${side}.lower) && isValid(datum.${side}.upper)` }],
     mark: { type: "rule", strokeWidth: 1, opacity: 0.45, color: SERIES.colors[0] },
     encoding: { x, y, [side]: { ...{ x, y }[side], field: `${side}.lower` }, [`${side}2`]: { field: `${side}.upper` } },
+  });
+  const forPeople = (channel: "color" | "shape"): object => ({
+    condition: { test: "datum._isPerson", value: PEOPLE_STYLE[channel] },
+    value: SERIES[`${channel}s`][0],
   });
   return [
     interval("x"),
     interval("y"),
     {
-      transform: [{ filter: "datum._label.isFar" }],
+      transform: [{ filter: "datum._label && datum._label.isFar" }],
       mark: { type: "rule", color: INK.muted, strokeWidth: 0.5, aria: false },
       encoding: {
         x: pixels("_dot.x"),
@@ -191,8 +327,12 @@ function layersOf(x: object, y: object): Layer[] {
         y2: { field: "_label.anchor.y" },
       },
     },
-    { mark: { type: "point", filled: true, size: 42, opacity: 1 }, encoding: { x, y } },
     {
+      mark: { type: "point", filled: true, size: 42, opacity: 1 },
+      encoding: { x, y, color: forPeople("color"), shape: forPeople("shape") },
+    },
+    {
+      transform: [{ filter: "datum._label" }],
       mark: { type: "text", align: "left", baseline: "top", dy: 1.5, lineHeight: LINE_HEIGHT },
       encoding: { x: pixels("_label.left"), y: pixels("_label.top"), text: { field: "_text" } },
     },

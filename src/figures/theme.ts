@@ -37,11 +37,11 @@ export const INK = { text: "#1a1a1a", muted: "#555555", grid: "#e0e0e0" } as con
 
 /**
  * Series differ in shape as well as colour, and neighbours in lightness, so they survive colour blindness and
- * greyscale. The colours come from Paul Tol's high-contrast scheme and Okabe and Ito's palette.
+ * greyscale. The colours come from Paul Tol's schemes and Okabe and Ito's palette. Black is kept for people.
  */
 export const SERIES = {
-  colors: ["#004488", "#e69f00", "#bb5566", "#56b4e9", "#000000", "#009e73"],
-  shapes: ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down"],
+  colors: ["#004488", "#e69f00", "#bb5566", "#56b4e9", "#117733", "#661144", "#44aa99", "#ddcc77"],
+  shapes: ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left"],
 };
 
 /** The Vega-Lite `config` of every figure. Give it to your own charts to match them. */

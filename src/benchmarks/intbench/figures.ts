@@ -1,8 +1,9 @@
 import { pairingKey } from "../../analysis/observations.js";
 import type { Run } from "../../definition/benchmark.js";
+import { sharedDomain } from "../../figures/axis.js";
 import { type DistributionChartOptions, distributionChart } from "../../figures/distribution-chart.js";
-import { DOT_CHART_OPTIONS, type DotChartOptions, dotChart, withDefaults } from "../../figures/dot-chart.js";
-import { sharedDomain } from "../../figures/dot-panel.js";
+import { dotChart } from "../../figures/dot-chart.js";
+import { DOT_CHART_OPTIONS, type DotChartOptions, withDefaults } from "../../figures/figure.js";
 import { type Chart, displayName } from "../../figures/frame.js";
 import { selectEstimates } from "../../figures/select-estimates.js";
 import { distinct } from "../../figures/text.js";
@@ -117,11 +118,12 @@ export function messageChart(
   const own = {
     ...NAMES,
     row: "category",
+    sort: "value" as const,
     panel: areFew ? "condition" : "tutor",
     domain: sharedDomain(rows),
     axisTitle: "Share of messages",
     labels: { ...LABELS, ...names },
-    notes: silent.length > 0 ? [`Sent no message: ${silent.join(", ")}.`] : [],
+    caption: silent.length > 0 ? [`Sent no message: ${silent.join(", ")}.`] : [],
   };
   return dotChart(rows, withDefaults(options, own));
 }

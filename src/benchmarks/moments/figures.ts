@@ -1,10 +1,13 @@
-import { DOT_CHART_OPTIONS, type DotChartOptions, dotChart, withDefaults } from "../../figures/dot-chart.js";
-import { sharedDomain } from "../../figures/dot-panel.js";
+import { sharedDomain } from "../../figures/axis.js";
+import { dotChart, pairChart } from "../../figures/dot-chart.js";
+import { DOT_CHART_OPTIONS, type DotChartOptions, withDefaults } from "../../figures/figure.js";
 import { type Chart, displayName } from "../../figures/frame.js";
 import { sortValue } from "../../figures/points.js";
 import { selectEstimates, totalsOf } from "../../figures/select-estimates.js";
-import { distinct } from "../../figures/text.js";
+import { PEOPLE } from "../../figures/series-style.js";
+import { capitalize, distinct } from "../../figures/text.js";
 import type { Estimate } from "../../stats/estimate.js";
+import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { checkOptions } from "../../support/options.js";
 import { MODES } from "./options.js";
@@ -24,6 +27,7 @@ const LABELS = {
   any: "Real lesson",
   human: "Human tutors",
 };
+const NAMES: DotChartOptions = { order: { panels: METRICS, series: MODES }, labels: LABELS };
 
 /**
  * Of TutorMoments estimates, those of the three main metrics by tutor and mode, with no breakdown or contrast. Unlabelled
@@ -39,7 +43,7 @@ export function momentsScores(estimates: readonly Estimate[]): Estimate[] {
 
 /**
  * Draws the three TutorMoments metrics for each tutor and mode, from published estimates, measured ones or both.
- * The published human baseline becomes a reference line. Tutors are ordered as on the benchmark's website, by the mean of
+ * A tutor's modes are linked, and human tutors are a line over the models. Tutors are ordered as on the benchmark's website, by the mean of
  * scaffolding and rigor with the evaluation-aware prompt. Takes the options of `dotChart`.
  *
  * @example await saveFigure(momentsChart(published("moments")), "leaderboard.pdf");
@@ -47,8 +51,7 @@ export function momentsScores(estimates: readonly Estimate[]): Estimate[] {
 export function momentsChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
   checkOptions(options, DOT_CHART_OPTIONS);
   const scores = momentsScores(estimates);
-  const isBaseline = ({ tutor, source }: Estimate): boolean => tutor === "human" && source === "published";
-  const tutors = scores.filter((row) => !isBaseline(row));
+  const tutors = scores.filter(({ tutor, source }) => tutor !== PEOPLE || source !== "published");
   if (tutors.length === 0) throw new InputError(`the estimates hold no tutor's ${METRICS.join(", ")}`);
   const rank = (name: string): number => {
     const ranked = tutors.filter(
@@ -61,8 +64,9 @@ export function momentsChart(estimates: readonly Estimate[], options: DotChartOp
   const rows = distinct(tutors.map(({ tutor }) => tutor))
     .filter((name) => rank(name) >= 0)
     .sort((a, b) => rank(b) - rank(a));
-  const own = { ...SHARE_OF_MOMENTS, references: scores.filter(isBaseline), order: { rows } };
-  return modesChart(tutors, withDefaults(options, own));
+  const isOrdered = options.sort !== undefined || options.order?.tutors !== undefined;
+  const own = withDefaults(options, { ...SHARE_OF_MOMENTS, ...(!isOrdered && { sort: "value", order: { rows } }) });
+  return pairChart(scores, withDefaults(own, NAMES));
 }
 
 /**
@@ -73,7 +77,7 @@ export function momentsChart(estimates: readonly Estimate[], options: DotChartOp
  */
 export function modesChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
   checkOptions(options, DOT_CHART_OPTIONS);
-  const named = withDefaults(options, { order: { panels: METRICS, series: MODES }, labels: LABELS });
+  const named = withDefaults(options, NAMES);
   const nameOf = (mode: string): string => displayName("mode", mode, named);
   const rows = estimates.map((row) => {
     const { versus, ...rest } = row;
@@ -85,7 +89,7 @@ export function modesChart(estimates: readonly Estimate[], options: DotChartOpti
 }
 
 /**
- * Each tutor's profile over the 13 strategies, in a panel of its own on a shared axis, with human tutors first. Takes
+ * Each tutor's profile over the 13 strategies, in a panel of its own on a shared axis, with human tutors marked in each. Takes
  * published estimates, measured ones or both, and the options of `dotChart`.
  *
  * @example await saveFigure(strategyChart(published("moments")), "strategies.pdf");
@@ -95,15 +99,17 @@ export function strategyChart(estimates: readonly Estimate[], options: DotChartO
   const shares = [["strategy"], ["strategy", "mode"]]
     .flatMap((by) => selectEstimates(estimates, { metric: "strategy_share", by }))
     .map((row) => ({ ...row, group: { mode: "recorded", ...row.group } }));
-  const names = MOMENT_STRATEGIES.map(({ id, name, orientation }) => [id, `${name} (${orientation.charAt(0)})`]);
+  const names = MOMENT_STRATEGIES.map(({ id, name }) => [id, name]);
   const own = {
     row: "strategy",
     panel: "tutor",
     domain: sharedDomain(shares),
     axisTitle: "Share of actions",
-    order: { rows: MOMENT_STRATEGIES.map(({ id }) => id), panels: ["human"] },
+    order: { rows: MOMENT_STRATEGIES.map(({ id }) => id) },
     labels: { ...Object.fromEntries(names), recorded: "Real lesson" },
-    notes: ["(s) scaffolding, (r) rigor, (n) neutral."],
+    caption: [...groupBy(MOMENT_STRATEGIES, ({ orientation }) => orientation)].map(
+      ([orientation, own]) => `${capitalize(orientation)}: ${own.map(({ name }) => name).join("; ")}.`,
+    ),
   };
   return modesChart(shares, withDefaults(options, own));
 }
@@ -123,5 +129,5 @@ export function blindingChart(estimates: readonly Estimate[], options: DotChartO
     })),
   );
   const labels = { told: "Judge told what teachers wanted", blind: "Blind judge" };
-  return modesChart(rows, withDefaults(options, { ...SHARE_OF_MOMENTS, labels }));
+  return pairChart(rows, withDefaults(withDefaults(options, { ...SHARE_OF_MOMENTS, labels }), NAMES));
 }

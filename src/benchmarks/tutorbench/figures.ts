@@ -1,5 +1,6 @@
-import { DOT_CHART_OPTIONS, type DotChartOptions, dotChart, withDefaults } from "../../figures/dot-chart.js";
-import { sharedDomain } from "../../figures/dot-panel.js";
+import { sharedDomain } from "../../figures/axis.js";
+import { dotChart } from "../../figures/dot-chart.js";
+import { DOT_CHART_OPTIONS, type DotChartOptions, withDefaults } from "../../figures/figure.js";
 import type { Chart } from "../../figures/frame.js";
 import { sortValue } from "../../figures/points.js";
 import { totalsOf } from "../../figures/select-estimates.js";
@@ -39,7 +40,10 @@ export function rubricChart(estimates: readonly Estimate[], options: DotChartOpt
   const byScore = rows.filter(({ metric }) => metric === SCORE).sort((a, b) => sortValue(b) - sortValue(a));
   const own: DotChartOptions = {
     domains: { [RANK]: [1, Math.max(2, byScore.length)] },
-    order: { rows: byScore.map(({ tutor }) => tutor), panels: [SCORE, RANK] },
+    order: {
+      rows: options.sort || options.order?.tutors ? [] : byScore.map(({ tutor }) => tutor),
+      panels: [SCORE, RANK],
+    },
     labels: { [RANK]: "Rank (1 is best)" },
   };
   return dotChart(rows, withDefaults(options, own));

@@ -1,0 +1,240 @@
+import { toObjects } from "../stats/rows.js";
+import { InputError } from "../support/errors.js";
+import { checkOptions } from "../support/options.js";
+import {
+  columnNames,
+  type Domain,
+  drawnLimits,
+  pixels,
+  position,
+  shareOf,
+  tickRoom,
+  valueAxis,
+  widest,
+} from "./axis.js";
+import type { ChartData } from "./chart-data.js";
+import { isEstimate } from "./display-table.js";
+import { type DotChartOptions, type Figure, finishFigure, panelGrid, panelTitle, planFigure } from "./figure.js";
+import { missingLabel } from "./figure-notes.js";
+import { CHART_OPTIONS, type Chart, contentWidth } from "./frame.js";
+import { spreadLabels } from "./place-labels.js";
+import type { Point } from "./points.js";
+import { intervalName } from "./provenance.js";
+import { lineLabel, linesIn } from "./references.js";
+import { seriesEncoding } from "./series-style.js";
+import { wrapText } from "./text-layout.js";
+import { INK, LINE_HEIGHT } from "./theme.js";
+
+/** Options of {@link lineChart}. */
+export type LineChartOptions = Omit<DotChartOptions, "row" | "sort"> & {
+  /** The field along the bottom, such as "prompt". Its values are evenly spaced. */
+  column: string;
+};
+
+/** A text beside the value that it names. */
+type Label = { text: string[]; value: number | null; color: string };
+
+const LEADER = 13;
+const INSET = 6;
+
+/**
+ * Interaction lines: a line for each tutor across the values of `column`, with intervals, named at its end. Lines that
+ * are not parallel show that the change differs between tutors. Throws as `dotChart` does.
+ *
+ * @example lineChart(estimates, { column: "prompt", percent: true })
+ */
+export function lineChart(data: ChartData, given: LineChartOptions): Chart {
+  // biome-ignore format: a list
+  checkOptions(given, [
+    ...CHART_OPTIONS, "value", "source", "column", "series", "panel", "order", "references", "domain", "domains",
+    "axisTitle", "percent", "printValues",
+  ]);
+  const { column, ...rest } = given;
+  if (!column) throw new InputError("name the field along the bottom with `column`");
+  const hasTutors = !rest.series && ![column, rest.panel].includes("tutor") && isByTutor(data);
+  const figure = planFigure(
+    data,
+    {
+      ...rest,
+      row: column,
+      ...(hasTutors && { series: "tutor" }),
+      order: { ...rest.order, rows: rest.order?.columns ?? [] },
+    },
+    // People with a value in each column are a line like the models'.
+    { mostSeries: Infinity, overlays: (lines) => lines.every(({ rows }) => !rows) },
+  );
+  const { points, panels, rows, series, domains, options } = figure;
+  const room = contentWidth(options);
+  const nameRoom = Math.min(room * 0.32, 150);
+  const axisRoom = tickRoom(domains, options.percent, figure.type.label) + (options.axisTitle ? LINE_HEIGHT + 6 : 0);
+  const labels = panels.map((panel) => labelsOf(figure, panel, nameRoom));
+  const [left, right] = (["first", "last"] as const).map(
+    (side) =>
+      widest(
+        labels.flatMap((own) => own[side].flatMap(({ text }) => text)),
+        figure.type.note,
+      ) + LEADER,
+  ) as [number, number];
+  const grid = panelGrid(panels.length, room, axisRoom + left + right + Math.max(70, rows.length * 24));
+  const start = left + 8;
+  const length = Math.min(grid.width - axisRoom - start - right - 10, 170 * (rows.length - 1));
+  const step = length / Math.max(1, rows.length - 1);
+  const heads = columnNames(
+    rows,
+    Math.min(step || Infinity, 2 * (start + axisRoom), 2 * right + 40),
+    figure.type.label,
+  );
+  const needed = labels.flatMap(({ last }) => last.reduce((sum, { text }) => sum + text.length * LINE_HEIGHT, 0));
+  const height = Math.max(130, Math.min(190, Math.round(length * 0.8)), ...needed);
+  // Intervals stand side by side, so that none hides another.
+  const dodge = points.some(intervalName) ? Math.min(4, 12 / series.length, (step || 30) / 2 / series.length) : 0;
+  const values = points
+    .map((point) => ({
+      ...point,
+      ...drawnLimits(point, domains[panels.indexOf(point._panel)] as Domain),
+      _panel: panels.indexOf(point._panel),
+      _series: String(series.indexOf(point._series)),
+      _x: start + rows.indexOf(point._row) * step + (series.indexOf(point._series) - (series.length - 1) / 2) * dodge,
+    }))
+    .sort((a, b) => a._x - b._x);
+  const { color, shape } = seriesEncoding(
+    series.map((_, at) => String(at)),
+    figure.styles,
+    null,
+  );
+  const [x, y] = [pixels("_x"), position("estimate")];
+  const views = panels.map((panel, index) => {
+    const domain = domains[index] as Domain;
+    const end = start + length + 8;
+    const title = options.axisTitle ? wrapText(options.axisTitle, 2 * height, figure.type.label) : null;
+    const place = (own: Label[], at: number, direction: 1 | -1): object[] => {
+      const wanted = own.map(
+        ({ value }) => height - INSET - shareOf(value ?? domain[0], domain) * (height - 2 * INSET),
+      );
+      const ys = spreadLabels(
+        wanted,
+        own.map(({ text }) => text.length * LINE_HEIGHT),
+        height,
+      );
+      const placed = own.map(({ text, color, value }, of) => ({
+        ...{ text, color, isDrawn: value !== null, from: wanted[of], to: ys[of] },
+        top: (ys[of] as number) - ((text.length - 1) * LINE_HEIGHT) / 2,
+      }));
+      const leader = {
+        type: "rule",
+        x: at,
+        x2: at + direction * (LEADER - 5),
+        stroke: { expr: "datum.color" },
+        strokeWidth: 0.7,
+        aria: false,
+      };
+      const text = {
+        type: "text",
+        x: at + direction * (LEADER - 3),
+        align: direction > 0 ? "left" : "right",
+        lineHeight: LINE_HEIGHT,
+      };
+      return [
+        {
+          data: { values: placed.filter(({ isDrawn }) => isDrawn) },
+          mark: leader,
+          encoding: { y: pixels("from"), y2: { field: "to" } },
+        },
+        { data: { values: placed }, mark: text, encoding: { y: pixels("top"), text: { field: "text" } } },
+      ];
+    };
+    const lines = linesIn(panel, figure.lines).map(({ of, ...line }) => ({ ...line, ...drawnLimits(line, domain) }));
+    const across = { x: start - 8, x2: end, color: INK.text };
+    const names = [...heads.labels.values()];
+    const { first, last } = labels[index] as (typeof labels)[number];
+    return {
+      title: panelTitle(figure, panel, grid.width - axisRoom),
+      width: end,
+      height,
+      layer: [
+        {
+          data: { values: [{ name: names[0], at: domain[0] }] },
+          mark: { type: "rule", opacity: 0, aria: false },
+          encoding: {
+            x: {
+              field: "name",
+              type: "nominal",
+              scale: { type: "point", domain: names, range: [start, start + length], padding: 0 },
+              axis: { ...heads.axis, title: null, labelOverlap: step < LINE_HEIGHT },
+            },
+            y: {
+              ...position("at"),
+              ...valueAxis(domain, [height - INSET, INSET], options.percent, { title, grid: first.length === 0 }),
+            },
+          },
+        },
+        {
+          data: { values: lines.filter((one) => one._lower !== one._upper) },
+          mark: { type: "rect", ...across, opacity: 0.13 },
+          encoding: { y: position("_lower"), y2: { field: "_upper" } },
+        },
+        {
+          transform: [{ filter: { field: "_panel", equal: index } }],
+          layer: [
+            { mark: { type: "line", strokeWidth: 1.5, aria: false }, encoding: { x, y, color } },
+            {
+              transform: [{ filter: "datum._lower < datum._upper" }],
+              mark: { type: "rule", strokeWidth: 1 },
+              encoding: { x, y: position("_lower"), y2: { field: "_upper" }, color },
+            },
+            {
+              mark: { type: "point", filled: true, size: 42, opacity: 1, stroke: INK.text, strokeWidth: 0.4 },
+              encoding: { x, y, color, shape },
+            },
+          ],
+        },
+        {
+          data: { values: lines },
+          mark: { type: "rule", ...across, strokeDash: [4, 2], strokeWidth: 0.9 },
+          encoding: { y },
+        },
+        ...place(first, start - 8, -1),
+        ...place(last, end, 1),
+      ],
+    };
+  });
+  return finishFigure(figure, { views, columns: grid.columns, values });
+}
+
+/** Whether these are plain rows with a column of tutors, whom one mean must not pool. */
+function isByTutor(data: ChartData): boolean {
+  return toObjects(data).some((row) => "tutor" in row && !isEstimate(row));
+}
+
+/** A panel's labels: each line's name at its last point and, where there are two columns, its values at both ends. */
+function labelsOf(figure: Figure, panel: string, room: number): Record<"first" | "last", Label[]> {
+  const { rows, series, options, print } = figure;
+  const printValues = options.printValues ?? rows.length <= 2;
+  const [first, last]: [Label[], Label[]] = [[], []];
+  for (const [at, name] of series.entries()) {
+    const own = rows.flatMap((row) =>
+      figure.points.filter((one) => one._panel === panel && one._series === name && one._row === row),
+    );
+    if (own.length === 0) continue;
+    const known = own.filter(({ estimate }) => estimate !== null);
+    const [head, tail] = [known[0], known.at(-1)] as (Point | undefined)[];
+    const color = figure.styles[at]?.color as string;
+    const parts = [
+      printValues && tail?._row === rows.at(-1) && tail ? print(tail) : "",
+      (figure.fields.series.length > 0 ? name : "") + (own.map(figure.mark).find(Boolean) ?? ""),
+      missingLabel(own.reduce((sum, { missing }) => sum + missing, 0)).trim(),
+      known.length === 0 ? "no estimate" : "",
+    ];
+    const text = parts.filter(Boolean).join(" ");
+    if (text) last.push({ text: wrapText(text, room, figure.type.note), value: tail?.estimate ?? null, color });
+    if (printValues && head && head._row === rows[0] && rows.length > 1)
+      first.push({ text: [print(head)], value: head.estimate, color });
+  }
+  for (const line of linesIn(panel, figure.lines))
+    last.push({
+      text: wrapText(lineLabel(line, print), room, figure.type.note),
+      value: line.estimate,
+      color: INK.text,
+    });
+  return { first, last };
+}

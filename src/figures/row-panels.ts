@@ -1,0 +1,267 @@
+import {
+  type Domain,
+  drawnLimits,
+  nameAxis,
+  pixels,
+  position,
+  shareOf,
+  tallest,
+  valueAxis,
+  widest,
+  wrapNames,
+} from "./axis.js";
+import { type Figure, finishFigure, panelGrid, panelTitle, seriesKey } from "./figure.js";
+import { missingLabel } from "./figure-notes.js";
+import { type Chart, contentWidth } from "./frame.js";
+import { HISTOGRAM_BASE, HISTOGRAM_HEIGHT, hasHistogram, histogramLayer } from "./histogram.js";
+import type { Point } from "./points.js";
+import { intervalName, readingSign } from "./provenance.js";
+import { type Line, lineLabel, linesIn } from "./references.js";
+import { seriesEncoding } from "./series-style.js";
+import { distinct } from "./text.js";
+import { textWidth, wrapText } from "./text-layout.js";
+import { INK, LINE_HEIGHT } from "./theme.js";
+
+/** What all panels of a chart with names down the side share. Sizes are in pixels. */
+export type RowLayout = {
+  /** Each row's wrapped label. */
+  rows: Map<string, string>;
+  labelWidth: number;
+  columns: number;
+  width: number;
+  rowHeight: number;
+  /** Where the axis starts and ends within a panel. */
+  range: Domain;
+};
+
+type Marks = "dots" | "pairs" | "bars";
+
+const LABEL_SHARE = 0.36;
+const NARROWEST_PANEL = 120;
+const SHORTEST_PANEL = 30;
+const TEXT_GAP = 5;
+const DASHES = [
+  [4, 2],
+  [1, 2],
+  [7, 2, 1, 2],
+];
+
+/** Sizes the panels. Each row needs `height`, and each text room to the right of its share of the axis. */
+export function layOutRows(figure: Figure, height: number, texts: { share: number; text: string }[]): RowLayout {
+  const room = contentWidth(figure.options);
+  const rows = wrapNames(figure.rows, room * LABEL_SHARE, figure.type.label);
+  const labelWidth = widest(rows.values(), figure.type.label) + 5;
+  const textRoom = widest(
+    texts.map(({ text }) => text),
+    figure.type.note,
+  );
+  const { columns, width } = panelGrid(figure.panels.length, room - labelWidth, NARROWEST_PANEL + textRoom / 2);
+  // Keeps dots and tick labels at the ends of the axis inside the panel.
+  const [start, end] = figure.options.percent ? [9, 14] : [9, 9];
+  const length = texts.reduce(
+    (most, { share, text }) => {
+      const left = width - start - TEXT_GAP - textWidth(text, figure.type.note) - 1;
+      return text && share > 0 ? Math.min(most, Math.max(left, width / 4) / share) : most;
+    },
+    width - start - end,
+  );
+  const rowHeight = Math.max(Math.max(tallest(rows.values()), height) + 5, SHORTEST_PANEL / rows.size);
+  return { rows, labelWidth, columns, width, rowHeight, range: [start, start + Math.floor(length)] };
+}
+
+/** One panel: its heading, axes and references, around `layers`, which draw the chart's data in that panel. */
+export function rowPanel(
+  figure: Figure,
+  layout: RowLayout,
+  index: number,
+  layers: object[],
+  under: object[] = [],
+): object {
+  const { options } = figure;
+  const { rows, width, rowHeight, range } = layout;
+  const [panel, domain] = [figure.panels[index] as string, figure.domains[index] as Domain];
+  const areRanks =
+    domain[0] === 1 && figure.points.every((one) => one._panel !== panel || Number.isInteger(one.estimate ?? 0));
+  const x = valueAxis(domain, range, options.percent, {
+    title: options.axisTitle ? wrapText(options.axisTitle, width, figure.type.label) : null,
+    ...(areRanks && { tickMinStep: 1 }),
+    // A wide label at an end would stick out of the panel.
+    labelFlush: !options.percent && widest(domain.map(String), figure.type.label) > 2 * range[0],
+  });
+  const y = nameAxis("_row", rows.values(), index % layout.columns === 0 ? layout.labelWidth : undefined);
+  // An invisible mark carries both axes, whichever marks follow.
+  const axes = {
+    data: { values: [{ _row: [...rows.values()][0], at: domain[0] }] },
+    mark: { type: "rule", opacity: 0, aria: false },
+    encoding: { x: { ...position("at"), ...x }, y },
+  };
+  return {
+    title: panelTitle(figure, panel, width),
+    width,
+    height: rows.size * rowHeight,
+    layer: [
+      axes,
+      ...under,
+      { transform: [{ filter: { field: "_panel", equal: index } }], layer: layers },
+      ...referenceLayers(figure, layout, index),
+    ],
+  };
+}
+
+/** Draws a figure's estimates as dots, linked dots or grouped bars. */
+export function drawRows(figure: Figure, marks: Marks): Chart {
+  const { points, panels, rows, series, domains, options } = figure;
+  const domainOf = ({ _panel }: Point): Domain => domains[panels.indexOf(_panel)] as Domain;
+  const { printValues = marks === "bars" } = options;
+  const texts = points.map((point) => {
+    const value = printValues || point.estimate === null ? figure.print(point) : readingSign(point);
+    const end = Math.max(drawnLimits(point, domainOf(point))._upper ?? -Infinity, point.estimate ?? -Infinity);
+    const share = Math.max(0, shareOf(marks === "bars" ? Math.max(0, end) : end, domainOf(point)));
+    return { share, text: (value + figure.mark(point) + missingLabel(point.missing)).trim() };
+  });
+  const hasHistograms = points.some(hasHistogram);
+  // Text needs the most room, and linked dots share a line unless their intervals would hide each other.
+  const [bare, ranged] = marks === "pairs" ? [0, 4] : [5.5, 7];
+  const step = marks === "bars" ? 11 : texts.some(({ text }) => text) ? 9.5 : points.some(intervalName) ? ranged : bare;
+  const layout = layOutRows(figure, hasHistograms ? HISTOGRAM_HEIGHT : series.length * step, texts);
+  const { rowHeight, range, width } = layout;
+  const { labels, legend } = seriesKey(figure, contentWidth(options) - layout.labelWidth);
+  const offset = (name: string): number =>
+    hasHistograms
+      ? rowHeight - HISTOGRAM_BASE
+      : rowHeight / 2 + (series.indexOf(name) - (series.length - 1) / 2) * step;
+  const values = points.map((point, at) => {
+    const { share, text } = texts[at] as (typeof texts)[number];
+    const lines = figure.lines.filter(
+      (line) => text && line.panel === point._panel && (line.rows?.includes(point._row) ?? true),
+    );
+    return {
+      ...point,
+      ...drawnLimits(point, domainOf(point)),
+      _row: layout.rows.get(point._row),
+      _panel: panels.indexOf(point._panel),
+      _series: labels.get(point._series),
+      _y: rows.indexOf(point._row) * rowHeight + offset(point._series),
+      _text: text,
+      _textX: clearOf(
+        lines,
+        range[0] + share * (range[1] - range[0]) + TEXT_GAP,
+        textWidth(text, figure.type.note),
+        layout,
+        domainOf(point),
+      ),
+    };
+  });
+  const { color, shape } = seriesEncoding([...labels.values()], figure.styles, legend);
+  const [x, y] = [position("estimate"), pixels("_y")];
+  const isBars = marks === "bars";
+  const link = {
+    mark: { type: "line", color: "#b4b4b4", strokeWidth: step === 0 ? 2 : 1.2, aria: false },
+    encoding: { x, y, detail: { field: "_row" }, order: position("_y") },
+  };
+  const bars = {
+    transform: [
+      { filter: "isValid(datum.estimate)" },
+      { calculate: "datum._y - 5", as: "_top" },
+      { calculate: "datum._y + 5", as: "_bottom" },
+    ],
+    mark: { type: "rect" },
+    encoding: { x, x2: { datum: 0 }, y: pixels("_top"), y2: { field: "_bottom" }, color },
+  };
+  const intervals = (mark: object, encoding: object = {}): object => ({
+    transform: [{ filter: "datum._lower < datum._upper" }],
+    mark: { type: "rule", ...mark },
+    encoding: { x: position("_lower"), x2: { field: "_upper" }, y, ...encoding },
+  });
+  const dots = {
+    mark: { type: "point", filled: true, size: 42, opacity: 1, stroke: INK.text, strokeWidth: 0.4 },
+    encoding: { x, y, color, shape },
+  };
+  const text = {
+    transform: [{ filter: "datum._text" }],
+    mark: { type: "text", align: "left" },
+    encoding: { x: pixels("_textX"), y, text: { field: "_text" } },
+  };
+  // A white edge keeps an interval visible on a dark bar. Shapes tell apart more bars than greys can.
+  const onBars = [
+    intervals({ color: "white", strokeWidth: 2.2, aria: false }),
+    intervals({ color: INK.text, strokeWidth: 1 }),
+  ];
+  const needsShapes = series.length > 3 || figure.fields.series.some(({ name }) => name === "tutor");
+  const layers = isBars
+    ? [bars, ...onBars, ...(needsShapes ? [dots] : []), text]
+    : [...(marks === "pairs" ? [link] : []), intervals({ strokeWidth: 1.3 }, { color }), dots, text];
+  const stripes = {
+    data: {
+      values: rows.flatMap((_, at) => (at % 2 === 0 ? { top: at * rowHeight, bottom: (at + 1) * rowHeight } : [])),
+    },
+    // Translucent, so that the grid shows through.
+    mark: { type: "rect", color: INK.text, opacity: 0.04, x: 0, x2: width, aria: false },
+    encoding: { y: pixels("top"), y2: { field: "bottom" } },
+  };
+  const views = panels.map((_, index) => {
+    const own = values.filter(({ _panel }) => _panel === index);
+    const shapes = own.flatMap((point) => (hasHistogram(point) ? { ...point.histogram, base: point._y } : []));
+    const histograms = shapes.length > 0 ? [histogramLayer(shapes, rowHeight - HISTOGRAM_BASE - 3)] : [];
+    return rowPanel(figure, layout, index, layers, [...(isBars ? [] : [stripes]), ...histograms]);
+  });
+  return finishFigure(figure, { views, columns: layout.columns, values });
+}
+
+function pixelOf(value: number, { range: [start, end] }: RowLayout, domain: Domain): number {
+  return start + shareOf(value, domain) * (end - start);
+}
+
+/** Moves a text past any reference line that would strike it through, if there is room. */
+function clearOf(lines: Line[], left: number, width: number, layout: RowLayout, domain: Domain): number {
+  const places = lines.flatMap(({ estimate }) => (estimate === null ? [] : pixelOf(estimate, layout, domain)));
+  return places
+    .sort((a, b) => a - b)
+    .reduce(
+      (at, line) => (line > at - 3 && line < at + width + 1 && line + 3 + width < layout.width ? line + 3 : at),
+      left,
+    );
+}
+
+/** References: a band for the interval and a line for the value, across the panel or within a row, labelled above. */
+function referenceLayers(figure: Figure, layout: RowLayout, index: number): object[] {
+  const { rowHeight, width } = layout;
+  const domain = figure.domains[index] as Domain;
+  const lines = linesIn(figure.panels[index] as string, figure.lines);
+  const labelOf = (line: Line): string => {
+    if (!line.rows) return lineLabel(line, figure.print);
+    const missing = lines.map((other) => (other.label === line.label ? (other.of?.missing ?? 0) : 0));
+    return `| ${line.label}${missingLabel(Math.max(...missing))}`;
+  };
+  let top = -2;
+  return distinct(lines.map(labelOf)).flatMap((label, order) => {
+    const own = lines.filter((line) => labelOf(line) === label);
+    const values = own.flatMap(({ rows, series, estimate, ...line }) => {
+      const limits = { estimate, ...drawnLimits({ estimate, ...line }, domain) };
+      if (!rows) return { ...limits, top: 0, bottom: figure.rows.length * rowHeight };
+      const [part, parts] = series ? [figure.series.indexOf(series), figure.series.length] : [0, 1];
+      const tops = distinct(rows).map((row) => (figure.rows.indexOf(row) + part / parts) * rowHeight);
+      return tops.map((at) => ({ ...limits, top: at + 1, bottom: at + rowHeight / parts - 1 }));
+    });
+    const { rows, estimate } = own[0] as Line;
+    const text = wrapText(label, width, figure.type.note);
+    const half = widest(text, figure.type.note) / 2;
+    const x = Math.min(Math.max(rows || estimate === null ? 0 : pixelOf(estimate, layout, domain), half), width - half);
+    top -= text.length * LINE_HEIGHT;
+    const span = { y: pixels("top"), y2: { field: "bottom" } };
+    const stroke = rows ? { strokeWidth: 1.4 } : { strokeWidth: 0.9, strokeDash: DASHES[order % DASHES.length] };
+    return [
+      {
+        data: { values: values.filter(({ _lower, _upper }) => _lower !== _upper) },
+        mark: { type: "rect", color: INK.text, opacity: 0.13 },
+        encoding: { x: position("_lower"), x2: { field: "_upper" }, ...span },
+      },
+      {
+        data: { values },
+        mark: { type: "rule", color: INK.text, ...stroke },
+        encoding: { x: position("estimate"), ...span },
+      },
+      { data: { values: [{}] }, mark: { type: "text", baseline: "top", x, y: top + 1, lineHeight: LINE_HEIGHT, text } },
+    ];
+  });
+}
