@@ -15,7 +15,7 @@ export const audit: Benchmark<AuditTurn, AuditSettings, AuditColumns, AuditOptio
   shared: ["conversation"],
   describe: ({ conversation, turn }) => ({ cluster: conversation.cluster ?? conversation.id, facts: { turn } }),
   recordedTutors,
-  settings: { turns: "all" },
+  settings: { turns: "all", keepNames: false, hasRoster: false },
   scorers: ["judge"],
   options: auditOptions,
   configure: configureAudit,

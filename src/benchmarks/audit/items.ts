@@ -1,5 +1,6 @@
 import type { Conversation, ConversationOptions, LeftOutReason } from "../../data/conversations/conversation.js";
 import { readConversations } from "../../data/conversations/read-conversations.js";
+import { standIns } from "../../data/conversations/stand-ins.js";
 import type { WithOtherColumns } from "../../data/tables/other-columns.js";
 import type { LoadOptions, RecordedTutor } from "../../definition/benchmark.js";
 import { InputError } from "../../support/errors.js";
@@ -41,10 +42,15 @@ const LEFT_OUT: Record<LeftOutReason, string> = {
 export async function readTurns(
   path: string | undefined,
   { settings = {}, onLeftOut = () => undefined }: LoadOptions = {},
-  reading: ConversationOptions = {},
+  { roster, ...reading }: ConversationOptions & { roster?: string } = {},
 ): Promise<AuditTurn[]> {
+  if (settings.hasRoster && roster === undefined) {
+    throw new InputError("this run replaces the names on a roster, so give `roster` whenever you give `data`");
+  }
+  const hideNames = await standIns({ roster, keepNames: settings.keepNames === true });
   const items: AuditTurn[] = [];
-  for await (const read of readConversations(path ?? packageFile("data/starter/audit.jsonl"), reading)) {
+  for await (const given of readConversations(path ?? packageFile("data/starter/audit.jsonl"), reading)) {
+    const read = hideNames(given);
     for (const [kind, count] of Object.entries(read.leftOut)) onLeftOut(LEFT_OUT[kind as LeftOutReason], count);
     // These are MathTutorBench's Bridge items. Their teachers saw a problem on a whiteboard, and its models did not.
     if (read.replies && !read.problem) {
