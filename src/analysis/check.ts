@@ -103,6 +103,7 @@ export async function checkResults(sources: ResolvedSource[], options: CheckOpti
  */
 function checkMatch(match: Match, count: number, { codes }: OpenResults, options: CheckOptions): Checked {
   const { margin, allowMissing, better = match.scale.better } = options;
+  const { lone } = match;
   // The values that happen to have been seen set no limit to a missing one.
   const metric = { ...match.scale, better, extremes: undefined };
   const [low, high] = rangeOf(metric) ?? UNBOUNDED;
@@ -124,8 +125,6 @@ function checkMatch(match: Match, count: number, { codes }: OpenResults, options
   const [badEnd, goodEnd] = better === "lower" ? (["upper", "lower"] as const) : (["lower", "upper"] as const);
   const interval = { ...plain, [goodEnd]: corrected[goodEnd] };
   const lossAt = (end: number | null): number => worseDirection(metric) * (end ?? Number.NaN);
-  const [inNext, inBase] = [new Set(next.scope), new Set(base.scope)];
-  const lone = [...next.scope, ...base.scope].filter((episode) => inNext.has(episode) !== inBase.has(episode));
   const isWhole = lone.length === 0 && (interval.missing === 0 || allowMissing);
   const isLoss = lossAt(interval[goodEnd]) > 0;
   const shown = lossAt(interval[badEnd]) < margin ? "no worse" : isLoss ? "worse" : "cannot tell";

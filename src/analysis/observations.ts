@@ -39,8 +39,10 @@ export function cellsOf({ manifest, rows, benchmark }: Run): Cell[] {
     const first = cellRows[0] as Row;
     const condition = conditionOf(first, columns);
     const unit = manifest.models.tutor[first.tutor]?.unit ?? manifest.unit;
+    const { ignoresConditions } = manifest.models.tutor[first.tutor] ?? {};
+    const standsIn = columns.length > 0 && ignoresConditions && { ignoresConditions };
     const cell = (judged: Row[], judges: string[], group: Condition): Cell => ({
-      about: { ...describe(manifest, judged, judges, benchmark), group },
+      about: { ...describe(manifest, judged, judges, benchmark), group, ...standsIn },
       condition,
       unit,
       hasOwnUnit: unit !== manifest.unit,

@@ -98,15 +98,21 @@ export async function differences(
  *
  * @example (await check("runs/main", "runs/branch", { metric: "rubric_score", margin: 0.05 })).verdict
  */
-export async function check(
+export function check(
   base: Run | string | ScoreRows,
   next: Run | string | ScoreRows,
   options: CheckOptions & BenchmarkOption,
-): Promise<CheckResult> {
+): Promise<CheckResult>;
+/** Whether the tutors that an audit asked are worse than its recorded turns. */
+export function check(run: Run | string, options: CheckOptions & BenchmarkOption): Promise<CheckResult>;
+export async function check(...given: unknown[]): Promise<CheckResult> {
+  const results = given.slice(0, given.length > 2 ? 2 : 1) as (Run | string | ScoreRows)[];
+  const options = given[results.length] as CheckOptions & BenchmarkOption;
   checkOptions(options, namesOf(checkCommandOptions));
   const { benchmark, ...rest } = options;
-  const sources = (await Promise.all([base, next].map((one) => resolveResults(one, benchmark)))).flat();
-  if (sources.length > 2) throw new InputError("check takes one base and one new result, not lists of them");
+  const sources = (await Promise.all(results.map((one) => resolveResults(one, benchmark)))).flat();
+  if (sources.length > results.length)
+    throw new InputError("check takes one base and one new result, not lists of them");
   return checkResults(sources, rest);
 }
 

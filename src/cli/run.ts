@@ -38,7 +38,13 @@ export const runCommand = defineCommand({
   options: {
     ...runOptions.shape,
     dryRun: option(z.boolean(), "estimate the calls, tokens and dollars, and call nothing"),
+    report: option(
+      z.string().regex(/\.html?$/i, "its name must end in .html"),
+      "write the run's report here, as well",
+      "file",
+    ),
   },
+  conflicts: { report: ["dryRun"] },
   help: MODEL_HELP,
   async extend({ operands, unknown }) {
     // A benchmark's own flags may come before its name.
@@ -55,9 +61,13 @@ export const runCommand = defineCommand({
       help: namesIn(benchmark),
     };
   },
-  async action({ dryRun, tutor = [], ...rest }, name: string) {
-    const options = { ...rest, tutor };
-    if (!dryRun) return runWithProgress(name, options);
+  async action({ dryRun, report, ...options }, name: string) {
+    if (!dryRun) {
+      await runWithProgress(name, options);
+      if (report === undefined || process.exitCode === INTERRUPTED) return;
+      const library = await import("../api/sharing.js");
+      return console.error(`Report: ${await library.report(options.out, { out: report, benchmark: name })}`);
+    }
     const [{ printDryRun }, library] = await Promise.all([import("./cost.js"), import("../api/run.js")]);
     printDryRun(await library.dryRun(name, options));
   },

@@ -109,6 +109,8 @@ export type Benchmark<
   userDefined?: true;
   /** What the independent unit is called. Default "item". */
   unit?: string;
+  /** What it is called in these items, if the data decides. */
+  unitOf?(items: readonly Item[]): string | undefined;
   /** The models that it needs besides the tutor. */
   roles?: Exclude<Role, "tutor">[];
   /** It has a judge only if the user names one. An episode without a judge has no scorers. */

@@ -16,14 +16,21 @@ export function readable(estimates: readonly Estimate[], benchmark: Benchmark | 
     ...row,
     group: Object.fromEntries(Object.entries(row.group).map(([key, value]) => [key, nameOf(key, value)])),
   });
-  const inAny = (row: Estimate): Estimate => renamed(row, (key, value) => (keys.has(key) ? ANY : value));
+  const inAny = (row: Estimate): Estimate =>
+    row.ignoresConditions
+      ? { ...row, group: Object.assign({ prompt: ANY }, row.group, { prompt: ANY }) }
+      : renamed(row, (key, value) => (keys.has(key) ? ANY : value));
   // A contrast or a rank depends on the other tutors, whose conditions do matter.
-  const isRepeated = ({ tutor, versus, metric }: Estimate): boolean =>
-    modelFreeTutors?.[tutor]?.ignoresConditions === true && versus === undefined && !metric.endsWith("_rank");
+  const isRepeated = ({ tutor, versus, metric, ignoresConditions }: Estimate): boolean =>
+    (ignoresConditions ?? modelFreeTutors?.[tutor]?.ignoresConditions) === true &&
+    versus === undefined &&
+    !metric.endsWith("_rank");
   const alike = groupBy(estimates, (row) => (isRepeated(row) ? JSON.stringify(inAny(row)) : row));
   return [...alike.values()]
     .map(([first, ...others]) =>
-      others.length > 0 && isRepeated(first as Estimate) ? inAny(first as Estimate) : first,
+      (others.length > 0 || first?.ignoresConditions) && isRepeated(first as Estimate)
+        ? inAny(first as Estimate)
+        : first,
     )
     .map((row) =>
       renamed(row as Estimate, (key, value) => new Map(Object.entries(names[key] ?? {})).get(value) ?? value),

@@ -142,6 +142,7 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   const requested: Manifest = {
     ...blank,
     seed,
+    unit: benchmark.unitOf?.(available) ?? blank.unit,
     data: keepsItems ? [] : [dataName],
     leftOut: loaded.leftOut ? { ...held?.leftOut, [dataName]: loaded.leftOut } : held?.leftOut,
     skipped: stillSkipped(held, loaded),

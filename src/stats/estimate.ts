@@ -37,6 +37,8 @@ export type Estimate = {
   worstCase?: number | null;
   /** Set where a lower value is the better one. Charts then put the lowest first. */
   better?: "lower";
+  /** Set for a recorded tutor, whose turns stand in each condition only to be paired with the others'. */
+  ignoresConditions?: true;
   /** Items left out because another tutor, condition or judge lacks them. */
   setAside?: number;
   /** The judge, or the panel's judges joined by " + ". */

@@ -1,6 +1,6 @@
 import type { Benchmark } from "../../definition/benchmark.js";
 import { AUDIT_DISPLAY } from "./display.js";
-import { type AuditTurn, readTurns, recordedTutors } from "./items.js";
+import { type AuditTurn, readTurns, recordedTutors, unitOf } from "./items.js";
 import { KEY_FREE_METRICS } from "./metrics.js";
 import { type AuditOptions, type AuditSettings, auditOptions, configureAudit } from "./options.js";
 import { type AuditColumns, protocol } from "./protocol.js";
@@ -9,11 +9,15 @@ import { type AuditColumns, protocol } from "./protocol.js";
 export const audit: Benchmark<AuditTurn, AuditSettings, AuditColumns, AuditOptions> = {
   name: "audit",
   unit: "conversation",
+  unitOf,
   roles: ["judge"],
   optionalJudge: true,
   loadItems: readTurns,
   shared: ["conversation"],
-  describe: ({ conversation, turn }) => ({ cluster: conversation.cluster ?? conversation.id, facts: { turn } }),
+  describe: ({ conversation, turn }) => ({
+    cluster: conversation.student ?? conversation.cluster ?? conversation.id,
+    facts: { turn },
+  }),
   recordedTutors,
   settings: { turns: "all", keepNames: false, hasRoster: false },
   scorers: ["judge"],

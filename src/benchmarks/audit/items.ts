@@ -10,10 +10,11 @@ import { packageFile } from "../../support/package-file.js";
 export const RECORDED = "recorded";
 
 /** What a run keeps of a conversation. All of its turns' items share this one object. */
-export type Dialogue = Pick<Conversation, "id" | "replies" | "problem" | "answer" | "solution" | "tutor"> & {
+export type Dialogue = Pick<
+  Conversation,
+  "id" | "replies" | "problem" | "answer" | "solution" | "student" | "tutor" | "cluster"
+> & {
   turns: { role: "tutor" | "student"; text: string }[];
-  /** The independent unit, if that is not the conversation: its student, or a published data set's problem. */
-  cluster?: string;
   /** Set on the starter conversations, which a model wrote. */
   simulated?: true;
 };
@@ -86,13 +87,20 @@ export async function readTurns(
 
 function toDialogue(read: Conversation, isStarter: boolean): Dialogue {
   const { id, turns, replies, problem, answer, solution, tutor, student, cluster } = read;
-  const known = Object.entries({ replies, problem, answer, solution, tutor, cluster: student ?? cluster });
+  const known = Object.entries({ replies, problem, answer, solution, tutor, student, cluster });
   return {
     id,
     turns: turns.map(({ role, text }) => ({ role, text })),
     ...Object.fromEntries(known.filter(([, value]) => value !== undefined && value !== "")),
     ...(isStarter && { simulated: true }),
   };
+}
+
+/** The independent unit, if it is not the conversation: the student, or a published data set's problem or session. */
+export function unitOf(items: readonly AuditTurn[]): string | undefined {
+  if (items.some(({ conversation }) => conversation.student)) return "student";
+  const clustered = items.find(({ conversation }) => conversation.cluster)?.conversation;
+  return clustered && (clustered.problem ? "problem" : "session");
 }
 
 /** The turns before this one. */
