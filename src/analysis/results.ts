@@ -51,7 +51,7 @@ export async function openResults(given: OneOrMore<ResolvedSource>, question: Ru
       ),
     ),
   ];
-  const standings = tellApart(sources);
+  const standings = await tellApart(sources);
   const all = sources.flatMap((source, at) => {
     const { relabel, nameOf } = standings[at] as Standing;
     const start = sources.slice(0, at).reduce((sum, { cells }) => sum + cells.length, 0);

@@ -5,7 +5,7 @@ import type { Metric } from "../definition/metric.js";
 import { conditionKeys, RECORDED_MODEL, type Row } from "../definition/run.js";
 import { readNumbers } from "../stats/columns.js";
 import { readManifest } from "../store/manifest.js";
-import { columnsRead, isOnDisk, openRun, readRun } from "../store/read-run.js";
+import { columnsRead, readRun } from "../store/read-run.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { groupBy, memo } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
@@ -22,13 +22,17 @@ import { type Source, scaleOfValues, unknownColumn } from "./source.js";
 /** `gaps` adds the benchmark's differences between kinds of item to its metrics. */
 export type RunQuestion = Question & { detail: boolean; gaps: boolean };
 
-/** The run itself, or as much of the one in that folder as its estimates need. Only breakdowns need its texts. */
-export async function openForMetrics(source: RunSource, { detail }: { detail: boolean }): Promise<Run> {
-  if ("rows" in source || detail) return openRun(source);
+/** The run itself, or as much of the one in that folder as the question needs. */
+export async function openForMetrics(source: RunSource, question: Question & { detail?: boolean }): Promise<Run> {
+  if ("rows" in source) return source;
   const { folder, benchmark } = source;
   const { metrics } = benchmark ?? (await readManifest(folder));
-  const columns = columnsRead(metrics.filter((metric) => !metric.detail));
-  return { ...(await readRun(folder, { columns })), benchmark };
+  const by = readBy(question).map(({ column }) => column);
+  const asked = [...by, ...Object.keys(question.where ?? {}), question.cluster, ...(listOf(question.value) ?? [])];
+  const detail = Boolean(question.detail || listOf(question.metric) || by.length > 0);
+  const own = benchmark?.estimates || benchmark?.gaps ? benchmark.estimateColumns?.({ detail }) : [];
+  const columns = own && [...columnsRead(metrics.filter((metric) => detail || !metric.detail)), ...own, ...asked];
+  return { ...(await readRun(folder, { columns, withoutItems: true })), benchmark };
 }
 
 /** A run's metrics. Without its definition, they come from its manifest. */
@@ -217,7 +221,7 @@ function judgesWithOneLabel(rows: Row[], { labels }: Measure): Set<unknown> {
   if (!labels) return new Set();
   const { columns, of } = labels;
   const isEmpty = (subject: unknown): boolean => (subject as { length?: number } | null | undefined)?.length === 0;
-  const wasRead = (row: Row): boolean => isOnDisk(row, of) || !isEmpty(row[of]);
+  const wasRead = (row: Row): boolean => !isEmpty(row[of]);
   const read = rows.filter((row) => wasRead(row) && columns.some((column) => row[column] !== undefined));
   const isConstant = (own: Row[]): boolean => own.every((row) => columns.every((name) => row[name] === own[0]?.[name]));
   return new Set([...groupBy(read, ({ judge }) => judge)].flatMap(([judge, own]) => (isConstant(own) ? [judge] : [])));

@@ -1,6 +1,6 @@
 import { parse, relative, resolve } from "node:path";
 import type { Run } from "../definition/benchmark.js";
-import { hashOfItem } from "../store/items.js";
+import { hashOfItem, LEFT_OUT, readItems } from "../store/items.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { type Series, someNames } from "./scores.js";
@@ -17,7 +17,7 @@ export type Standing = {
  * Sources that hold the same tutors become the conditions of `run`. Otherwise, a tutor that is in several gets each
  * source's name after its own. Throws an `InputError` for runs of different benchmarks.
  */
-export function tellApart(sources: Source[]): Standing[] {
+export async function tellApart(sources: Source[]): Promise<Standing[]> {
   if (sources.length === 1) return [{ relabel: (series) => series, nameOf: (item) => item }];
   const runs = sources.flatMap(({ run }) => run ?? []);
   const benchmarks = new Set(runs.map(({ manifest }) => manifest.benchmark));
@@ -33,7 +33,7 @@ export function tellApart(sources: Source[]): Standing[] {
   );
   const tutorLists = sources.map(({ cells }) => [...new Set(cells.map(({ about }) => about.tutor))].sort().join("\n"));
   const isCondition = repeated.size > 0 && new Set(tutorLists).size === 1;
-  const unlike = unlikeItems(runs);
+  const unlike = await unlikeItems(runs);
   const ambiguous = ambiguousJudges(runs);
   const warnings = [
     unlike.size > 0 &&
@@ -87,12 +87,14 @@ function conflicts(entries: [key: string, value: unknown][]): Set<string> {
   );
 }
 
-function unlikeItems(runs: Run[]): Set<string> {
+async function unlikeItems(runs: Run[]): Promise<Set<string>> {
   if (new Set(runs.map(({ manifest }) => manifest.dataHash)).size < 2) return new Set();
-  const withText = runs.filter(({ manifest }) => !manifest.withoutText);
-  return conflicts(
-    withText.flatMap(({ items }) => items.map((item): [string, unknown] => [item.id, hashOfItem(item)])),
-  );
+  const hashes: [id: string, hash: string][] = [];
+  for (const { folder, items } of runs.filter(({ manifest }) => !manifest.withoutText)) {
+    const whole = items[0]?.item === LEFT_OUT ? await readItems(folder) : undefined;
+    for (const item of items) hashes.push([item.id, hashOfItem(whole?.get(item.id) ?? item)]);
+  }
+  return conflicts(hashes);
 }
 
 function ambiguousJudges(runs: Run[]): Set<string> {

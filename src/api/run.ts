@@ -7,7 +7,7 @@ import { type RejudgeOptions, type RunOptions, rejudgeOptions } from "../runner/
 import { type Job, planJob } from "../runner/plan-job.js";
 import { copyReplies, planRejudging } from "../runner/rejudge.js";
 import { type Played, playStages, type StageDriver } from "../runner/stages.js";
-import { folderOf, readRun } from "../store/read-run.js";
+import { folderOf } from "../store/read-run.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
@@ -54,9 +54,8 @@ export async function rejudge(source: string | Run, options: RejudgeOptions & Be
 
 export async function rejudgingJob(source: string | Run, options: RejudgeOptions & BenchmarkOption): Promise<Job> {
   readOptions({ ...options, benchmark: undefined }, rejudgeOptions);
-  const stored = await readRun(folderOf(source), { columns: [] });
   const benchmark = await definitionOf(await resolveRun(source, options.benchmark));
-  return planRejudging(benchmark, stored, options);
+  return planRejudging(benchmark, folderOf(source), options);
 }
 
 /**

@@ -44,7 +44,7 @@ export const summaryCommand = defineCommand({
     const given = await resolveResults(paths, benchmark);
     if (json) return printJson(await summarizeRun(given, options));
     const { detail = false, metric, value } = options;
-    const sources = await Promise.all(given.map((one) => ("folder" in one ? openForMetrics(one, { detail }) : one)));
+    const sources = await Promise.all(given.map((one) => ("folder" in one ? openForMetrics(one, options) : one)));
     const estimates = await summarizeRun(sources, { ...options, detail });
     printOverview(estimates, { benchmark: benchmarkOf(given), full: full || detail, isChosen: !!(metric ?? value) });
     for (const source of sources) if ("rows" in source) reportMissing(source);

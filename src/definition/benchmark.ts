@@ -191,6 +191,8 @@ export type Benchmark<
   gaps?: DerivedContrast[];
   /** Estimates that are not a mean over rows. They may compare cells. Breakdowns are wanted only with `detail`. */
   estimates?(cells: Cell[], options: SummaryOptions & ItemsOption & { detail: boolean }): Estimate[];
+  /** The texts and lists that `estimates` and `gaps` read, so that a summary need hold no others. Default: all. */
+  estimateColumns?(options: { detail: boolean }): string[];
   /** How `export` and `report` draw its estimates. */
   charts?: Charts;
   /** How its estimates are printed. */

@@ -52,7 +52,7 @@ export async function executeJob(job: Job, given: ExecutionOptions): Promise<voi
       if (changed > 0) onNotice?.(`The benchmark has changed. Rows scored again from their replies: ${changed}.`);
       folder.save(manifest, job.items);
       folder.redescribe(job.described ?? []);
-      for (const result of reopened) folder.addResult(result);
+      folder.addResults(reopened);
       if (held !== folder.existing)
         onNotice?.("The work that is no longer asked for is withdrawn. Every result is kept.");
       await job.beforePlay?.(folder);

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type Benchmark, type Run, settingsOf } from "../definition/benchmark.js";
+import { type Benchmark, settingsOf } from "../definition/benchmark.js";
 import { readReplacements } from "../definition/prompts.js";
 import { conditionKeys, type Manifest, type Plan, type Row } from "../definition/run.js";
+import type { Span } from "../store/append-log.js";
 import { callsIn, type EpisodeId, runFile, type StoredCall } from "../store/files.js";
 import { incompatibleRun } from "../store/manifest.js";
 import { episodeKey, episodeOf, union } from "../store/plan.js";
+import { readRun, wholeRow } from "../store/read-run.js";
 import type { RunFolder } from "../store/run-folder.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { InputError } from "../support/errors.js";
@@ -17,7 +19,9 @@ import { identities, participantsIn, recordedSpecs } from "./participants.js";
 import type { Job } from "./plan-job.js";
 
 /** The job of scoring a run's episodes again. Only judges are called, and no stored result is replaced. */
-export async function planRejudging(benchmark: Benchmark, run: Run, options: RejudgeOptions): Promise<Job> {
+export async function planRejudging(benchmark: Benchmark, folder: string, options: RejudgeOptions): Promise<Job> {
+  const spans = new Map<Row, Span[]>();
+  const run = await readRun(folder, { columns: [], onRow: (row, own) => spans.set(row, own) });
   const { manifest } = run;
   const out = options.out ?? run.folder;
   const inPlace = resolve(out) === resolve(run.folder);
@@ -70,8 +74,7 @@ export async function planRejudging(benchmark: Benchmark, run: Run, options: Rej
     participants,
     recorded: (episode) => {
       const row = recorded.get(unjudgedKey(episode));
-      // The copy reads any column that was left on the disk, once.
-      return row && { ...row };
+      return row && wholeRow(folder, row, spans.get(row) ?? []);
     },
     beforePlay: inPlace ? undefined : (folder) => copyReplies(run.folder, folder, ({ role }) => role !== "judge"),
   };

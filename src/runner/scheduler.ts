@@ -6,6 +6,8 @@ import type { CallDispatcher } from "./call-dispatcher.js";
 const MOST_AWAITING_JUDGES = 1024;
 /** How far the run may get ahead of one slow episode. It bounds the results held in memory. */
 const MOST_AWAITING_THEIR_TURN = 8192;
+/** Episodes that ask no model never wait. They are kept together this often, and a Ctrl-C is heard. */
+const BUSY_MS = 20;
 /** More calls than any episode makes. */
 const WAVE_PRIORITY = 1e6;
 
@@ -20,8 +22,8 @@ export type Schedule<Result> = {
   strictlyInOrder: boolean;
   dispatcher: CallDispatcher;
   stop: AbortSignal;
-  /** Receives each result, in the order of the episodes. It must not throw. */
-  keep(result: Result): void;
+  /** Receives the results, in the order of the episodes. It must not throw. */
+  keep(results: Result[]): void;
 };
 
 /**
@@ -46,10 +48,13 @@ export async function playInWaves<Episode, Result>(
   const until = async (isReady: () => boolean): Promise<void> => {
     while (!isReady()) await new Promise<void>((resolve) => (wake = resolve));
   };
+  const due: Result[] = [];
+  const keepDue = (): void => void (due.length > 0 && keep(due.splice(0)));
+  let pauseAt = 0;
 
   async function start(episode: Episode, wavesToCome: number): Promise<void> {
     let priority = wavesToCome * WAVE_PRIORITY;
-    let hasLane = true;
+    let [hasLane, hasCalled] = [true, false];
     const leaveLane = (): void => {
       if (hasLane) inLanes--;
       hasLane = false;
@@ -60,10 +65,13 @@ export async function playInWaves<Episode, Result>(
     const place = started++;
     const result = await play(episode, (call) => {
       if (!strictlyInOrder && call.role === "judge") leaveLane();
+      [hasCalled, pauseAt] = [true, 0];
       return dispatcher.call(call, priority--);
     });
     if (result !== undefined) ended.set(place, result);
-    for (; ended.has(kept); ended.delete(kept++)) keep(ended.get(kept) as Result);
+    if (due.length === 0 && !hasCalled) setImmediate(keepDue);
+    for (; ended.has(kept); ended.delete(kept++)) due.push(ended.get(kept) as Result);
+    if (hasCalled) keepDue();
     open--;
     leaveLane();
   }
@@ -72,11 +80,14 @@ export async function playInWaves<Episode, Result>(
     inLanes < lanes && open < lanes + MOST_AWAITING_JUDGES && ended.size < MOST_AWAITING_THEIR_TURN;
   for (const episode of episodes) {
     await until(() => stop.aborted || hasRoom());
-    // Episodes answered from the journal never wait, and would keep a Ctrl-C from being heard.
-    if (left % lanes === 0) await nextTurn();
+    if (left % lanes === 0 && performance.now() >= pauseAt) {
+      await nextTurn();
+      pauseAt = performance.now() + BUSY_MS;
+    }
     if (stop.aborted) break;
     // Waves are counted from the end, so that the last is a full one.
     start(episode, Math.floor(--left / (strictlyInOrder ? 1 : lanes)));
   }
   await until(() => open === 0);
+  keepDue();
 }

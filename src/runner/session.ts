@@ -114,10 +114,10 @@ export async function runSession(session: Session, options: ExecutionOptions): P
       keep,
     });
   }
-  function keep(result: StoredResult): void {
+  function keep(results: StoredResult[]): void {
     try {
-      folder.addResult(result);
-      progress.done++;
+      folder.addResults(results);
+      progress.done += results.length;
       onProgress?.({ ...progress });
     } catch (error) {
       fault.abort(error);
@@ -125,7 +125,7 @@ export async function runSession(session: Session, options: ExecutionOptions): P
   }
   async function finish(amend: Amend, scorer: string): Promise<void> {
     const amendAndKeep = async (judged: Played[]): Promise<void> => {
-      for (const result of await amend(judged, replies)) folder.addResult(result);
+      folder.addResults(await amend(judged, replies));
     };
     for (const lot of stop.aborted ? [] : lotsToAmend(requested(), scorer, folder)) {
       await Promise.all(Array.from(groupBy(lot, ({ episode }) => episode.judge).values(), amendAndKeep));

@@ -5,7 +5,7 @@ import type { Manifest, Plan, StoredItem } from "../definition/run.js";
 import { toStoredItem } from "../runner/items.js";
 import { blankManifest } from "../runner/plan-job.js";
 import { resultsIn, type StoredResult } from "../store/files.js";
-import { itemsIn } from "../store/items.js";
+import { readItems } from "../store/items.js";
 import { extendManifest, incompatibleRun } from "../store/manifest.js";
 import { episodeKey } from "../store/plan.js";
 import { RunFolder } from "../store/run-folder.js";
@@ -79,7 +79,7 @@ async function addBatches(folder: RunFolder, batches: Batch[]): Promise<ImportRe
   folder.save({ ...(manifest as Manifest), plans: plansOf(results.values(), batches[0]?.hasOwnMetrics) }, [
     ...items.values(),
   ]);
-  for (const result of changed.values()) folder.addResult(result);
+  folder.addResults(changed.values());
   const missing: ImportReport["missing"] = {};
   for (const { missing: failure } of results.values()) {
     if (failure) missing[failure.reason] = (missing[failure.reason] ?? 0) + 1;
@@ -100,10 +100,10 @@ function refuseSecondJudge(results: Iterable<StoredResult>): void {
 type Held = { items: Map<string, StoredItem>; results: Map<string, StoredResult> };
 
 async function readHeld(folder: RunFolder, keyOf: typeof replayKey): Promise<Held> {
-  const [items, results] = [new Map<string, StoredItem>(), new Map<string, StoredResult>()];
-  if (!folder.existing) return { items, results };
+  const results = new Map<string, StoredResult>();
+  if (!folder.existing) return { items: new Map(), results };
   if (!folder.existing.imported) throw incompatibleRun(`${folder.path} holds a run of tutorlab's own`);
-  for await (const { value } of itemsIn(folder.path)) items.set(value.id, value);
+  const items = await readItems(folder.path);
   for await (const { value } of resultsIn(folder.path)) results.set(keyOf(value), value);
   return { items, results };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Prepared } from "../definition/benchmark.js";
 import type { Fields } from "../definition/run.js";
 import { explainFileError, InputError } from "../support/errors.js";
-import { type JsonLine, type LineFilter, readJsonLines } from "../support/json-lines.js";
+import { type JsonLine, type LineFilter, readJsonChunks } from "../support/json-lines.js";
 
 export type Span = Pick<JsonLine, "offset" | "length">;
 
@@ -20,13 +20,36 @@ export async function* readLog<Entry>(
   mayMatter?: LineFilter,
 ): AsyncGenerator<LogLine<Entry>> {
   if (!existsSync(path)) return;
-  const shape = Object.entries(typeof required === "string" ? { [required]: isText } : required);
-  for await (const record of readJsonLines(path, { skipUnfinished: true, mayMatter })) {
-    const [lacking] = shape.find(([name, fits]) => !fits((record.value as Fields | null)?.[name])) ?? [];
-    const { line } = record;
-    if (lacking) throw new InputError(`the record has no "${lacking}"; the file was edited or damaged`, { path, line });
-    yield record as LogLine<Entry>;
+  const check = checkerOf<Entry>(path, required);
+  for await (const records of readJsonChunks(path, { skipUnfinished: true, mayMatter })) {
+    for (const record of records) yield check(record);
   }
+}
+
+/** Hands those lines to `visit`, which is quicker where there are many. */
+export async function visitLog<Entry>(
+  path: string,
+  required: Shape | (keyof Entry & string),
+  visit: (line: LogLine<Entry>) => void,
+  mayMatter?: LineFilter,
+): Promise<void> {
+  if (!existsSync(path)) return;
+  const check = checkerOf<Entry>(path, required);
+  for await (const records of readJsonChunks(path, { skipUnfinished: true, mayMatter })) {
+    for (const record of records) visit(check(record));
+  }
+}
+
+function checkerOf<Entry>(path: string, required: Shape | string): (record: JsonLine) => LogLine<Entry> {
+  const shape = Object.entries(typeof required === "string" ? { [required]: isText } : required);
+  return (record) => {
+    const { value, line } = record;
+    for (const [name, fits] of shape) {
+      if (fits((value as Fields | null)?.[name])) continue;
+      throw new InputError(`the record has no "${name}"; the file was edited or damaged`, { path, line });
+    }
+    return record as LogLine<Entry>;
+  };
 }
 
 /** A line that `readLog` gave earlier, from the open file. */
@@ -37,8 +60,13 @@ export function readSpan<Entry>(descriptor: number, { offset, length }: Span): E
   return JSON.parse(line.toString().trim());
 }
 
-/** A JSON Lines file that only grows. A line is with the operating system before `append` returns. */
+const MOST_QUEUED = 2 ** 16;
+
+/** A JSON Lines file that only grows. */
 export class AppendLog<Entry> {
+  private queued = "";
+  private queuedBytes = 0;
+
   private constructor(
     private readonly path: string,
     private readonly descriptor: number,
@@ -52,10 +80,10 @@ export class AppendLog<Entry> {
     visit: (entry: Entry, span: Span) => void,
   ): Promise<AppendLog<Entry>> {
     let size = 0;
-    for await (const { value, offset, length } of readLog<Entry>(path, required)) {
+    await visitLog<Entry>(path, required, ({ value, offset, length }) => {
       visit(value, { offset, length });
       size = offset + length;
-    }
+    });
     const descriptor = openSync(path, "a+");
     truncateSync(path, size);
     return new AppendLog(path, descriptor, size);
@@ -66,20 +94,40 @@ export class AppendLog<Entry> {
     return new AppendLog(path, openSync(path, "ax+"), 0);
   }
 
+  /** The line is with the operating system before this returns. */
   append(entry: Entry): Span {
-    const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+    const span = this.queue(entry);
+    this.flush();
+    return span;
+  }
+
+  /** The line waits for others, or for `flush`, so that many cost one write. */
+  queue(entry: Entry): Span {
+    if (this.queuedBytes > MOST_QUEUED) this.flush();
+    const line = `${JSON.stringify(entry)}\n`;
+    const span = { offset: this.size + this.queuedBytes, length: Buffer.byteLength(line) };
+    this.queued += line;
+    this.queuedBytes += span.length;
+    return span;
+  }
+
+  flush(): void {
+    const { queued, queuedBytes } = this;
+    if (queuedBytes === 0) return;
+    this.queued = "";
+    this.queuedBytes = 0;
     try {
-      appendFileSync(this.descriptor, line);
+      appendFileSync(this.descriptor, queued);
     } catch (error) {
       // A later line must not be joined to a half-written one.
       ftruncateSync(this.descriptor, this.size);
       throw explainFileError(error, this.path);
     }
-    this.size += line.length;
-    return { offset: this.size - line.length, length: line.length };
+    this.size += queuedBytes;
   }
 
   read(span: Span): Entry {
+    this.flush();
     return readSpan(this.descriptor, span);
   }
 

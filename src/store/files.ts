@@ -4,7 +4,7 @@ import { type Condition, type Failure, type Fields, ROLES } from "../definition/
 import type { Call } from "../models/call.js";
 import type { Feature, TokenCounts } from "../models/model.js";
 import type { LineFilter } from "../support/json-lines.js";
-import { AppendLog, isText, type LogLine, readLog, type Shape, type Span } from "./append-log.js";
+import { AppendLog, isText, type LogLine, readLog, type Shape, type Span, visitLog } from "./append-log.js";
 
 type FileFacts = {
   name: string;
@@ -92,6 +92,16 @@ export function otherFiles(folder: string, prepared?: string): string[] {
 /** The whole lines of one of a run's logs, or none if it is absent. Throws an `InputError` for a damaged line. */
 export function readRunLog<Entry>(folder: string, log: RunLog, mayMatter?: LineFilter): AsyncGenerator<LogLine<Entry>> {
   return readLog<Entry>(runFile(folder, log), FILES[log].shape, mayMatter);
+}
+
+/** Hands those lines to `visit`. */
+export function visitRunLog<Entry>(
+  folder: string,
+  log: RunLog,
+  visit: (line: LogLine<Entry>) => void,
+  mayMatter?: LineFilter,
+): Promise<void> {
+  return visitLog(runFile(folder, log), FILES[log].shape, visit, mayMatter);
 }
 
 /** Opens one of a run's logs for appending, after `visit` has seen its lines. */

@@ -1,5 +1,6 @@
 import { OWN_COLUMNS } from "../definition/metric.js";
 import { conditionKeys, type Fields, type Manifest, type StoredItem } from "../definition/run.js";
+import { forLatest } from "../support/collections.js";
 
 /** A column with a longer value stays with the items, and is not copied onto each of their rows. */
 const LONGEST_ON_A_ROW = 200;
@@ -26,54 +27,42 @@ export function renameColumns(columns: Fields, taken: Iterable<string>): Fields 
   return Object.fromEntries(Array.from(freeNames(Object.keys(columns), taken), ([own, name]) => [name, columns[own]]));
 }
 
-/** Works out which of the user's own columns a run's rows carry, and under what names. */
-export class ItemColumns {
-  private readonly short = new Map<string, Fields>();
-  private readonly long = new Map<string, string[]>();
-  private readonly ours = new Set<string>();
-
-  noteItem({ id, facts, columns = {} }: StoredItem): void {
-    this.noteOurs(facts);
-    const short = Object.entries(columns).filter(([, value]) => fitsOnRow(value));
-    const long = Object.keys(columns).filter((name) => !fitsOnRow(columns[name]));
-    this.short.set(id, Object.fromEntries(short));
-    this.long.set(id, long);
-  }
-
-  /** Notes columns that the benchmark gave. */
-  noteOurs(fields: Fields): void {
-    for (const name in fields) this.ours.add(name);
-  }
-
-  /** By item, what its rows carry. Every item has every column, so that a gap in the data is null and never missing. */
-  byItem(manifest: Manifest): Map<string, Fields> {
-    const ids = [...new Set(manifest.plans.flatMap(({ items }) => items))];
-    const long = new Set(ids.flatMap((id) => this.long.get(id) ?? []));
-    const carried = new Set(
-      ids.flatMap((id) => Object.keys(this.short.get(id) ?? {})).filter((name) => !long.has(name)),
-    );
-    if (carried.size === 0) return new Map();
-    // A row that has failed lacks its score, and the user's "score" must not stand in for it.
-    const measured = manifest.metrics.flatMap(({ value, per, over, by, where, requires, onlyIfAny, unlessAny }) => [
-      ...(over ? [over] : [value, per, by, ...Object.keys({ ...where, ...requires })]),
-      onlyIfAny,
-      unlessAny,
-    ]);
-    const units = Object.values(manifest.models.tutor).map(({ unit }) => unit);
-    const taken = [...RESERVED, ...conditionKeys(manifest), ...this.ours, ...measured, ...units];
-    const names = [
-      ...freeNames(
-        carried,
-        taken.filter((name) => name !== undefined),
-      ),
-    ];
-    const valuesOf = (own: Fields = {}): Fields =>
-      Object.fromEntries(names.map(([column, name]) => [name, Object.hasOwn(own, column) ? own[column] : null]));
-    return new Map(ids.map((id) => [id, valuesOf(this.short.get(id))]));
-  }
+/**
+ * The user's own columns that the rows of these items carry: their `names` there, and an item's values. Every item has
+ * every column, so that a gap in the data is null and never missing. `ours` are the columns that the benchmark gave.
+ */
+export function userColumns(
+  items: readonly StoredItem[],
+  manifest: Manifest,
+  ours: Iterable<string>,
+): { names: string[]; valuesOf(item: StoredItem): Fields } {
+  const fits = new Map<string, boolean>();
+  const note = forLatest((columns: Fields | undefined) => {
+    for (const name in columns) if (fits.get(name) !== false) fits.set(name, fitsOnRow(columns[name]));
+  });
+  for (const { columns } of items) note(columns);
+  // A row that has failed lacks its score, and the user's "score" must not stand in for it.
+  const measured = manifest.metrics.flatMap(({ value, per, over, by, where, requires, onlyIfAny, unlessAny }) => [
+    ...(over ? [over] : [value, per, by, ...Object.keys({ ...where, ...requires })]),
+    onlyIfAny,
+    unlessAny,
+  ]);
+  const units = Object.values(manifest.models.tutor).map(({ unit }) => unit);
+  const taken = [...RESERVED, ...conditionKeys(manifest), ...ours, ...measured, ...units];
+  const names = [
+    ...freeNames(
+      [...fits.keys()].filter((name) => fits.get(name)),
+      taken.filter((name) => name !== undefined),
+    ),
+  ];
+  const valuesOf = forLatest((own: Fields | undefined = {}) =>
+    Object.fromEntries(names.map(([column, name]) => [name, Object.hasOwn(own, column) ? own[column] : null])),
+  );
+  return { names: names.map(([, name]) => name), valuesOf: ({ columns }) => valuesOf(columns) };
 }
 
-function fitsOnRow(value: unknown): boolean {
+export function fitsOnRow(value: unknown): boolean {
   const parts = [value].flat();
-  return parts.every((part) => typeof part !== "object" || part === null) && parts.join().length <= LONGEST_ON_A_ROW;
+  const isScalar = (part: unknown): boolean => part === null || !["object", "symbol"].includes(typeof part);
+  return parts.every(isScalar) && parts.join().length <= LONGEST_ON_A_ROW;
 }

@@ -1,8 +1,10 @@
 import type { Fields, StoredItem } from "../definition/run.js";
 import { InputError } from "../support/errors.js";
 import { hashOf } from "../support/hash.js";
+import type { LineFilter } from "../support/json-lines.js";
 import { AppendLog, type LogLine } from "./append-log.js";
-import { hasRunFile, openRunLog, RUN_FILES, readRunLog, runFile } from "./files.js";
+import { hasRunFile, openRunLog, RUN_FILES, runFile, visitRunLog } from "./files.js";
+import { fitsOnRow } from "./item-columns.js";
 
 /** A line of shared.jsonl. */
 type SharedValue = { hash: string; value: object };
@@ -10,9 +12,8 @@ type SharedValue = { hash: string; value: object };
 const sharedHashes = new WeakMap<object, string>();
 
 function hashOfShared(value: object): string {
-  const hash = sharedHashes.get(value) ?? hashOf(value);
-  sharedHashes.set(value, hash);
-  return hash;
+  if (!sharedHashes.has(value)) sharedHashes.set(value, hashOf(value));
+  return sharedHashes.get(value) as string;
 }
 
 /** The item as its line holds it, with a hash in place of each shared value. */
@@ -28,20 +29,54 @@ export function hashOfItem(stored: StoredItem): string {
   return hashOf(withHashes(stored));
 }
 
-/** The lines of items.jsonl. Items that share a value get one object. Throws an `InputError` if that value is lost. */
-export async function* itemsIn(folder: string): AsyncGenerator<LogLine<StoredItem>> {
+/** Stands for a value that was not read into memory. */
+export const LEFT_OUT: unique symbol = Symbol("left out");
+
+/**
+ * Every item that a run has stored, planned or not, as its last line has it. Items that share a value get one object.
+ * Throws an `InputError` if that value is lost. `withoutItems` keeps only what rows are made from.
+ */
+export async function readItems(
+  folder: string,
+  { withoutItems = false, mayMatter }: { withoutItems?: boolean; mayMatter?: LineFilter } = {},
+): Promise<Map<string, StoredItem>> {
   const values = new Map<unknown, object>();
-  for await (const { value } of readRunLog<SharedValue>(folder, "shared")) values.set(value.hash, value.value);
-  for await (const record of readRunLog<StoredItem<Fields>>(folder, "items")) {
-    const { id, item, shared = [] } = record.value;
-    for (const name of shared) {
+  if (!withoutItems)
+    await visitRunLog<SharedValue>(folder, "shared", ({ value }) => values.set(value.hash, value.value));
+  const items = new Map<string, StoredItem>();
+  let previous: StoredItem | undefined;
+  const visit = ({ value: stored, line }: LogLine<StoredItem<Fields>>): void => {
+    const { id, item, shared = [] } = stored;
+    for (const name of withoutItems ? [] : shared) {
       item[name] = values.get(item[name]);
       if (item[name]) continue;
-      const place = { path: runFile(folder, "items"), line: record.line };
+      const place = { path: runFile(folder, "items"), line };
       throw new InputError(`${RUN_FILES.shared} has lost the ${name} of item ${id}`, place);
     }
-    yield record;
-  }
+    previous = withoutItems ? outlineOf(stored, previous) : stored;
+    items.set(id, previous);
+  };
+  await visitRunLog(folder, "items", visit, mayMatter);
+  return items;
+}
+
+/** Neighbours are often alike, as a conversation's turns are, and then share the parts that are equal. */
+function outlineOf({ id, cluster, facts, columns }: StoredItem, previous: StoredItem | undefined): StoredItem {
+  const isKnown = haveSameValues(columns, previous?.columns);
+  if (!isKnown) for (const name in columns) if (!fitsOnRow(columns[name])) columns[name] = LEFT_OUT;
+  return {
+    id,
+    cluster: cluster === previous?.cluster ? previous.cluster : cluster,
+    facts: previous && haveSameValues(facts, previous.facts) ? previous.facts : facts,
+    columns: isKnown ? previous?.columns : columns,
+    item: LEFT_OUT,
+  };
+}
+
+function haveSameValues(one: Fields = {}, other: Fields = {}): boolean {
+  for (const name in one) if (one[name] !== other[name]) return false;
+  for (const name in other) if (one[name] !== other[name]) return false;
+  return true;
 }
 
 /** A run's items, open for writing. Only their hashes stay in memory. */
@@ -49,6 +84,7 @@ export class ItemLog {
   private log!: AppendLog<StoredItem>;
   private sharedLog?: AppendLog<SharedValue>;
   private readonly sharedHeld = new Set<string>();
+  /** By id: the `hashOfItem`, and a hash of the rest of a line that an earlier session wrote. */
   private readonly hashes = new Map<string, string>();
   private readonly descriptions = new Map<string, string>();
 
@@ -56,7 +92,10 @@ export class ItemLog {
 
   static async open(folder: string): Promise<ItemLog> {
     const items = new ItemLog(folder);
-    items.log = await openRunLog<StoredItem>(folder, "items", (line) => items.note(line));
+    items.log = await openRunLog<StoredItem>(folder, "items", (line) => {
+      items.hashes.set(line.id, hashOf(line.item));
+      items.descriptions.set(line.id, descriptionOf(line));
+    });
     if (hasRunFile(folder, "shared")) {
       items.sharedLog = await openRunLog<SharedValue>(folder, "shared", ({ hash }) => items.sharedHeld.add(hash));
     }
@@ -72,24 +111,25 @@ export class ItemLog {
     return this.hashes.has(stored.id) && this.hashes.get(stored.id) === hashOfItem(stored);
   }
 
-  /** Whether the run holds the item with this cluster and these facts, columns and replies. */
-  describes(stored: StoredItem): boolean {
-    return this.descriptions.get(stored.id) === descriptionOf(stored);
+  /** Stores again each item that an earlier session stored with another cluster, or other facts, columns or replies. */
+  redescribe(items: readonly StoredItem[]): void {
+    const isStale = (stored: StoredItem): boolean =>
+      this.descriptions.has(stored.id) && this.descriptions.get(stored.id) !== descriptionOf(stored);
+    this.add(items.filter((stored) => isStale(stored) && this.holds(stored)));
   }
 
   add(items: readonly StoredItem[]): void {
+    // No line may name a value that a kill could still lose.
+    for (const { item, shared = [] } of items)
+      for (const name of shared) this.addShared((item as Fields)[name] as object);
+    this.sharedLog?.flush();
     for (const stored of items) {
-      for (const name of stored.shared ?? []) {
-        this.sharedLog ??= AppendLog.create(runFile(this.folder, "shared"));
-        const value = (stored.item as Fields)[name] as object;
-        const hash = hashOfShared(value);
-        if (!this.sharedHeld.has(hash)) this.sharedLog.append({ hash, value });
-        this.sharedHeld.add(hash);
-      }
-      const line = { ...stored, item: withHashes(stored) };
-      this.log.append(line);
-      this.note(line);
+      const item = withHashes(stored);
+      this.log.queue(stored.shared ? { ...stored, item } : stored);
+      this.hashes.set(stored.id, hashOf(item));
+      if (this.descriptions.has(stored.id)) this.descriptions.set(stored.id, descriptionOf(stored));
     }
+    this.log.flush();
   }
 
   close(): void {
@@ -97,10 +137,14 @@ export class ItemLog {
     this.sharedLog?.close();
   }
 
-  private note(line: StoredItem): void {
-    this.hashes.set(line.id, hashOf(line.item));
-    this.descriptions.set(line.id, descriptionOf(line));
+  private addShared(value: object): void {
+    const hash = hashOfShared(value);
+    if (this.sharedHeld.has(hash)) return;
+    this.sharedLog ??= AppendLog.create(runFile(this.folder, "shared"));
+    this.sharedLog.queue({ hash, value });
+    this.sharedHeld.add(hash);
   }
 }
 
-const descriptionOf = ({ item, ...description }: StoredItem): string => hashOf(description);
+const descriptionOf = ({ cluster, facts, columns, replies }: StoredItem): string =>
+  hashOf([cluster, facts, columns, replies]);

@@ -15,6 +15,44 @@ export function episodeKey({ item, tutor, judge, condition, repeat }: EpisodeId)
   return JSON.stringify([item, tutor, judge, repeat, Object.entries(condition).sort()]);
 }
 
+/** Values by episode. It makes no key for each, which a `Map` by `episodeKey` would have to hash and to hold. */
+export class EpisodeMap<Value> {
+  private readonly byCombination = new Map<string, Map<string, Value>>();
+  private latest?: { episode: EpisodeId; byItem: Map<string, Value> };
+
+  get(episode: EpisodeId): Value | undefined {
+    return this.byItem(episode).get(episode.item);
+  }
+
+  set(episode: EpisodeId, value: Value): void {
+    this.byItem(episode).set(episode.item, value);
+  }
+
+  delete(episode: EpisodeId): void {
+    this.byItem(episode).delete(episode.item);
+  }
+
+  values(): Value[] {
+    return [...this.byCombination.values()].flatMap((byItem) => [...byItem.values()]);
+  }
+
+  private byItem(episode: EpisodeId): Map<string, Value> {
+    if (this.latest && differOnlyInItem(this.latest.episode, episode)) return this.latest.byItem;
+    const key = JSON.stringify([episode.tutor, episode.judge, episode.repeat]) + conditionKey(episode.condition);
+    const byItem = this.byCombination.get(key) ?? new Map();
+    this.byCombination.set(key, byItem);
+    this.latest = { episode, byItem };
+    return byItem;
+  }
+}
+
+function differOnlyInItem(one: EpisodeId, other: EpisodeId): boolean {
+  if (one.tutor !== other.tutor || one.judge !== other.judge || one.repeat !== other.repeat) return false;
+  for (const name in one.condition) if (one.condition[name] !== other.condition[name]) return false;
+  for (const name in other.condition) if (one.condition[name] !== other.condition[name]) return false;
+  return true;
+}
+
 /** The episode that a row is about, given the columns of its run's conditions. */
 export function episodeOf(row: Row, conditionKeys: readonly string[]): EpisodeId {
   const { item, tutor, judge, repeat } = row;
@@ -23,10 +61,12 @@ export function episodeOf(row: Row, conditionKeys: readonly string[]): EpisodeId
 
 /**
  * Each episode of some plans once, with the scorers of all the plans that have it, in the order of a run's rows. With
- * `requested`, only those that are also in one of these plans come.
+ * `requested`, only those that are also in one of these plans come. An episode with a judge replaces the same without.
  */
 export function* episodesIn(plans: readonly Plan[], requested?: readonly Plan[]): Generator<PlannedEpisode> {
-  for (const { items, episodesOf } of partsOf(plans, requested)) for (const item of items) yield* episodesOf(item);
+  for (const { plan, episodesOf } of partsOf(plans, requested)) {
+    for (const item of itemsOf(plan)) for (const episode of episodesOf(item)) yield episode;
+  }
 }
 
 /** The same episodes in the order of `items`. All of an item's come together, so neighbours share a prompt prefix. */
@@ -36,48 +76,76 @@ export function* episodesByItem(
   requested: readonly Plan[],
 ): Generator<PlannedEpisode> {
   const parts = partsOf(plans, requested);
-  for (const item of items) for (const part of parts) if (part.items.has(item)) yield* part.episodesOf(item);
+  for (const item of items) {
+    for (const { plan, episodesOf } of parts) {
+      if (itemsOf(plan).has(item)) for (const episode of episodesOf(item)) yield episode;
+    }
+  }
+}
+
+/** Tells whether some plan has this episode with a judge. */
+export function isJudgedIn(plans: readonly Plan[]): (episode: EpisodeId) => boolean {
+  const judging = plans.filter(({ judges }) => judges.length > 0).map(holderOf);
+  return (episode) => judging.some(({ plays }) => plays(episode));
 }
 
 /** What one plan adds to those before it. */
-type Part = { items: Set<string>; episodesOf(item: string): Iterable<PlannedEpisode> };
+type Part = { plan: Plan; episodesOf(item: string): PlannedEpisode[] };
 
 function partsOf(plans: readonly Plan[], requested: readonly Plan[] | undefined): Part[] {
   const holders = plans.map(holderOf);
-  const requests = requested?.map(holderOf);
+  const isJudged = isJudgedIn(plans);
   return plans.map((plan, position) => {
+    const requests = requested?.includes(plan) ? undefined : requested?.map(holderOf);
     const others = holders.filter((holder, index) => index !== position && holder.overlaps(plan));
     const earlier = new Set(holders.slice(0, position));
     const combinations = [...combinationsOf(plan)];
-    function* episodesOf(item: string): Generator<PlannedEpisode> {
-      for (const combination of combinations) {
-        const episode = { item, ...combination };
-        if (requests && !requests.some(({ has }) => has(episode))) continue;
+    function episodesOf(item: string): PlannedEpisode[] {
+      const episodes: PlannedEpisode[] = [];
+      for (const { tutor, judge, condition, repeat, scorers } of combinations) {
+        const episode = { item, tutor, judge, condition, repeat, scorers };
+        if ((requests && !requests.some(({ has }) => has(episode))) || (judge === null && isJudged(episode))) continue;
         const sharing = others.filter(({ has }) => has(episode));
-        if (sharing.length === 0) yield episode;
-        else if (!sharing.some((holder) => earlier.has(holder))) {
-          yield { ...episode, scorers: [...new Set([plan, ...sharing].flatMap(({ scorers }) => scorers))] };
-        }
+        if (sharing.some((holder) => earlier.has(holder))) continue;
+        if (sharing.length > 0) episode.scorers = [...new Set([plan, ...sharing].flatMap((own) => own.scorers))];
+        episodes.push(episode);
       }
+      return episodes;
     }
-    return { items: new Set(plan.items), episodesOf };
+    return { plan, episodesOf };
   });
 }
 
-type Holder = { scorers: string[]; has(episode: EpisodeId): boolean; overlaps(plan: Plan): boolean };
+const itemSets = new WeakMap<readonly string[], ReadonlySet<string>>();
 
-function holderOf({ tutors, judges, repeats, scorers, ...plan }: Plan): Holder {
-  const items = new Set(plan.items);
+/** A plan's items as a set, which is made once. */
+function itemsOf({ items }: Plan): ReadonlySet<string> {
+  if (!itemSets.has(items)) itemSets.set(items, new Set(items));
+  return itemSets.get(items) as ReadonlySet<string>;
+}
+
+/** The distinct items of some plans. */
+export function plannedItems(plans: readonly Plan[] = []): ReadonlySet<string> {
+  const [only] = plans;
+  return only && plans.length === 1 ? itemsOf(only) : new Set(plans.flatMap(({ items }) => items));
+}
+
+/** `plays` is `has` under any judge. */
+type Holder = Record<"has" | "plays", (episode: EpisodeId) => boolean> & {
+  scorers: string[];
+  overlaps(plan: Plan): boolean;
+};
+
+function holderOf(plan: Plan): Holder {
+  const { tutors, judges, repeats, scorers } = plan;
   const conditions = new Set(plan.conditions.map(conditionKey));
+  const plays = ({ item, tutor, condition, repeat }: EpisodeId): boolean =>
+    repeat < repeats && tutors.includes(tutor) && itemsOf(plan).has(item) && conditions.has(conditionKey(condition));
   return {
     scorers,
     overlaps: (other) => other.tutors.some((tutor) => tutors.includes(tutor)),
-    has: ({ item, tutor, judge, condition, repeat }) =>
-      repeat < repeats &&
-      tutors.includes(tutor) &&
-      (judge === null ? judges.length === 0 : judges.includes(judge)) &&
-      items.has(item) &&
-      conditions.has(conditionKey(condition)),
+    plays,
+    has: (episode) => (episode.judge === null ? judges.length === 0 : judges.includes(episode.judge)) && plays(episode),
   };
 }
 
@@ -112,16 +180,22 @@ export function stratifiedOrder<Item extends { id: string }>(
   items: readonly Item[],
   { seed, stratumOf, fewStrata = FEW_STRATA }: Sampling<Item>,
 ): Item[] {
-  const drawn = items
-    .map((item) => ({ item, stratum: stratumOf(item), draw: hashOf([seed, item.id]), position: 0 }))
-    .sort((left, right) => compareText(left.draw, right.draw));
-  const strata = groupBy(drawn, ({ stratum }) => stratum);
+  const drawOf = (at: number): string => hashOf([seed, items[at]?.id]);
+  // Numbers sort faster than hashes, and take less room. The rest of the hash settles a tie.
+  const draws = new Float64Array(items.length).map((_, at) => Number.parseInt(drawOf(at).slice(0, 13), 16));
+  const drawn = Array.from(items.keys()).sort(
+    (left, right) => (draws[left] as number) - (draws[right] as number) || compareText(drawOf(left), drawOf(right)),
+  );
+  const names = items.map(stratumOf);
+  const strata = groupBy(drawn, (at) => names[at]);
+  const positions = new Float64Array(items.length);
   for (const [stratum, members] of strata) {
     const offset =
       strata.size <= fewStrata ? 0.5 : Number.parseInt(hashOf([seed, [stratum]]).slice(0, 8), 16) / 2 ** 32;
-    for (const [rank, member] of members.entries()) member.position = (rank + offset) / members.length;
+    for (const [rank, at] of members.entries()) positions[at] = (rank + offset) / members.length;
   }
-  return drawn.sort((left, right) => left.position - right.position).map(({ item }) => item);
+  drawn.sort((left, right) => (positions[left] as number) - (positions[right] as number));
+  return drawn.map((at) => items[at] as Item);
 }
 
 /** The first `limit` items of `stratifiedOrder`, in their own order. A larger limit keeps the items of a smaller one. */

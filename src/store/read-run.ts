@@ -1,30 +1,34 @@
 import { closeSync, openSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Run, RunSource } from "../definition/benchmark.js";
 import type { Metric } from "../definition/metric.js";
 import { conditionKeys, type Fields, type Row, type StoredItem } from "../definition/run.js";
+import { memo } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
-import { readSpan, type Span } from "./append-log.js";
-import { resultsIn, runFile, type StoredResult } from "./files.js";
-import { ItemColumns } from "./item-columns.js";
-import { itemsIn } from "./items.js";
+import type { LineFilter } from "../support/json-lines.js";
+import { type LogLine, readSpan, type Span } from "./append-log.js";
+import { runFile, type StoredResult, visitRunLog } from "./files.js";
+import { userColumns } from "./item-columns.js";
+import { LEFT_OUT, readItems } from "./items.js";
 import { readManifest } from "./manifest.js";
-import { episodeKey, episodeOf, episodesIn, type PlannedEpisode } from "./plan.js";
+import { EpisodeMap, episodeKey, episodeOf, episodesIn, type PlannedEpisode, plannedItems } from "./plan.js";
 
 /** `added` holds the columns of amendments. */
-type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields"> & { added?: Fields };
+type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields"> & { added?: Fields; spans?: Span[] };
 
 /** A line of results.jsonl, with its number. */
 export type ResultLine = StoredResult & { line: number };
 
 type ReadOptions = {
-  /**
-   * Saves memory, and changes no value: only these columns and the short ones are held. Any other text or list, and
-   * each item, is read from the disk whenever it is used. Default: hold everything.
-   */
+  /** Saves memory: only these columns and the short ones are held, and any other text or list is `LEFT_OUT`. */
   columns?: Iterable<string | undefined>;
+  /** Saves memory: each stored `item` is `LEFT_OUT`. */
+  withoutItems?: boolean;
+  /** Saves time: gives only the first items' rows, and at least this many if the run has them. */
+  firstRows?: number;
   /** Sees each line that the rows are made from. It shares its texts with them. */
   onResult?(result: ResultLine): void;
+  /** Sees each row in order, with the places of the lines that it is made from. */
+  onRow?(row: Row, spans: Span[]): void;
 };
 
 const LONGEST_LABEL = 40;
@@ -34,77 +38,110 @@ export async function loadRun(folder: string): Promise<Run> {
   return readRun(folder);
 }
 
-export async function readRun(folder: string, { columns, onResult }: ReadOptions = {}): Promise<Run> {
+export async function readRun(folder: string, options: ReadOptions = {}): Promise<Run> {
+  const { columns, withoutItems, firstRows, onResult, onRow } = options;
   const manifest = await readManifest(folder);
-  const units = Object.values(manifest.models.tutor).map(({ unit }) => unit);
-  const held = columns && new Set([...columns, ...units]);
-  const path = resolve(runFile(folder, "results"));
-  const itemColumns = new ItemColumns();
-  const items = await readItems(folder, { onDisk: held !== undefined, onItem: (item) => itemColumns.noteItem(item) });
+  const { plans, models, imported } = manifest;
+  const first = firstRows === undefined ? undefined : firstEpisodes(episodesIn(plans), firstRows);
+  const ids = first ? new Set(first.map(({ item }) => item)) : plannedItems(plans);
+  const mayMatter = first && isAbout(ids);
+  const stored = await readItems(folder, { withoutItems, mayMatter });
+  const items = Array.from(ids, (id) => {
+    const item = stored.get(id);
+    if (!item) throw new InputError(`item ${id} is lost`, { path: runFile(folder, "items") });
+    return item;
+  });
+
+  const held = columns && new Set([...columns, ...Object.values(models.tutor).map(({ unit }) => unit)]);
+  const outcomes = new EpisodeMap<Outcome>();
+  const ours = new Set<string>();
+  const scorerLists = memo<string[]>();
   const firstFields = new Map<string, Fields>();
-  const outcomes = new Map<string, Outcome>();
-  for await (const record of resultsIn(folder)) {
-    const { value } = record;
-    onResult?.(Object.assign(value, { line: record.line }));
-    itemColumns.noteOurs(value.fields);
-    if (held) leaveLongValues(value.fields, held, new LineOnDisk(path, record));
-    const key = episodeKey(value);
-    const fields = shareTexts(value.item, value.fields, firstFields);
-    const earlier = value.amends && outcomes.get(key);
+  const visit = ({ value, line, offset, length }: LogLine<StoredResult>): void => {
+    const { fields, missing } = value;
+    for (const name in fields) {
+      ours.add(name);
+      if (held && !isShort(fields[name]) && !held.has(name)) fields[name] = LEFT_OUT;
+    }
+    if (!held) shareTexts(value.item, fields, firstFields);
+    onResult?.(Object.assign(value, { line }));
+    const scorers = scorerLists(JSON.stringify(value.scorers), () => value.scorers);
+    const earlier = value.amends ? outcomes.get(value) : undefined;
+    const spans = onRow && [...(earlier?.spans ?? []), { offset, length }];
     // An amendment carries the whole of the row's scorers and failure as they stand after it.
-    const { scorers, missing } = value;
-    if (earlier)
-      outcomes.set(key, { scorers, missing, fields: earlier.fields, added: { ...earlier.added, ...fields } });
-    else outcomes.set(key, { scorers, missing, fields });
-  }
-  const carried = itemColumns.byItem(manifest);
-  const used = new Set<StoredItem>();
-  const rows = Array.from(episodesIn(manifest.plans), (episode) => {
-    const item = items.get(episode.item);
-    if (!item) throw new InputError(`item ${episode.item} is lost`, { path: runFile(folder, "items") });
-    used.add(item);
-    const outcome = outcomes.get(episodeKey(episode));
-    const row = toRow(episode, item, outcome, manifest.models.tutor[episode.tutor]?.unit, carried.get(item.id));
+    if (earlier) Object.assign(earlier, { scorers, missing, spans, added: { ...earlier.added, ...fields } });
+    else outcomes.set(value, { scorers, missing, fields, spans });
+  };
+  await visitRunLog(folder, "results", visit, mayMatter);
+
+  for (const { facts } of items) for (const name in facts) ours.add(name);
+  const { names, valuesOf } = userColumns(items, manifest, ours);
+  const rows = Array.from(first ?? episodesIn(plans), (episode) => {
+    const item = stored.get(episode.item) as StoredItem;
+    const outcome = outcomes.get(episode) ?? unjudgedOutcome(episode, outcomes);
+    const row = toRow(episode, item, outcome, models.tutor[episode.tutor]?.unit, valuesOf(item));
     // Nothing is still to come in an imported run, and a copy without text is checked by a hash of its rows.
-    if (outcome && row.missing === "not_run" && !manifest.imported) {
+    if (outcome && row.missing === "not_run" && !imported) {
       row.missingDetail = `awaits ${episode.scorers.filter((scorer) => !outcome.scorers.includes(scorer)).join(", ")}`;
     }
-    return held ? readingFromDisk(row) : row;
+    onRow?.(row, outcome?.spans ?? []);
+    return row;
   });
-  const [example = {}] = carried.values();
-  return { folder, manifest, items: [...used], rows, ...(carried.size > 0 && { otherColumns: Object.keys(example) }) };
+  return { folder, manifest, items, rows, ...(names.length > 0 && { otherColumns: names }) };
 }
 
-/** Every item that a run has stored, planned or not, as its last line has it. */
-export async function readItems(
-  folder: string,
-  { onDisk = false, onItem }: { onDisk?: boolean; onItem?(item: StoredItem): void } = {},
-): Promise<Map<string, StoredItem>> {
-  const items = new Map<string, StoredItem>();
-  const path = resolve(runFile(folder, "items"));
-  for await (const record of itemsIn(folder)) {
-    const { value } = record;
-    onItem?.(value);
-    const line = new LineOnDisk(path, record);
-    const lean = (): object =>
-      readingFromDisk({
-        ...value,
-        item: line,
-        ...(value.columns && { columns: line }),
-        ...(value.replies && { replies: line }),
-      });
-    items.set(value.id, onDisk && !value.shared ? (lean() as StoredItem) : value);
+/** Until its judge has scored it, an episode keeps the columns that it got without one. */
+function unjudgedOutcome(episode: PlannedEpisode, outcomes: EpisodeMap<Outcome>): Outcome | undefined {
+  const outcome = episode.judge === null ? undefined : outcomes.get({ ...episode, judge: null });
+  return outcome && episode.scorers.some((scorer) => !outcome.scorers.includes(scorer)) ? outcome : undefined;
+}
+
+function firstEpisodes(episodes: Iterable<PlannedEpisode>, count: number): PlannedEpisode[] {
+  const first: PlannedEpisode[] = [];
+  for (const episode of episodes) {
+    if (first.length >= count && episode.item !== first.at(-1)?.item) break;
+    first.push(episode);
   }
-  return items;
+  return first;
 }
 
-function leaveLongValues(fields: Fields, held: ReadonlySet<unknown>, line: LineOnDisk): void {
-  for (const name in fields) if (!isShort(fields[name]) && !held.has(name)) fields[name] = line;
+/** Turns down a single line that opens with the id of some other item. */
+function isAbout(ids: ReadonlySet<string>): LineFilter {
+  return (lines) => {
+    if (lines.indexOf("\n") < lines.length - 1) return true;
+    const [, id] = /^\{"(?:id|item)":"([^"\\]*)"/.exec(lines.toString("utf8", 0, 200)) ?? [];
+    return id === undefined || ids.has(id);
+  };
 }
 
 function isShort(value: unknown): boolean {
   if (Array.isArray(value)) return value.every((entry) => typeof entry === "string") && isShort(value.join());
   return typeof value === "string" ? value.length <= LONGEST_LABEL : typeof value !== "object" || value === null;
+}
+
+/** Keeps one copy in memory of a text that an item's episodes repeat, such as a shared first attempt. */
+function shareTexts(item: string, fields: Fields, firstFields: Map<string, Fields>): void {
+  const first = firstFields.get(item);
+  if (!first) firstFields.set(item, fields);
+  else for (const name in fields) if (fields[name] === first[name]) fields[name] = first[name];
+}
+
+/** The lines of results.jsonl at these places. */
+export function resultsAt(folder: string, spans: readonly Span[]): StoredResult[] {
+  const descriptor = openSync(runFile(folder, "results"), "r");
+  try {
+    return spans.map((span) => readSpan(descriptor, span));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** A row with the columns that were `LEFT_OUT`, from the `spans` that `onRow` gave with it. */
+export function wholeRow(folder: string, row: Row, spans: readonly Span[]): Row {
+  const fields = Object.assign({}, ...resultsAt(folder, spans).map((result) => result.fields));
+  const whole = { ...row };
+  for (const name in whole) if (whole[name] === LEFT_OUT) whole[name] = fields[name];
+  return whole;
 }
 
 /** The names of the columns, and of their records' fields, that these metrics read. */
@@ -117,20 +154,12 @@ export function columnsRead(metrics: readonly Metric[]): Set<string | undefined>
   );
 }
 
-/** Keeps one copy in memory of a text that an item's episodes repeat, such as a shared first attempt. */
-function shareTexts(item: string, fields: Fields, firstFields: Map<string, Fields>): Fields {
-  const first = firstFields.get(item);
-  if (!first) firstFields.set(item, fields);
-  else for (const name in fields) if (fields[name] === first[name]) fields[name] = first[name];
-  return fields;
-}
-
 export function toRow(
   episode: PlannedEpisode,
   stored: StoredItem,
   result: Outcome | undefined,
   unit?: string,
-  userColumns?: Fields,
+  ownColumns?: Fields,
 ): Row {
   const cluster = String((unit && { ...result?.fields, ...result?.added }[unit]) ?? stored.cluster);
   const { item, tutor, judge, condition, repeat, scorers } = episode;
@@ -143,7 +172,7 @@ export function toRow(
     item,
     ...identity,
     ...stored.facts,
-    ...userColumns,
+    ...ownColumns,
     ...result?.fields,
     ...result?.added,
     ...identity,
@@ -152,76 +181,6 @@ export function toRow(
   };
   row.item = item;
   return row;
-}
-
-/** Assigning is quicker than defining, but V8 turns an object that is assigned many properties into a hash table. */
-const MOST_ASSIGNED = 12;
-
-/** The line that was read back last, since a record's values tend to be read together. */
-let latest: { line: LineOnDisk; values: Fields } | undefined;
-
-/** Stands for values that were left in a line of a log. Logs only grow, so the line stays where it is. */
-class LineOnDisk {
-  private readonly offset: number;
-  private readonly length: number;
-
-  constructor(
-    private readonly path: string,
-    { offset, length }: Span,
-  ) {
-    this.offset = offset;
-    this.length = length;
-  }
-
-  /** A result's values are its `fields`, and an item's are the line's own. */
-  values(): Fields {
-    if (latest?.line === this) return latest.values;
-    const descriptor = openSync(this.path, "r");
-    try {
-      const entry = readSpan<{ fields?: Fields }>(descriptor, { offset: this.offset, length: this.length });
-      latest = { line: this, values: entry.fields ?? entry };
-      return latest.values;
-    } finally {
-      closeSync(descriptor);
-    }
-  }
-}
-
-/** One getter for each name, so that records of one shape share a hidden class. */
-const getters = new Map<string, { slot: symbol; property: PropertyDescriptor }>();
-
-function getterOf(name: string): { slot: symbol; property: PropertyDescriptor } {
-  const known = getters.get(name);
-  if (known) return known;
-  const slot = Symbol(name);
-  function get(this: Record<symbol, LineOnDisk>): unknown {
-    return this[slot]?.values()[name];
-  }
-  const getter = { slot, property: { get, enumerable: true } };
-  getters.set(name, getter);
-  return getter;
-}
-
-/** The record, with a property that reads from the disk in place of each `LineOnDisk`. */
-function readingFromDisk<Whole extends object>(record: Whole): Whole {
-  const lean: Fields = {};
-  let count = 0;
-  for (const name in record) {
-    const value = record[name];
-    if (value instanceof LineOnDisk) {
-      const { slot, property } = getterOf(name);
-      Object.defineProperty(lean, name, property);
-      Object.defineProperty(lean, slot, { value });
-    } else if (count < MOST_ASSIGNED) lean[name] = value;
-    else Object.defineProperty(lean, name, { value, enumerable: true, writable: true, configurable: true });
-    count++;
-  }
-  return lean as Whole;
-}
-
-/** Whether reading this property would read the disk. Only values that are not empty are left there. */
-export function isOnDisk(record: object, name: string): boolean {
-  return getterOf(name).slot in record;
 }
 
 /** The run itself, or the one in that folder. */

@@ -1,14 +1,14 @@
 import type { Manifest, Role, StoredItem } from "../definition/run.js";
-import { type ModelRef, modelRef } from "../models/model.js";
+import { memo } from "../support/collections.js";
 import { hashOf } from "../support/hash.js";
-import { type EpisodeId, FORMAT_WITH_SHARED, hasRunFile, type StoredResult } from "./files.js";
+import type { AppendLog, Span } from "./append-log.js";
+import { type EpisodeId, FORMAT_WITH_SHARED, hasRunFile, openRunLog, type StoredResult } from "./files.js";
 import { ImageStore } from "./images.js";
 import { ItemLog } from "./items.js";
 import { Journal } from "./journal.js";
-import { KeyedLog } from "./keyed-log.js";
 import { withLock } from "./lock.js";
 import { incompatibleRun, readManifestIfUsed, writeManifest } from "./manifest.js";
-import { episodeKey } from "./plan.js";
+import { EpisodeMap, plannedItems } from "./plan.js";
 
 /** A run folder, open for writing. */
 export class RunFolder {
@@ -17,8 +17,10 @@ export class RunFolder {
   journal!: Journal;
   readonly images: ImageStore;
   private items!: ItemLog;
-  private results!: KeyedLog<StoredResult>;
-  private readonly scored = new Set<ModelRef>();
+  private results!: AppendLog<StoredResult>;
+  private readonly latest = new EpisodeMap<Span & { wholeBy: string[] | undefined }>();
+  private readonly scorerLists = memo<string[]>();
+  private readonly scored = { tutor: new Set(), student: new Set(), judge: new Set() };
 
   private constructor(readonly path: string) {
     this.images = new ImageStore(path);
@@ -42,29 +44,31 @@ export class RunFolder {
 
   /** Whether anything here came from the model with this role and label. */
   hasResults(role: Role, label: string): boolean {
-    return this.journal.hasReplyFrom(role, label) || this.scored.has(modelRef(role, label));
+    return this.journal.hasReplyFrom(role, label) || this.scored[role].has(label);
   }
 
   /** The episode's last line, which has its scorers and failure as they stand. */
   latestResult(episode: EpisodeId): StoredResult | undefined {
-    return this.results.latest(episodeKey(episode));
+    const span = this.latest.get(episode);
+    return span && this.results.read(span);
   }
 
   /** Whether the episode has a whole result from all these scorers. */
   isDone(episode: EpisodeId, scorers: readonly string[]): boolean {
-    return isWhole(this.latestResult(episode), scorers);
+    const wholeBy = this.latest.get(episode)?.wholeBy;
+    return wholeBy !== undefined && scorers.every((scorer) => wholeBy.includes(scorer));
   }
 
   /** Throws an `InputError` if one of these items is in use, and has changed. */
   refuseChangedItems(items: readonly StoredItem[]): void {
-    const inUse = new Set(this.existing?.plans.flatMap((plan) => plan.items));
+    const inUse = plannedItems(this.existing?.plans);
     const changed = items.find((item) => inUse.has(item.id) && this.items.hashOf(item.id) && !this.items.holds(item));
     if (changed) throw incompatibleRun(`item ${changed.id} differs from the one that this run holds`);
   }
 
   /** Stores again each item that the run holds with another cluster, or other facts, columns or replies. */
   redescribe(items: readonly StoredItem[]): void {
-    this.items.add(items.filter((stored) => !this.items.describes(stored) && this.items.holds(stored)));
+    this.items.redescribe(items);
   }
 
   /** Stores the new items and then the manifest. Throws an `InputError` if an item in use has changed. */
@@ -72,24 +76,29 @@ export class RunFolder {
     const fresh = items.filter((stored) => !this.items.holds(stored));
     this.refuseChangedItems(fresh);
     this.items.add(fresh);
-    const ids = [...new Set(manifest.plans.flatMap((plan) => plan.items))].sort();
+    const ids = [...plannedItems(manifest.plans)].sort();
     const dataHash = hashOf(ids.map((id) => this.items.hashOf(id)));
     const formatVersion = hasRunFile(this.path, "shared") ? FORMAT_WITH_SHARED : manifest.formatVersion;
     writeManifest(this.path, { ...manifest, formatVersion, dataHash });
   }
 
-  addResult(result: StoredResult): void {
-    this.results.append(result);
+  addResults(results: Iterable<StoredResult>): void {
+    for (const result of results) this.note(result, this.results.queue(result));
+    this.results.flush();
+  }
+
+  private note(result: StoredResult, { offset, length }: Span): void {
+    const { missing, tutor, judge, scorers } = result;
+    const wholeBy = missing ? undefined : this.scorerLists(JSON.stringify(scorers), () => scorers);
+    this.latest.set(result, { offset, length, wholeBy });
+    if (!missing) this.scored.tutor.add(tutor);
+    if (!missing) this.scored.judge.add(judge);
   }
 
   private async openLogs(): Promise<void> {
     this.journal = await Journal.open(this.path);
     this.items = await ItemLog.open(this.path);
-    this.results = await KeyedLog.open<StoredResult>(this.path, "results", {
-      keysOf: (result) => [episodeKey(result)],
-      visit: ({ missing, tutor, judge }) =>
-        missing || this.scored.add(modelRef("tutor", tutor)).add(modelRef("judge", String(judge))),
-    });
+    this.results = await openRunLog<StoredResult>(this.path, "results", (result, span) => this.note(result, span));
   }
 }
 

@@ -18,3 +18,12 @@ export function memo<Value>(): (key: string, compute: () => Value) => Value {
     return known.get(key) as Value;
   };
 }
+
+/** Gives the last answer again while the argument stays the same, as it does for the turns of one conversation. */
+export function forLatest<Argument, Value>(compute: (argument: Argument) => Value): (argument: Argument) => Value {
+  let latest: { argument: Argument; value: Value } | undefined;
+  return (argument) => {
+    if (!latest || latest.argument !== argument) latest = { argument, value: compute(argument) };
+    return latest.value;
+  };
+}

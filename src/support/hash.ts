@@ -2,11 +2,21 @@ import { hash } from "node:crypto";
 
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_, inner) =>
-    inner?.constructor === Object
-      ? Object.fromEntries(Object.entries(inner).sort(([left], [right]) => compareText(left, right)))
-      : inner,
-  );
+  return JSON.stringify(withSortedKeys(value));
+}
+
+/** A copy is several times quicker to write than the value itself with a replacer. */
+function withSortedKeys(given: unknown): unknown {
+  if (!isObject(given)) return given;
+  const value: unknown = typeof given.toJSON === "function" ? given.toJSON() : given;
+  if (!isObject(value)) return value;
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  const keys = Object.keys(value);
+  if (value.constructor === Object && keys.some((key, at) => key < (keys[at - 1] ?? ""))) keys.sort();
+  // Without a prototype, "__proto__" is a key like any other.
+  const sorted: Record<string, unknown> = Object.hasOwn(value, "__proto__") ? Object.create(null) : {};
+  for (const key of keys) sorted[key] = withSortedKeys(value[key]);
+  return sorted;
 }
 
 /** 128 bits of the SHA-256 of a value, in hexadecimal. */

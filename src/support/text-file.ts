@@ -34,7 +34,7 @@ export function decodeText(bytes: Buffer, place: Place): string {
 }
 
 export function parseJson(text: string, remedy: string, placeOf: (position?: number) => Place): unknown {
-  const brackets = countOf("{", text) + countOf("[", text);
+  const brackets = text.length > DEEPEST ? countOf("{", text) + countOf("[", text) : 0;
   checkLimit("brackets", brackets, placeOf());
   // JSON.parse takes any depth, and whatever walked the value later would overflow the stack.
   if (brackets > DEEPEST) checkLimit("nesting", depthOf(text), placeOf());

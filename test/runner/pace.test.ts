@@ -88,6 +88,9 @@ test("overlapping plans give each episode once, in first-seen order, with all it
       const scorers = [...new Set([...(expected.get(episodeKey(episode))?.scorers ?? []), ...episode.scorers])];
       expected.set(episodeKey(episode), { ...episode, scorers });
     }
+    for (const episode of expected.values()) {
+      if (episode.judge !== null) expected.delete(episodeKey({ ...episode, judge: null }));
+    }
     expect([...episodesIn(plans)]).toEqual([...expected.values()]);
     const requested = new Set(Array.from(episodesIn(plans.slice(-1)), episodeKey));
     expect([...episodesIn(plans, plans.slice(-1))]).toEqual(

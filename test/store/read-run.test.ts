@@ -1,36 +1,64 @@
-import { cpSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { openForMetrics } from "../../src/analysis/run-source.js";
-import { compare, loadRun, summarize } from "../../src/index.js";
-import { readRun } from "../../src/store/read-run.js";
+import { describe, expect, test } from "vitest";
+import { compare, defineBenchmark, loadRun, run, summarize } from "../../src/index.js";
+import { LEFT_OUT } from "../../src/store/items.js";
+import { readRun, wholeRow } from "../../src/store/read-run.js";
+import { scripted } from "../benchmarks/moments/fixtures.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 
-const RUNS = [
-  "data/runs/moments-sample",
-  "data/runs/tutorbench-sample",
-  "test/fixtures/recorded/intbench-smollm2-360m",
-];
+const RUNS = readdirSync("data/runs").filter((name) => !name.endsWith(".md"));
 
-function copyOf(name: string): string {
-  const folder = scratchFolder();
-  cpSync(name, folder, { recursive: true });
-  return folder;
-}
-
-test.each(RUNS)("%s has the same rows and items, in the same order, whichever columns are held", async (name) => {
-  const folder = copyOf(name);
-  const [lean, whole] = [await readRun(folder, { columns: [] }), await readRun(folder)];
-  expect(JSON.stringify([lean.rows, lean.items])).toBe(JSON.stringify([whole.rows, whole.items]));
-  rmSync(join(folder, "results.jsonl"));
-  expect(() => JSON.stringify(lean.rows)).toThrow("results.jsonl");
+test.each(RUNS)("%s has the same rows once the columns that were left out are read", async (name) => {
+  const folder = join("data/runs", name);
+  const rows = [];
+  const lean = await readRun(folder, { columns: [], onRow: (row, spans) => rows.push(wholeRow(folder, row, spans)) });
+  expect(lean.rows.flatMap(Object.values)).toContain(LEFT_OUT);
+  expect(JSON.stringify(rows)).toBe(JSON.stringify((await readRun(folder)).rows));
 });
 
-test.each(RUNS)("the short summary and comparisons of %s are the same, and read no text back", async (name) => {
-  const folder = copyOf(name);
+test.each(RUNS)("the first rows of %s are those of the whole run", async (name) => {
+  const folder = join("data/runs", name);
+  const [first, { rows }] = [await readRun(folder, { firstRows: 1 }), await readRun(folder)];
+  expect(first.items).toHaveLength(1);
+  expect(first.rows).toEqual(rows.slice(0, Math.max(1, first.rows.length)));
+});
+
+test.each(RUNS)("the estimates of %s are the same from its folder as from all its columns", async (name) => {
+  const folder = join("data/runs", name);
   const whole = await loadRun(folder);
-  const short = await openForMetrics({ folder, benchmark: whole.benchmark }, { detail: false });
-  for (const file of ["results.jsonl", "items.jsonl"]) rmSync(join(folder, file));
-  expect(await compare(short)).toEqual(await compare(whole));
-  expect(await summarize(short, { detail: false })).toEqual(await summarize(whole, { detail: false }));
+  const quick = { resamples: 20 };
+  expect(await compare(folder, quick)).toEqual(await compare(whole, quick));
+  for (const detail of [false, true]) {
+    expect(await summarize(folder, { ...quick, detail })).toEqual(await summarize(whole, { ...quick, detail }));
+  }
+});
+
+describe("a long column", () => {
+  const notes = defineBenchmark({
+    name: "notes",
+    loadItems: () => ["a", "b", "c"].map((id) => ({ id })),
+    protocol: async ({ id }) => ({ score: Number(id === "a"), note: (id === "c" ? "y" : "x").repeat(50) }),
+    metrics: [{ name: "score", value: "score" }],
+  });
+  const played = (benchmark) => run(benchmark, { out: scratchFolder(), tutor: scripted("tutor", () => "") });
+
+  test.each([{ by: "note" }, { where: { note: "x".repeat(50) } }, { cluster: "note" }])(
+    "can be asked for: %o",
+    async (question) => {
+      const whole = await played(notes);
+      expect(await summarize(whole.folder, question)).toEqual(await summarize(whole, question));
+    },
+  );
+
+  test("reaches a benchmark's own estimates", async () => {
+    const seen = [];
+    const estimates = ([{ episodes }]) => {
+      seen.push(episodes[0][0].note);
+      return [];
+    };
+    const benchmark = { ...notes, estimates };
+    await summarize((await played(benchmark)).folder, { benchmark, detail: false });
+    expect(seen).toEqual(["x".repeat(50)]);
+  });
 });

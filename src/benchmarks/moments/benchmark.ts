@@ -64,6 +64,7 @@ export const moments: Benchmark<Moment, MomentSettings, MomentColumns, MomentOpt
     ...cutEstimates(cells, options),
     ...(detail ? strategyEstimates(cells, HUMAN, options) : []),
   ],
+  estimateColumns: ({ detail }) => (detail ? ["leftRole", "strategies"] : ["leftRole"]),
   charts: { main: { select: momentsScores, draw: momentsChart }, other: modesChart },
   tables: {
     main: ["appropriate_scaffolding", "appropriate_rigor", "avoids_overscaffolding"],

@@ -1,7 +1,7 @@
 import type { Benchmark, Run } from "../../definition/benchmark.js";
 import type { Manifest, Row } from "../../definition/run.js";
 import type { StoredResult } from "../../store/files.js";
-import { episodeKey, episodesIn, type PlannedEpisode } from "../../store/plan.js";
+import { EpisodeMap, episodesIn, isJudgedIn, type PlannedEpisode } from "../../store/plan.js";
 import type { ResultLine } from "../../store/read-run.js";
 import type { Reading } from "./recorded-calls.js";
 
@@ -33,19 +33,20 @@ export type Replay = Reading & {
 
 /** Matches a run's result lines to its planned episodes. `unplanned` are the results that no plan asks for. */
 export function storedEpisodes(run: Run, lines: ResultLine[]): { episodes: StoredEpisode[]; unplanned: ResultLine[] } {
-  const results = new Map<string, Pick<StoredEpisode, "played" | "amended">>();
+  const results = new EpisodeMap<Pick<StoredEpisode, "played" | "amended">>();
   for (const value of lines) {
-    const earlier = value.amends && results.get(episodeKey(value));
+    const earlier = value.amends && results.get(value);
     if (earlier) earlier.amended = { ...value, fields: { ...earlier.amended?.fields, ...value.fields } };
-    else results.set(episodeKey(value), { played: value });
+    else results.set(value, { played: value });
   }
   const episodes = [...episodesIn(run.manifest.plans)].flatMap((planned, index) => {
-    const key = episodeKey(planned);
-    const result = results.get(key);
-    results.delete(key);
+    const result = results.get(planned);
+    results.delete(planned);
     return result ? { planned, row: run.rows[index] as Row, ...result } : [];
   });
-  return { episodes, unplanned: Array.from(results.values(), ({ played }) => played) };
+  const isJudged = isJudgedIn(run.manifest.plans);
+  const others = results.values().map(({ played }) => played);
+  return { episodes, unplanned: others.filter((result) => result.judge !== null || !isJudged(result)) };
 }
 
 /** The scorers that an episode has had. */

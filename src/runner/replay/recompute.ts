@@ -47,7 +47,7 @@ export async function recompute(job: Job, manifest: Manifest, folder: RunFolder)
     throw incompatibleRun(`the scoring of ${benchmark.name} has changed`, remedy);
   }
   folder.redescribe(items);
-  for (const result of changed.flat()) folder.addResult(result);
+  folder.addResults(changed.flat());
   return changed.length;
 }
 

@@ -1,8 +1,8 @@
 import { Missing } from "../../definition/ask.js";
 import type { Benchmark, Policy, Prepared, Run } from "../../definition/benchmark.js";
 import { readRecords } from "../../store/append-log.js";
+import { readItems } from "../../store/items.js";
 import { episodeKey } from "../../store/plan.js";
-import { readItems } from "../../store/read-run.js";
 import { groupBy } from "../../support/collections.js";
 import { asStored } from "../../support/hash.js";
 import { type Amend, type Play, playStages } from "../stages.js";
