@@ -1,8 +1,10 @@
+import { filesIn, isFolder } from "../../support/folders.js";
 import { hashOf } from "../../support/hash.js";
 import { readOptions } from "../../support/validate.js";
-import { readRecords } from "../tables/json-records.js";
+import { firstRecord, readRecords } from "../tables/json-records.js";
 import { fieldsBeyond } from "../tables/other-columns.js";
 import { type Conversation, type ConversationOptions, conversationOptions } from "./conversation.js";
+import { isMathTutorBench, readMathTutorBench } from "./layouts/published.js";
 
 type Message = { role: string; content: string };
 
@@ -12,6 +14,19 @@ export async function* readConversations(
   options: ConversationOptions = {},
 ): AsyncGenerator<Conversation> {
   readOptions(options, conversationOptions);
+  if (isMathTutorBench((await firstRecord(path)) ?? {})) {
+    for (const read of await readMathTutorBench(isFolder(path) ? filesIn(path, /\.json$/i) : [path])) {
+      const { messages, fields, published: _, ...rest } = read;
+      const turns: Conversation["turns"] = [];
+      for (const { speaker, text } of messages) {
+        const last = turns.at(-1);
+        if (last?.speaker === speaker) last.text += `\n${text.trim()}`;
+        else turns.push({ role: speaker === "Teacher" ? "tutor" : "student", speaker, text: text.trim() });
+      }
+      yield { ...rest, ...fields, turns };
+    }
+    return;
+  }
   for await (const { value, place } of readRecords(path)) {
     const record = value as Record<string, string | undefined>;
     const isMathDial = "student_incorrect_solution" in record;
