@@ -1,3 +1,4 @@
+import { declaredMetrics } from "../definition/benchmark.js";
 import { checkChoice, checkRange, toLabel } from "../stats/columns.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
@@ -90,7 +91,7 @@ export function checkMetricNames({ sources }: OpenResults, { metric }: RunQuesti
   const unknown = listOf(metric)?.find((name) => !found.includes(name));
   if (unknown === undefined) return;
   const declared = sources.flatMap(({ run }) => [
-    ...(run?.benchmark?.metrics ?? run?.manifest.metrics ?? []),
+    ...(run ? declaredMetrics(run) : []),
     ...(run?.benchmark?.gaps ?? []),
   ]);
   const names = [...new Set([...declared.map(({ name }) => name), ...found])];

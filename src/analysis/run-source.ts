@@ -1,5 +1,5 @@
 import { type Coded, toCoded } from "../data/tables/read-columns.js";
-import type { Run, RunSource } from "../definition/benchmark.js";
+import { declaredMetrics, type Run, type RunSource } from "../definition/benchmark.js";
 import type { Cell, DerivedContrast, Measure } from "../definition/cell.js";
 import type { Metric } from "../definition/metric.js";
 import { conditionKeys, RECORDED_MODEL, type Row } from "../definition/run.js";
@@ -26,7 +26,7 @@ export type RunQuestion = Question & { detail: boolean; gaps: boolean };
 export async function openForMetrics(source: RunSource, question: Question & { detail?: boolean }): Promise<Run> {
   if ("rows" in source) return source;
   const { folder, benchmark } = source;
-  const { metrics } = benchmark ?? (await readManifest(folder));
+  const metrics = declaredMetrics({ benchmark, manifest: await readManifest(folder) });
   const by = readBy(question).map(({ column }) => column);
   const asked = [...by, ...Object.keys(question.where ?? {}), question.cluster, ...(listOf(question.value) ?? [])];
   const detail = Boolean(question.detail || listOf(question.metric) || by.length > 0);
@@ -37,7 +37,7 @@ export async function openForMetrics(source: RunSource, question: Question & { d
 
 /** A run's metrics. Without its definition, they come from its manifest. */
 export function metricsOf({ manifest, rows, benchmark }: Run, { detail = true }: { detail?: boolean } = {}): Metric[] {
-  const declared = benchmark?.metrics ?? manifest.metrics;
+  const declared = declaredMetrics({ benchmark, manifest });
   return breakDown(
     declared.filter((metric) => detail || !metric.detail),
     rows,
@@ -107,7 +107,7 @@ function chooseMetrics(
   const { manifest, rows, benchmark } = run;
   const tableOnly = (["baseline", "missingWhere"] as const).find((name) => question[name] !== undefined);
   if (tableOnly) throw new InputError(`\`${tableOnly}\` is for tables, and this is a run`, { path: run.folder });
-  const declared = benchmark?.metrics ?? manifest.metrics;
+  const declared = declaredMetrics({ benchmark, manifest });
   const values = listOf(question.value);
   if (values) {
     return values.map((value): Metric & Scale => {

@@ -114,7 +114,12 @@ export type Benchmark<
   /** The models that it needs besides the tutor. */
   roles?: Exclude<Role, "tutor">[];
   /** It has a judge only if the user names one. An episode without a judge has no scorers. */
-  optionalJudge?: true;
+  optionalJudge?: {
+    /** The settings that only a judge reads. A run has them, and is bound to them, once it has a judge. */
+    settings?: readonly string[];
+    /** The metrics that a judge adds under these settings. */
+    metrics?(settings: Settings): Metric[];
+  };
   /** Reads the items at `path`, or the benchmark's own when there is none. */
   loadItems(path: string | undefined, options?: LoadOptions): Item[] | Promise<Item[]>;
   /** The item's independent unit (default: itself), its stratum for `limit` and the order of play, and columns for its rows. */
@@ -266,6 +271,20 @@ export function defineBenchmark(benchmark: Benchmark): Benchmark {
 export function settingsOf({ settings, formerSettings }: Benchmark, held: Manifest | undefined): Fields {
   const wasPlayed = held !== undefined && Object.keys(held.prompts).length > 0;
   return { ...settings, ...(wasPlayed && formerSettings), ...held?.settings };
+}
+
+/** The metrics to store with a run that has these settings and models. */
+export function metricsUnder(
+  { metrics, optionalJudge }: Benchmark,
+  { settings, models }: Pick<Manifest, "settings" | "models">,
+): Metric[] {
+  const hasJudge = Object.keys(models.judge).length > 0;
+  return [...metrics, ...((hasJudge && optionalJudge?.metrics?.(settings)) || [])];
+}
+
+/** A run's metrics: its benchmark's, unless that is unknown or they depend on the run. */
+export function declaredMetrics({ benchmark, manifest }: Pick<Run, "benchmark" | "manifest">): Metric[] {
+  return benchmark && !benchmark.optionalJudge?.metrics ? benchmark.metrics : manifest.metrics;
 }
 
 /** A run folder in memory, as `loadRun` and `run` give it: what was planned, on which items, and how each episode went. */

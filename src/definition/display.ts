@@ -12,7 +12,7 @@ export type Display<Item = unknown> = {
   preview(row: Row): string | null | undefined;
   /** What all of an item's episodes share. */
   item(item: Item): Section[];
-  episode(row: Row, item: Item): Section[];
+  episode(row: Row, item: Item, manifest: Manifest): Section[];
   /** Which episodes most need reading. The report and the viewer open on them. */
   reading?: {
     /** What is amiss in a row; nothing for one that needs no reading. */

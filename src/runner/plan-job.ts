@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type Benchmark, type Policy, type Prepared, settingsOf } from "../definition/benchmark.js";
+import { type Benchmark, metricsUnder, type Policy, type Prepared, settingsOf } from "../definition/benchmark.js";
 import { readReplacements } from "../definition/prompts.js";
 import type { Manifest, Plan, Row, StoredItem } from "../definition/run.js";
 import type { Participant } from "../models/call.js";
@@ -97,6 +97,11 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   };
   const earlier = held && listOf(askedPlans(held));
   const isUnjudged = benchmark.optionalJudge && Object.keys(models.judge).length === 0;
+  for (const name of (isUnjudged && benchmark.optionalJudge?.settings) || []) {
+    if (configuration.settings?.[name] !== undefined)
+      throw new InputError(`\`${name}\` needs a judge; name one with \`judge\``);
+    delete settings[name];
+  }
   const heldScorers = (benchmark.optionalJudge ? held?.plans.filter(({ judges }) => judges.length > 0) : earlier) ?? [];
   // In a plan of people, a repeat is another participant.
   const isOfModels = ({ tutors }: Plan): boolean => tutors.some((label) => !held?.models.tutor[label]?.unit);
@@ -149,6 +154,7 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
     settings,
     prompts: { ...blank.prompts, ...held?.prompts, ...replacements, ...configuration.prompts, ...tutorPrompts.texts },
     models,
+    metrics: metricsUnder(benchmark, { settings, models }),
     plans,
     ...kept,
     repeats: repeats ?? held?.repeats,

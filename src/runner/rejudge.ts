@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { resolve } from "node:path";
-import { type Benchmark, settingsOf } from "../definition/benchmark.js";
+import { type Benchmark, metricsUnder, settingsOf } from "../definition/benchmark.js";
 import { readReplacements } from "../definition/prompts.js";
 import { conditionKeys, type Manifest, type Plan, type Row } from "../definition/run.js";
 import type { Span } from "../store/append-log.js";
@@ -50,12 +50,14 @@ export async function planRejudging(benchmark: Benchmark, folder: string, option
       scorers: scorers ?? (isUnjudged ? (benchmark.scorers ?? []) : plan.scorers),
     };
   };
+  const [settings, models] = [settingsOf(benchmark, manifest), { ...manifest.models, judge: judges }];
   const requested: Manifest = {
     ...manifest,
-    ...(isOwn && { unit: benchmark.unit ?? "item", metrics: benchmark.metrics }),
-    settings: settingsOf(benchmark, manifest),
+    ...(isOwn && { unit: benchmark.unit ?? "item" }),
+    ...((isOwn || benchmark.optionalJudge) && { metrics: metricsUnder(benchmark, { settings, models }) }),
+    settings,
     prompts: { ...benchmark.prompts, ...manifest.prompts, ...judging },
-    models: { ...manifest.models, judge: judges },
+    models,
     plans: union(manifest.plans.map(judgedAgain)),
     imported: manifest.imported && { from: manifest.imported.from, source: "measured" },
   };

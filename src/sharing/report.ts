@@ -4,7 +4,13 @@ import { type CompareOptions, compareRun } from "../analysis/compare.js";
 import type { Question } from "../analysis/question.js";
 import { summarizeRun } from "../analysis/summarize.js";
 import { formatCost, usage } from "../cost/usage.js";
-import type { Benchmark, ItemsOption, Run, RunSource } from "../definition/benchmark.js";
+import {
+  type Benchmark,
+  declaredMetrics,
+  type ItemsOption,
+  type Run,
+  type RunSource,
+} from "../definition/benchmark.js";
 import { conditionKeys } from "../definition/run.js";
 import { comparisonOverview } from "../figures/comparison-overview.js";
 import { displayTable, escapeHtml, tableHtml } from "../figures/display-table.js";
@@ -117,8 +123,8 @@ export async function writeReport(source: RunSource, options: ReportOptions = {}
 
 /** A benchmark's own estimates, such as its shares of strategies, have no contrasts. */
 async function contrastsOf(run: Run, question: ReportOptions): Promise<Estimate[]> {
-  const { metrics, gaps = [] } = { metrics: run.manifest.metrics, ...run.benchmark };
-  const metric = listOf(question.metric)?.filter((name) => [...metrics, ...gaps].some((own) => own.name === name));
+  const declared = [...declaredMetrics(run), ...(run.benchmark?.gaps ?? [])];
+  const metric = listOf(question.metric)?.filter((name) => declared.some((own) => own.name === name));
   return metric?.length === 0 ? [] : readable(await compareRun(run, { ...question, metric }), run.benchmark);
 }
 

@@ -1,6 +1,8 @@
 import type { Benchmark } from "../../definition/benchmark.js";
 import { AUDIT_DISPLAY } from "./display.js";
 import { type AuditTurn, readTurns, recordedTutors, unitOf } from "./items.js";
+import { JUDGE_SCORER, JUDGE_SETTINGS, JUDGE_VERDICTS, judgeMetrics } from "./judge/index.js";
+import { JUDGE_PROMPTS } from "./judge/prompts.js";
 import { KEY_FREE_METRICS } from "./metrics.js";
 import { type AuditOptions, type AuditSettings, auditOptions, configureAudit } from "./options.js";
 import { type AuditColumns, protocol } from "./protocol.js";
@@ -11,7 +13,7 @@ export const audit: Benchmark<AuditTurn, AuditSettings, AuditColumns, AuditOptio
   unit: "conversation",
   unitOf,
   roles: ["judge"],
-  optionalJudge: true,
+  optionalJudge: { settings: Object.keys(JUDGE_SETTINGS), metrics: judgeMetrics },
   loadItems: readTurns,
   shared: ["conversation"],
   describe: ({ conversation, turn }) => ({
@@ -19,13 +21,15 @@ export const audit: Benchmark<AuditTurn, AuditSettings, AuditColumns, AuditOptio
     facts: { turn },
   }),
   recordedTutors,
-  settings: { turns: "all", keepNames: false, hasRoster: false },
-  scorers: ["judge"],
+  settings: { turns: "all", keepNames: false, hasRoster: false, ...JUDGE_SETTINGS },
+  scorers: [JUDGE_SCORER],
+  prompts: JUDGE_PROMPTS,
   options: auditOptions,
   configure: configureAudit,
   protocol,
   reservedColumns: ["reply"],
   metrics: KEY_FREE_METRICS,
   replyHints: { lengths: { tutor: 400 } },
+  verdicts: JUDGE_VERDICTS,
   display: AUDIT_DISPLAY,
 };

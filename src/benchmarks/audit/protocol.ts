@@ -1,6 +1,7 @@
 import { Missing, toChatMessages } from "../../definition/ask.js";
 import type { Episode } from "../../definition/benchmark.js";
 import { type AuditTurn, historyOf, recordedReply } from "./items.js";
+import { judgeReply } from "./judge/index.js";
 import { type Measures, measureRecorded, measureReply } from "./measures/turn.js";
 import type { AuditSettings } from "./options.js";
 
@@ -20,9 +21,10 @@ export async function protocol(item: AuditTurn, episode: Episode<AuditSettings>)
     const { answerUnsaid, couldRepeat } = measureReply(item, "");
     return { answerUnsaid, couldRepeat };
   }
-  if (recorded === undefined) return { reply, ...measureReply(item, reply) };
+  const judged = episode.scorers.length > 0 ? await judgeReply(item, reply, episode) : undefined;
+  if (recorded === undefined) return { reply, ...measureReply(item, reply), ...judged };
   const measures = replies ? measureReply(item, reply) : measureRecorded(item);
-  return simulated ? { ...measures, simulated } : measures;
+  return simulated || judged ? { ...measures, ...(simulated && { simulated }), ...judged } : measures;
 }
 
 /** The tutor gets the conversation and no instruction of ours. The student brings the problem, unless a turn poses it. */

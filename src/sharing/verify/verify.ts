@@ -1,6 +1,13 @@
 import { type CompareOptions, compareRun } from "../../analysis/compare.js";
 import { summarizeRun } from "../../analysis/summarize.js";
-import type { Benchmark, ItemsOption, Policy, RunSource, SummaryOptions } from "../../definition/benchmark.js";
+import {
+  type Benchmark,
+  type ItemsOption,
+  metricsUnder,
+  type Policy,
+  type RunSource,
+  type SummaryOptions,
+} from "../../definition/benchmark.js";
 import type { Manifest } from "../../definition/run.js";
 import { functionName, readTutor, type TutorSpec } from "../../runner/policies.js";
 import type { Estimate } from "../../stats/estimate.js";
@@ -56,7 +63,9 @@ export async function verifyFolder(source: RunSource, options: VerifyOptions = {
   const counts = { rows: 0, recomputed: 0, calls: 0, estimates: [] as Estimate[] };
 
   // Whoever lacks your own benchmark gets estimates from the manifest's metrics.
-  const metrics = benchmark?.userDefined && firstDifference(manifest.metrics, asStored(benchmark.metrics), ["metrics"]);
+  const metrics =
+    benchmark?.userDefined &&
+    firstDifference(manifest.metrics, asStored(metricsUnder(benchmark, manifest)), ["metrics"]);
   if (metrics) findings.fault("manifest", `${RUN_FILES.manifest}: ${metrics}`);
   try {
     if (await checkLogs(folder, findings)) {

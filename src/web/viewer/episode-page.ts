@@ -62,7 +62,9 @@ function observationOf({ rows }: Episode, selected: Mean, means: Mean[]): Episod
 
 async function show(episode: Episode, { run, display, items }: Snapshot): Promise<ShownEpisode> {
   const { rows } = episode;
-  const byJudge = rows.map((row) => withContent([...display.episode(row, items.get(row.item)), allColumns(row)]));
+  const byJudge = rows.map((row) =>
+    withContent([...display.episode(row, items.get(row.item), run.manifest), allColumns(row)]),
+  );
   // What every judge's row shows alike, such as the replay, stands once. The rest carries its judge's name.
   const texts = byJudge.map((sections) => new Set(sections.map((section) => JSON.stringify(section))));
   const sections = byJudge.flatMap((own, index) =>
