@@ -3,11 +3,15 @@ import { marked } from "marked";
 const LANGUAGES = { sh: "sh", bash: "sh", shell: "sh", ts: "ts", typescript: "ts", js: "js", javascript: "js" };
 const DATA = ["csv", "json", "jsonl", "text"];
 
+// The page shows such a block as text. It holds what the example before it prints.
+const OUTPUT = "text output";
+
 /** A page's fenced blocks, in order. `language` is null for data. An unknown language would go untested, so it throws. */
 export function blocksOf(markdown) {
   const blocks = [];
   marked.walkTokens(marked.lexer(markdown), ({ type, lang, text }) => {
     if (type !== "code" || !lang) return;
+    if (lang === OUTPUT) return void Object.assign(blocks.at(-1), { output: text });
     if (!LANGUAGES[lang] && !DATA.includes(lang)) throw new Error(`no way to run a block of ${lang}`);
     blocks.push({ language: LANGUAGES[lang] ?? null, text });
   });
@@ -27,12 +31,12 @@ export function examplesOf(markdown, exempt = {}) {
   };
   const examples = blocksOf(markdown)
     .filter(({ language }) => language)
-    .map(({ language, text }) => {
+    .map(({ language, text, output }) => {
       const parts = language === "sh" ? text.split(/(?<!\\)\n/).filter((line) => !/^(#|$)/.test(line)) : [text];
       const kept = parts.filter(runs);
       // A shell would carry on after a failure on the left of "&&".
       const code = kept.map((part) => (language === "sh" ? `{ ${part}\n} || exit` : part)).join("\n");
-      return { language, text, code, isWhole: kept.length === parts.length };
+      return { language, text, output, code, isWhole: kept.length === parts.length };
     });
   if (unused.size > 0) throw new Error(`stale exemption: ${[...unused].join("; ")}`);
   return examples;

@@ -5,7 +5,7 @@ import { PAGES } from "./pages.js";
 import { checkTypes, runPage } from "./project.js";
 
 // The API reference is made from doc comments, and shows signatures.
-const manual = readdirSync("docs").filter((name) => name.endsWith(".md") && name !== "api.md");
+const manual = readdirSync("docs", { recursive: true }).filter((name) => name.endsWith(".md") && !/^api\b/.test(name));
 const pages = Object.fromEntries(
   ["README.md", ...manual.map((name) => `docs/${name}`)]
     .map((path) => [path, readFileSync(path, "utf8")])

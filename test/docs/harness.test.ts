@@ -20,6 +20,7 @@ test.each([
   ["a stale exemption", page("sh", "true"), { exempt: { "npm ci": "installs" } }, "stale exemption: npm ci"],
   ["a stale step", page("sh", "true"), { before: { unzip() {} } }, "no example begins with unzip"],
   ["a stated failure that passes", page("sh", "true"), { failures: { true: ["1: tutorlab x"] } }, "failures"],
+  ["output that is not printed", page("sh", "echo 1 2 3") + page("text output", "1 … 4"), {}, "the output of"],
   ["a language that it cannot run", page("python", "pass"), {}, "python"],
 ])("the check fails for %s", (_fault, markdown, options, message) =>
   expect(runPage(markdown, options)).rejects.toThrow(message),

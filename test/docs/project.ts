@@ -22,6 +22,8 @@ tutorlab() {
 }
 `;
 
+const spaced = (text) => text.trim().replace(/\s+/g, " ");
+
 /** An empty project that has the built package, with a home folder of its own and none of the caller's keys. */
 export function scratchProject() {
   const root = scratch({ "project/package.json": { type: "module" }, failed: "", served: "" });
@@ -54,6 +56,7 @@ export function scratchProject() {
       code: 0,
       failures,
     });
+    return output;
   }
 
   return { at, env, sh, write: (name, content) => root.write(`project/${name}`, content), logged };
@@ -70,15 +73,19 @@ export async function runPage(markdown, { exempt, setUp, before = {}, failures =
   Object.assign(project.env, await startModels());
   const shown = (start) => `${blocksOf(markdown).find(({ text }) => text.startsWith(start)).text}\n`;
   await setUp?.({ ...project, shown });
-  for (const [index, { language, text, code }] of examples.entries()) {
+  for (const [index, { language, text, code, output }] of examples.entries()) {
     await forExample(before, text)?.(project);
-    if (language === "sh") await project.sh(code, forExample(failures, text));
-    else {
+    let command = code;
+    if (language !== "sh") {
       // A script whose first line names a file is that file, for later examples to use.
       const name = /^\/\/ ([\w-]+\.mjs)/.exec(code)?.[1] ?? `example-${index + 1}.mjs`;
       project.write(name, language === "ts" ? transformSync("example.ts", code).code : code);
-      await project.sh(`node ${name}`);
+      command = `node ${name}`;
     }
+    const printed = await project.sh(command, forExample(failures, text));
+    // A page may leave out part of the output, and marks the gap with an ellipsis.
+    for (const part of output?.split("…") ?? [])
+      expect(spaced(printed), `the output of ${text}`).toContain(spaced(part));
   }
   expect(project.logged("served"), "pages served").toHaveLength(serves);
 }
