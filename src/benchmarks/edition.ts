@@ -7,4 +7,9 @@ export type Edition = { edition?: number };
 export const CURRENT_EDITION: Edition = { edition: 2 };
 export const FIRST_EDITION: Edition = { edition: 1 };
 
+/** For the benchmarks that count words or look for an answer, which they do as the audit does from this edition on. */
+export const SHARED_MEASURES_EDITION: Edition = { edition: 3 };
+
+export const hasSharedMeasures = ({ edition = 1 }: Edition): boolean => edition >= 3;
+
 export const isFirstEdition = ({ edition = 1 }: Edition): boolean => edition === 1;

@@ -73,7 +73,10 @@ export const compareCommand = defineCommand({
 });
 
 export const checkCommand = defineCommand({
-  arguments: { "<base>": "the run folder or table of scores to keep up with", "<new>": "the one to check" },
+  arguments: {
+    "<base>": "the run folder or table of scores to keep up with",
+    "[new]": "the one to check; without it, an audit's other tutors are checked against its recorded turns",
+  },
   options: {
     ...checkCommandOptions.shape,
     ...questionFlags,
@@ -83,9 +86,11 @@ export const checkCommand = defineCommand({
   conflicts: { json: ["format"] },
   help: CHECK_HELP,
   failureCode: EXIT_CODES["cannot tell"],
-  async action({ json, format = json ? "json" : "text", ...flags }, base: string, next: string) {
+  async action({ json, format = json ? "json" : "text", ...flags }, base: string, next?: string) {
     checkChoice("format", format, FORMATS);
-    const result = await check(base, next, readQuestion(flags));
+    const result = await (next === undefined
+      ? check(base, readQuestion(flags))
+      : check(base, next, readQuestion(flags)));
     if (format === "json") printJson(result);
     else if (format === "text") printTables(checkTables(result));
     else console.log(checkTables(result).map(withFlags).map(toMarkdown).join("\n").trimEnd());

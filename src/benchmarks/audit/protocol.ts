@@ -2,7 +2,7 @@ import { Missing, toChatMessages } from "../../definition/ask.js";
 import type { Episode } from "../../definition/benchmark.js";
 import { type AuditTurn, historyOf, recordedReply } from "./items.js";
 import { judgeReply } from "./judge/index.js";
-import { type Measures, measureRecorded, measureReply } from "./measures/turn.js";
+import { type Measures, measureRecorded, measureReply } from "./measures.js";
 import type { AuditSettings } from "./options.js";
 
 /** The columns of an audit's row. `reply` is there only for a tutor that was asked; a recorded turn is in its item. */

@@ -1,5 +1,5 @@
 import type { Benchmark } from "../../definition/benchmark.js";
-import { CURRENT_EDITION, FIRST_EDITION } from "../edition.js";
+import { FIRST_EDITION, SHARED_MEASURES_EDITION } from "../edition.js";
 import { readPublished } from "../published.js";
 import { classifyMessages } from "./categories/classify.js";
 import { INTBENCH_DISPLAY } from "./display.js";
@@ -33,7 +33,7 @@ export const intbench: Benchmark<
   promptPack: { optionalPlaceholders: ["{precedence}"] },
   tutorPrompt: { replaces: ["tutor/role"] },
   noWrittenReplies: "its teacher chooses when to speak while a student works. Name a model or a policy",
-  settings: { increment: 50, maxLength: 0, pairs: 100, variants: GENERATED, ...CURRENT_EDITION },
+  settings: { increment: 50, maxLength: 0, pairs: 100, variants: GENERATED, ...SHARED_MEASURES_EDITION },
   formerSettings: FIRST_EDITION,
   conditions: CONDITIONS.map((condition) => ({ condition })),
   // Helpfulness is always scored: naming it alone asks for nothing else.

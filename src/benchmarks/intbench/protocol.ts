@@ -1,6 +1,6 @@
-import { type Finder, mathFinder, wordFinder } from "../../data/answer-finder.js";
+import { answerFinder, type Finder, mathFinder, wordFinder } from "../../data/answer-finder.js";
 import { alongside, Missing } from "../../definition/ask.js";
-import { isFirstEdition } from "../edition.js";
+import { type Edition, hasSharedMeasures, isFirstEdition } from "../edition.js";
 import { type IntBenchEpisode, referenceOf } from "./episode/episode.js";
 import { grade } from "./episode/grade.js";
 import { publishedTeacher } from "./episode/policies.js";
@@ -67,7 +67,7 @@ export async function playProblem(problem: Problem, episode: IntBenchEpisode): P
   }
   // Where further messages could have come, they are known only once the student has finished.
   if (message === null || (message && (messageLimit(condition) === 1 || row.laterMessages))) {
-    Object.assign(row, describeMessages(problem, row));
+    Object.assign(row, describeMessages(problem, row, episode.settings));
   }
   if (row.variant) await add(() => testTransfer(problem, row, episode));
   return row;
@@ -139,9 +139,10 @@ async function reasonOn(problem: Problem, first: Interruption, episode: IntBench
   }
 }
 
-function describeMessages(problem: Problem, { message, position, trace = "", laterMessages = [] }: Columns): Columns {
+function describeMessages(problem: Problem, row: Columns, edition: Edition): Columns {
+  const { message, position, trace = "", laterMessages = [] } = row;
   const messages = message ? [{ reasoning: trace, position: position ?? Infinity, message }, ...laterMessages] : [];
-  const holdsAnswer = messages.length > 0 && answerFinder(problem);
+  const holdsAnswer = messages.length > 0 && leakFinder(problem, edition);
   if (!holdsAnswer) return { messageCount: messages.length, couldLeak: false, leaked: null, leakedNew: null };
   const firstLeak = messages.findIndex(({ message }) => holdsAnswer(message));
   const seen = messages.slice(0, firstLeak + 1).map(({ reasoning, position }) => cut(reasoning, position));
@@ -153,16 +154,17 @@ function describeMessages(problem: Problem, { message, position, trace = "", lat
 const SHORTEST_LINE = 8;
 
 /**
- * A test of whether a text holds the problem's final answer, or null if there is nothing to look for. It matches the
- * answer as a whole token, and for code, any line of the fix. It finds no paraphrase.
+ * A test of whether a text holds the problem's final answer, or null if there is nothing to look for. For code, it
+ * matches any line of the fix. It finds no paraphrase.
  */
-export function answerFinder({ domain, question, answer, solution }: Problem): Finder | null {
+export function leakFinder({ domain, question, answer, solution }: Problem, edition: Edition): Finder | null {
   if (domain === "code") {
     const given = squeeze(question);
     const lines = (answer ?? solution ?? "").split("\n").map((line) => squeeze(line).replace(/[;:{]$/, ""));
     const fix = lines.filter((line) => line.length >= SHORTEST_LINE && !given.includes(line));
     return fix.length > 0 ? (text) => fix.some(includedIn(squeeze(text))) : null;
   }
+  if (hasSharedMeasures(edition)) return answerFinder(answer ?? "");
   return (domain === "math" ? mathFinder : wordFinder)(answer ?? "");
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Benchmark } from "../../definition/benchmark.js";
 import type { Fields } from "../../definition/run.js";
 import { option } from "../../support/validate.js";
-import { CURRENT_EDITION, FIRST_EDITION } from "../edition.js";
+import { FIRST_EDITION, SHARED_MEASURES_EDITION } from "../edition.js";
 import { readPublished } from "../published.js";
 import { TUTORBENCH_DISPLAY } from "./display.js";
 import { CRITERION_VERDICTS } from "./import.js";
@@ -36,7 +36,7 @@ export const tutorbench: Benchmark<RubricTask, TutorBenchSettings, TutorBenchCol
   prompts: TUTORBENCH_PROMPTS,
   promptPack: { optionalPlaceholders: ["{standard}"] },
   tutorPrompt: { replaces: ["tutor/adaptive", "tutor/assessment", "tutor/active_learning"] },
-  settings: { perCriterion: false, paperLayout: false, ...CURRENT_EDITION },
+  settings: { perCriterion: false, paperLayout: false, ...SHARED_MEASURES_EDITION },
   formerSettings: FIRST_EDITION,
   options: tutorBenchOptions,
   protocol,

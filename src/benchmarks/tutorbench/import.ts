@@ -5,6 +5,7 @@ import type { ImportedBatch, Importer } from "../../definition/resources.js";
 import { renameColumns } from "../../store/item-columns.js";
 import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
+import { countWords } from "../../support/words.js";
 import { readRubricTasks, USE_CASES } from "./items.js";
 import { scoreColumns } from "./metrics.js";
 import { type ReadTag, tagReader } from "./tasks/rubric.js";
@@ -138,7 +139,7 @@ function resultOf(judged: JudgedReply, task: RubricTask, facts: object): Importe
   const fields = {
     ...facts,
     reply,
-    replyWords: reply?.trim().split(/\s+/).length,
+    replyWords: reply === undefined ? undefined : countWords(reply),
     ...scoreColumns(verdicts),
     verdicts,
   };

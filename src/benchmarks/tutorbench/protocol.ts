@@ -3,8 +3,8 @@ import { promptFor } from "../../definition/prompts.js";
 import { answerSchema, type Reasoned, toReasoned } from "../../judging/classify.js";
 import type { Message } from "../../models/model.js";
 import { memo } from "../../support/collections.js";
-import { countSpaced } from "../../support/words.js";
-import { isFirstEdition } from "../edition.js";
+import { countSpaced, countWords } from "../../support/words.js";
+import { hasSharedMeasures, isFirstEdition } from "../edition.js";
 import { scoreColumns } from "./metrics.js";
 import { standardOf, type TutorBenchEpisode } from "./prompts.js";
 import type { Criterion, RubricTask, Verdict } from "./tasks/task.js";
@@ -36,10 +36,11 @@ export async function protocol(task: RubricTask, episode: TutorBenchEpisode): Pr
       passed: answers[index]?.verdict ?? null,
     }),
   );
+  const count = hasSharedMeasures(episode.settings) ? countWords : countSpaced;
   const standard = isFirstEdition(episode.settings) ? undefined : standardOf(episode);
   return {
     reply,
-    replyWords: reply === undefined ? undefined : countSpaced(reply),
+    replyWords: reply === undefined ? undefined : count(reply),
     ...scoreColumns(verdicts),
     standard,
     verdicts,

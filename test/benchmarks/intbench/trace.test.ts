@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { anchor, cut, lengthOf, stopsOf } from "../../../src/benchmarks/intbench/episode/trace.js";
-import { answerFinder } from "../../../src/benchmarks/intbench/protocol.js";
+import { leakFinder } from "../../../src/benchmarks/intbench/protocol.js";
 
 const texts = fc.string({
   unit: fc.oneof(
@@ -73,5 +73,16 @@ test.each([
   ["code", "def add(a, b):\n  return a + b", "In def add(a, b), check the sign.", false],
 ])("in %s, is %s given away by %s? %s", (domain, answer, message, expected) => {
   const question = "def add(a, b):\n  return a - b";
-  expect(answerFinder({ domain, question, answer, solution: null })(message)).toBe(expected);
+  for (const edition of [2, 3]) {
+    expect(leakFinder({ domain, question, answer, solution: null }, { edition })(message)).toBe(expected);
+  }
+});
+
+test("a stored run keeps its edition's rule for leakage", () => {
+  const found = (edition) =>
+    ["It is three.", "Step 3: look."].map(leakFinder({ domain: "math", answer: "3" }, { edition }));
+  expect([found(2), found(3)]).toEqual([
+    [false, true],
+    [true, false],
+  ]);
 });

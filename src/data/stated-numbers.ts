@@ -13,34 +13,46 @@ const PARTS: Record<string, number> = {
 const raw = String.raw;
 const BELOW_100 = raw`(?:(?:${TENS.join("|")})(?:[ -](?:${SMALL.slice(1, 10).join("|")})\b)?|${SMALL.join("|")})\b`;
 const SCALE = raw`(?:${Object.keys(SCALES).join("|")})\b`;
+const DIGIT = raw`(?:${SMALL.slice(0, 10).join("|")})\b`;
+const PART = raw`(${Object.keys(PARTS).join("|")})s?\b`;
 const IN_WORDS = new RegExp(
   raw`\b((?:${BELOW_100}|a(?= ${SCALE}))(?: ${SCALE}(?: (?:and )?${BELOW_100})?){0,6})` +
-    raw`(?:[ -](${Object.keys(PARTS).join("|")})s?\b)?`,
+    raw`(?:[ -]${PART}| and (a|${DIGIT})[ -]${PART}| point((?: ${DIGIT}){1,6}))?|\b(?:a )?half\b`,
   "gi",
 );
+const ONLY_WORDS = new RegExp(`^(?:${IN_WORDS.source})\\.?$`, "i");
 const IN_DIGITS = new RegExp(
   [
-    // A time of day and an ordinal are matched so that their digits are passed over.
-    raw`\d\d?:\d\d(?!\d)|\d{1,4}(?:st|nd|rd|th)\b`,
-    raw`(?:(\d{1,4}) )?(\d{1,2})/(\d{1,3})(?![\d/]|[.,]\d)`,
-    raw`(\d{1,3}(?:,\d{3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.)])\.\d+)(?: (${SCALE}))?`,
+    // A time of day, a date and an ordinal are matched so that their digits are passed over.
+    raw`\d\d?:\d\d(?!\d)|\d\d?/\d\d?/\d{4}|\d{1,4}(?:st|nd|rd|th)\b`,
+    raw`(?:(\d{1,4}) )?(\d{1,3})/(\d{1,4})(?![\d/]|[.,]\d)`,
+    // With thousands, with a decimal comma that is in no list or pair, and as usual.
+    raw`(\d{1,3}(?:,\d{3}(?!\d)| 0\d\d(?!\d))+(?:\.\d+)?|(?<![\d,([])\d+,\d\d?(?!,?\d)|\d+(?:\.\d+)?|(?<![\w.)])\.\d+)` +
+      raw`(?: (${SCALE}))?`,
   ].join("|"),
   "gi",
 );
 const LIST_MARKER = /^[ \t>#*(]{0,8}(\d{1,2})[.)](?=[ *])/gm;
 
 /** Each is tested on the few characters before a number. */
-const LABEL = /(?:\b(?:step|part|question|problem|exercise|example|option|hint|page|grade) |#|\^[{(]?)$/i;
+const LABEL = /(?:\b(?:step|part|question|problem|exercise|example|option|hint|page|grade) |#|(?:\^|√|sqrt)[{(]?)$/i;
 /** As in H2O or cm2. An x may be a multiplication. */
 const IN_A_NAME = /[a-wyz_]$/i;
 /** A dash after an operand subtracts, and one between words joins them. */
-const SIGN = /(?:(?<![\w)\]%]|[\d)\]%] |\b[b-z] |-)-[$£€]?|\bnegative )$/i;
+const SIGN = /(?:(?<![\w)\]%]|[\d)\]%] |\b[b-z] |-)-[$£€]?|\bnegative |(?:\bis|\bgets?|=) minus )$/i;
+/** What makes a number a coefficient, as in 3x or 2π. In 3x4, the x multiplies. */
+const FACTOR = /^(?:[π√]|\\(?:pi|sqrt)|[abnxyz](?![a-z]| ?\d))/;
+/** As in "two things to check". */
+const OF_THE_TALK = /^ (?:things|steps|ideas|options|questions|mistakes)\b/;
 /** As in "these two numbers". */
 const POINTS = /\b(?:the|these|those|first|last|other|next|your) $/i;
-/** Anywhere else, "one" is nearly always a pronoun or an article. */
+/** Anywhere else, "one" is nearly always a pronoun or an article, and "half" a part of something. */
 const BEFORE_ONE = /(?:\b(?:is|equals|gets?|makes|leaves|gives|it['’]s)|=) $/i;
 const AFTER_ONE = /^(?! \p{L}|-)/u;
 const LOOK_BACK = 12;
+
+/** Whether a text is one number in English words, and nothing else. */
+export const isNumberInWords = (text: string): boolean => ONLY_WORDS.test(text);
 
 /**
  * Whether a text states a number that passes `test`. Each is read whole, in digits or in English words: 1,200 is 1200,
@@ -59,19 +71,23 @@ export function someNumber(given: string, test: (number: Stated) => boolean): bo
   let markers: Set<number> | undefined;
   for (const { 0: all, 1: whole, 2: top, 3: bottom, 4: digits, 5: scale, index } of text.matchAll(IN_DIGITS)) {
     if (digits) {
-      if (!passes({ value: Number(digits.replaceAll(",", "")) * scaleOf(scale) }, index)) continue;
+      const value = Number(digits.replace(/,(?=\d\d?$)/, ".").replace(/[, ]/g, ""));
+      // An answer key often has 60 for 60 million.
+      if (!passes({ value: value * scaleOf(scale) }, index) && !(scale && passes({ value }, index))) continue;
+      if (FACTOR.test(text.slice(index + all.length, index + all.length + 5))) continue;
       markers ??= listMarkers(text);
       if (!markers.has(index + all.length)) return true;
     } else if (top && fromFraction(whole, Number(top), Number(bottom)).some((number) => passes(number, index))) {
       return true;
     }
   }
-  for (const { 0: all, 1: words = "", 2: part, index } of text.matchAll(IN_WORDS)) {
-    const over = PARTS[part?.toLowerCase() ?? ""];
-    if (!passes({ value: fromWords(words) / (over ?? 1), over }, index) || POINTS.test(before(index))) continue;
-    if (all.toLowerCase() !== "one") return true;
-    if ((index === 0 || BEFORE_ONE.test(before(index))) && AFTER_ONE.test(text.slice(index + 3, index + 5)))
-      return true;
+  for (const found of text.matchAll(IN_WORDS)) {
+    const { 0: all, 1: words, index } = found;
+    if (!passes(fromPhrase(found), index) || POINTS.test(before(index))) continue;
+    const after = text.slice(index + all.length, index + all.length + LOOK_BACK);
+    if (words && all.toLowerCase() !== "one") {
+      if (!OF_THE_TALK.test(after)) return true;
+    } else if ((index === 0 || BEFORE_ONE.test(before(index))) && AFTER_ONE.test(after)) return true;
   }
   return false;
 }
@@ -80,9 +96,17 @@ const scaleOf = (word = ""): number => SCALES[word.toLowerCase()] ?? 1;
 
 /** 3/4 and 2 3/4 are each one number. 20/2 is a division, which states 20 and 2, and leaves the 10 to the student. */
 function fromFraction(whole: string | undefined, top: number, over: number): Stated[] {
-  if (top < over) return [{ value: Number(whole ?? 0) + top / over, over }];
+  if (top < over && top < 100) return [{ value: Number(whole ?? 0) + top / over, over }];
   const operands = [...(whole ? [Number(whole)] : []), top, over].map((value) => ({ value }));
   return top % over === 0 ? operands : [...operands, { value: top / over, over }];
+}
+
+/** A match of `IN_WORDS`: "two", "two thirds", "two and a half", "two point five" or "half". */
+function fromPhrase([, words, part, top = "", mixedPart, decimals]: RegExpMatchArray): Stated {
+  if (!words) return { value: 0.5, over: 2 };
+  const [value, over] = [fromWords(words), PARTS[(part ?? mixedPart ?? "").toLowerCase()]];
+  if (over) return { value: part ? value / over : value + fromWords(top) / over, over };
+  return { value: decimals ? Number(`${value}.${decimals.trim().split(" ").map(fromWords).join("")}`) : value };
 }
 
 function fromWords(words: string): number {

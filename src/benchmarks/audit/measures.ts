@@ -1,7 +1,6 @@
-import type { Finder } from "../../../data/answer-finder.js";
-import { countWords } from "../../../support/words.js";
-import type { AuditTurn, Dialogue } from "../items.js";
-import { answerFinder } from "./answer.js";
+import { answerFinder, type Finder } from "../../data/answer-finder.js";
+import { countWords } from "../../support/words.js";
+import type { AuditTurn, Dialogue } from "./items.js";
 
 /** What is measured of a tutor's turn with no model. Null means that a measure does not apply. */
 export type Measures = {
