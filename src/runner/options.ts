@@ -98,8 +98,8 @@ export const runOptions = z.object({
     'a tutor prompt, as a condition named after the file, or "default"',
     "file",
   ),
-  /** Default: the first judge. The judge defaults to the tutor, if only one tutor is a model. */
-  student: option(textOr<ModelSpec>(), "the simulated student (default: the judge, else the tutor)", "model"),
+  /** Default: the first judge. In a benchmark with no judge it is the tutor, if only one tutor is a model. */
+  student: option(textOr<ModelSpec>(), "the simulated student (default: the judge)", "model"),
   ...judgingOptions.shape,
   /**
    * Use a seeded, stratified sample of this many items. The run keeps it until you give another, or "all". A smaller

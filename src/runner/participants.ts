@@ -91,7 +91,11 @@ export async function chooseModels(
       return [];
     }
     const recorded = held?.models[role] ?? {};
-    if (role === "judge" && benchmark.optionalJudge && !given && Object.keys(recorded).length === 0) return [];
+    if (role === "judge" && !given && Object.keys(recorded).length === 0) {
+      if (benchmark.optionalJudge) return [];
+      const why = fallback ? ". A tutor may favour itself, so it is its own judge only if you name it there too" : "";
+      throw new InputError(`name a judge with \`judge\`${why}`);
+    }
     if (addsRival && !given) {
       const labels = listOf(Object.keys(recorded)) ?? (fallback ? [resolveSpec(fallback).label] : []);
       refuseTutorByDefault(
@@ -100,7 +104,7 @@ export async function chooseModels(
         modelTutors,
       );
     }
-    // A run stores no endpoint, so a role that the fallback filled is filled by it again.
+    // A run stores no endpoint, so a role that the tutor or judge has filled is filled by it again.
     const fellBack = fallback && Object.keys(recorded).join() === resolveSpec(fallback).label;
     const needsNaming = Object.values(recorded).some(({ ownEndpoint, model }) => ownEndpoint || model === "function");
     const chosen =

@@ -26,7 +26,7 @@ function freshSamples() {
 /** The estimate for the rest of a run after a pilot, and what the rest then took. */
 async function afterPilot(name, model) {
   const endpoint = await billingEndpoint({ reply: freshSamples() });
-  const options = { out: newFolder(), tutor: endpoint.model(model), limit: "all" };
+  const options = { out: newFolder(), tutor: endpoint.model(model), judge: endpoint.model(model), limit: "all" };
   const blind = await dryRun(name, options);
   expect([existsSync(options.out), endpoint.requests.length, blind.cost]).toEqual([false, 0, null]);
   expect(blind.assumptions.join()).not.toMatch(/too low/);

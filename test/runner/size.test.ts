@@ -95,7 +95,7 @@ describe("withdrawing", () => {
 
   test.each(["moments", "intbench"])("from %s leaves a whole run that verifies", async (name) => {
     const endpoint = await mockEndpoint();
-    const options = { out: scratchFolder(), tutor: endpoint.model("m"), concurrency: 2 };
+    const options = { out: scratchFolder(), tutor: endpoint.model("m"), judge: endpoint.model("m"), concurrency: 2 };
     const stop = new AbortController();
     const onProgress = ({ done }) => done >= 5 && stop.abort();
     const own = name === "intbench" ? { pairs: 2, increment: "sentence" } : {};
@@ -135,10 +135,19 @@ describe("withdrawing", () => {
   });
 });
 
+test("a lone tutor is its own judge only if it is named as one, and then resumes as one", async () => {
+  const tutor = judging("a");
+  const options = study({ tutor, judge: undefined });
+  await expect(run(quiz(), options)).rejects.toThrow(/name a judge with `judge`.*favour itself/);
+  expect(tutor.prompts).toEqual([]);
+  await run(quiz(), { ...options, judge: tutor });
+  expect(played(await run(quiz(2), options))).toMatchObject([{ judge: "a" }, { judge: "a" }]);
+});
+
 describe("with several model tutors", () => {
   test("the judge must be named", async () => {
     const options = study({ tutor: [judging("a"), judging("b")], judge: undefined });
-    await expect(run(quiz(), options)).rejects.toThrow(/a cannot be their judge by default.*`judge`/);
+    await expect(run(quiz(), options)).rejects.toThrow("name a judge with `judge`");
     expect(options.tutor[0].prompts).toEqual([]);
     expect(played(await run(quiz(), { ...options, judge: judging("a") }))).toHaveLength(2);
     // The choice has been made, so resuming need not repeat it.
@@ -153,7 +162,7 @@ describe("with several model tutors", () => {
     });
     const talk = { ...withStudent, protocol };
     const out = scratchFolder();
-    await run(talk, { out, tutor: a });
+    await run(talk, { out, tutor: a, judge: a });
     await expect(run(talk, { out, tutor: b })).rejects.toThrow(/a cannot be their judge by default/);
     await expect(run(talk, { out, tutor: b, judge: judging("j") })).rejects.toThrow(
       /their student by default.*`student`/,
@@ -162,9 +171,11 @@ describe("with several model tutors", () => {
   });
 
   test("policies that all ask one model count as that model", async () => {
+    const { model } = await mockEndpoint();
     const options = { out: scratchFolder(), limit: 1, scorer: "helpfulness" };
-    const tutor = ["openai:gpt-5.5", "openai:gpt-5.5,policy=fixed-time", "never"];
-    expect((await dryRun("intbench", { ...options, tutor })).episodes).toBe(6);
+    await run("intbench", { ...options, tutor: model("a"), judge: model("a") });
+    const tutor = [model("a"), { ...model("a"), policy: "fixed-time" }, "never"];
+    expect((await dryRun("intbench", { ...options, tutor })).episodes).toBe(4);
     const rivals = [...tutor, "openai:gpt-5.2,policy=patient"];
     await expect(dryRun("intbench", { ...options, tutor: rivals })).rejects.toThrow(/`judge`/);
   });
