@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { readableBuiltIn } from "../api/analysis.js";
-import { displayTable, isEstimate, tableHtml } from "../figures/display-table.js";
+import { displayTable, escapeHtml, isEstimate, tableHtml } from "../figures/display-table.js";
 import type { Chart } from "../figures/frame.js";
 import { chartRows, saveDrawn } from "../figures/save-figure.js";
 import { drawChart, pinTextWidths, withOwnFonts } from "../figures/svg.js";
+import { printable } from "../figures/text.js";
 import { printTable } from "../figures/text-table.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
@@ -27,21 +28,23 @@ const VIEW_KEYS = ["layer", "concat", "hconcat", "vconcat", "spec"];
 const DENO_GRACE_MILLISECONDS = 10;
 
 /**
- * Displays a Vega-Lite chart or a table under a notebook cell, in Deno or tslab. Await it.
+ * Displays a Vega-Lite chart, a table or a paragraph of text under a notebook cell, in Deno or tslab. Await it.
  *
  * A table is an array of objects, an Arquero table, estimates, or a fit with `summary` rows and `warnings`; any
  * other object is one row. At most `limit` rows (default 100) are shown. Outside a kernel it prints the table, or
  * the chart's data, as text.
  */
-export async function show(value: Chart | object, options: ShowOptions = {}): Promise<void> {
+export async function show(value: Chart | object | string, options: ShowOptions = {}): Promise<void> {
   checkOptions(options, ["limit", "saveAs"]);
   const { limit = 100, saveAs } = options;
+  const display = kernelDisplay();
+  if (typeof value === "string" && saveAs === undefined)
+    return display ? display("text/html", `<p>${escapeHtml(value)}</p>`) : console.log(printable(value));
   if (typeof value !== "object" || value === null || value instanceof Promise) {
     const given = value instanceof Promise ? "a promise; await it first" : String(value);
     throw new InputError(`show takes a chart or a table, not ${given}`);
   }
   if (!(limit >= 1)) throw new InputError(`limit is ${limit}; give 1 or more`);
-  const display = kernelDisplay();
   if (!isChart(value)) {
     if (saveAs !== undefined) throw new InputError("saveAs is for charts; save a table with saveTable");
     const areEstimates = Array.isArray(value) && value.every((row) => isEstimate(Object(row)));

@@ -30,6 +30,10 @@ test("estimates print compactly, in a chart too, and a fit prints its warnings",
   expect(await printed(fit)).toBe("term       mean\nIntercept  0.500\n\nWarning: 3 divergences");
 });
 
+test("a sentence is printed as it is, and cannot command the terminal", async () => {
+  expect(await printed("2 of 3 <tutors>\u0007")).toBe("2 of 3 <tutors>\\u0007");
+});
+
 test("a forgotten await is named", async () => {
   await expect(show(Promise.resolve([]))).rejects.toThrow(/await it first/);
 });
@@ -41,8 +45,11 @@ test.each(["deno", "tslab"] as const)(
     const path = notebookOf(
       'import { from } from "arquero";\nimport { show } from "tutorlab";',
       'for (const step of [1, 2, 3]) {\n  console.log(step);\n  await show(from([{ "<i>": "<img src=x>" }]));\n}',
+      'await show("<b>");',
     );
-    const outputs = (await runNotebook(path, { kernel })).cells[1]!.outputs!;
+    const { cells } = await runNotebook(path, { kernel });
+    expect(cells[2]!.outputs![0]!.data!["text/html"]).toBe("<p>&#60;b&#62;</p>");
+    const outputs = cells[1]!.outputs!;
     expect(outputs.map(({ text }) => text ?? "table")).toEqual(["1\n", "table", "2\n", "table", "3\n", "table"]);
     expect(outputs[1]!.data!["text/html"]).toMatch(/&#60;i&#62;.*&#60;img src=x&#62;/s);
   },
