@@ -1,4 +1,4 @@
-// Prints the tables of docs/answers.md. Needs ../shared and Python 3.
+// Prints the tables of docs/internals/answers.md. Needs ../shared and Python 3.
 // Usage: npm run build && node bench/answers.mjs [example_model_solutions.jsonl of openai/grade-school-math]
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";

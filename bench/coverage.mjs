@@ -1,4 +1,4 @@
-// Prints the tables of docs/default-interval.md.
+// Prints the tables of docs/internals/interval.md.
 // Usage: node bench/coverage.mjs PATH/balanced_520_labels.csv [replicates, default 2000]
 import {
   cellsOf,

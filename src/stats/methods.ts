@@ -1,6 +1,6 @@
 import type { Estimate } from "./estimate.js";
 
-/** What each name in a result's `method` stands for. docs/default-interval.md lists the sources in full. */
+/** What each name in a result's `method` stands for. docs/internals/interval.md lists the sources in full. */
 const INTERVALS: [name: RegExp, description: string][] = [
   [
     /\bcorrected interval/,

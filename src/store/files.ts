@@ -19,7 +19,7 @@ type FileFacts = {
 const isRecord = (value: unknown): boolean => typeof value === "object" && value !== null;
 const isRole = (value: unknown): boolean => ROLES.some((role) => role === value);
 
-/** Everything that tutorlab keeps in a run's folder, as docs/run-format.md describes it. */
+/** Everything that tutorlab keeps in a run's folder, as docs/reference/run-format.md describes it. */
 const FILES = {
   manifest: { name: "manifest.json", holdsText: true, basisOf: "rows" },
   items: {
@@ -116,7 +116,7 @@ export function openRunLog<Entry>(
 export const callsIn = (folder: string): AsyncGenerator<LogLine<StoredCall>> => readRunLog(folder, "calls");
 export const resultsIn = (folder: string): AsyncGenerator<LogLine<StoredResult>> => readRunLog(folder, "results");
 
-/** The layout of a run folder, described in docs/run-format.md. Stored runs must open in every later release. */
+/** The layout of a run folder, described in docs/reference/run-format.md. Stored runs must open in every later release. */
 export const FORMAT_VERSION = 1;
 /** The format of a run with shared.jsonl. Earlier releases would take its hashes for the values, and so must refuse it. */
 export const FORMAT_WITH_SHARED = 2;

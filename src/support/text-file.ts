@@ -77,7 +77,7 @@ const MEBIBYTE = 2 ** 20;
 export const DEEPEST = 500;
 export const MOST_ROWS = 2e6;
 
-/** What a reader takes, as docs/files.md lists it: the most, its name, and the remedy. */
+/** What a reader takes, as docs/reference/tables.md lists it: the most, its name, and the remedy. */
 const LIMITS = {
   file: [128 * MEBIBYTE, "128 MiB of data", "split it"],
   inspect: [128 * MEBIBYTE, "128 MiB in a .json log", "make it an .eval log with inspect log convert"],

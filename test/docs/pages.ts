@@ -12,7 +12,7 @@ import { onTestFinished } from "vitest";
 import { createStudy, readTable, serveStudy } from "../../src/index.js";
 import { client, linkOf, play, teasers } from "../benchmarks/intbench/study/support.js";
 import { scripted } from "../benchmarks/moments/fixtures.js";
-import { runMoments, runTutorBench } from "../sharing/runs.js";
+import { runTutorBench } from "../sharing/runs.js";
 import { readRecords } from "../support/scratch-folder.js";
 import { startValkey } from "../support/valkey.js";
 import { github, hub, MATH, REPLAYS } from "./stand-ins.js";
@@ -24,6 +24,7 @@ const WEIGHTS = "downloads a model's weights; test/live runs local models";
 
 const MODELS = "--tutor openai:gpt-5.5 --judge anthropic:claude-opus-4-6";
 const pilot = ({ sh }, out = "runs/pilot") => sh(`tutorlab run moments --out ${out} ${MODELS} --limit 8`);
+const samples = ({ at }) => cpSync("data/runs", at("data/runs"), { recursive: true });
 const examples = ({ at }, to = "") => cpSync("examples", at(to), { recursive: true });
 
 /** Two raters fill in the sheet. */
@@ -45,7 +46,7 @@ async function takePart({ at }) {
   await close();
 }
 
-/** Two runs on tasks with a `grade` column, by tutors whose replies vary in length, and a run on lessons. */
+/** Two runs on tasks with a `grade` column, by tutors whose replies vary in length. */
 async function gradedRuns({ at, write }) {
   const { data } = Papa.parse(readFileSync("data/starter/tutorbench.csv", "utf8"), {
     header: true,
@@ -59,7 +60,15 @@ async function gradedRuns({ at, write }) {
     );
   for (const [salt, name] of ["old", "new"].entries())
     await runTutorBench({ out: at(`runs/${name}`), data: at("tasks.csv"), tutor: tutors(salt + 1) });
-  await runMoments({ out: at("runs/pilot"), tutor: tutors(1) });
+}
+
+async function otherTools(project) {
+  await hub(project);
+  project.write("results/benchmark_520.jsonl", REPLAYS);
+  const copy = (from, to) => cpSync(`test/fixtures/imports/${from}`, project.at(to));
+  for (const name of ["small.eval", "large.json"]) copy(`inspect/${name}`, `logs/${name}`);
+  copy("promptfoo/hints.json", "results.json");
+  copy("verdicts.csv", "verdicts.csv");
 }
 
 export const PAGES = {
@@ -72,15 +81,19 @@ export const PAGES = {
     serves: 1,
   },
   "docs/analysis.md": {
-    setUp({ write }) {
+    async setUp(project) {
+      samples(project);
+      await gradedRuns(project);
       const rows = Array.from(
         { length: 40 },
         (_, at) => `${"ab"[at % 2]},q${at >> 1},Physics,0,${Number(at % 3 > 0)},1\n`,
       );
-      write("outcomes.csv", `teacher,question_id,subject,pre_correct,post_correct,post_parsed\n${rows.join("")}`);
+      project.write(
+        "outcomes.csv",
+        `teacher,question_id,subject,pre_correct,post_correct,post_parsed\n${rows.join("")}`,
+      );
     },
   },
-  "docs/answer-files.md": { exempt: { "tutorlab run": "waits for replies; test/batch/files.test.ts supplies them" } },
   "docs/check.md": {
     setUp({ write }) {
       const scores = (fails) =>
@@ -89,11 +102,21 @@ export const PAGES = {
       write("branch.csv", `tutor,item,passed\n${scores((at) => at < 40).join("")}`);
     },
     failures: { "tutorlab check main.csv": ["1: tutorlab check main.csv branch.csv --value passed --margin 0.05"] },
-    exempt: { "npx vitest": IN_A_CLONE },
   },
+  "docs/concepts.md": { setUp: samples },
   "docs/data.md": { setUp: hub },
+  "docs/reference/downloads.md": { setUp: hub },
+  "docs/reference/verify.md": { setUp: samples },
+  "docs/reference/benchmark-definition.md": {
+    async setUp(project) {
+      examples(project);
+      await project.sh(`tutorlab run ./hints.mjs --out runs/hints ${MODELS}`);
+    },
+  },
+  "docs/import.md": { setUp: otherTools },
+  "docs/reference/imports.md": { setUp: otherTools },
   "docs/figures.md": { setUp: pilot, exempt: { "npm run build && node bench/": BENCHMARK } },
-  "docs/files.md": { setUp: ({ at }) => cpSync("test/fixtures/labelled-lessons.xlsx", at("turns.xlsx")) },
+  "docs/reference/tables.md": { setUp: ({ at }) => cpSync("test/fixtures/labelled-lessons.xlsx", at("turns.xlsx")) },
   "docs/human-study.md": {
     async setUp({ sh, write }) {
       write("consent.txt", "A stand-in for a consent text.");
@@ -103,18 +126,14 @@ export const PAGES = {
     before: { "tutorlab study status": takePart },
     serves: 1,
   },
-  "docs/import.md": {
-    async setUp(project) {
-      await hub(project);
-      project.write("results/benchmark_520.jsonl", REPLAYS);
-      const copy = (from, to) => cpSync(`test/fixtures/imports/${from}`, project.at(to));
-      for (const name of ["small.eval", "large.json"]) copy(`inspect/${name}`, `logs/${name}`);
-      copy("promptfoo/hints.json", "results.json");
-      copy("verdicts.csv", "verdicts.csv");
+  "docs/install.md": {
+    exempt: {
+      "npx tutorlab regenerate": "takes a minute; test/install does that",
+      "npm install": INSTALLS,
+      "npm pack": INSTALLS,
     },
   },
-  "docs/install.md": { exempt: { "npm install": INSTALLS, "npm pack": INSTALLS } },
-  "docs/intbench-teachers.md": {
+  "docs/benchmarks/intbench-teachers.md": {
     setUp({ write }) {
       const decisions = readRecords("data/starter/intbench.jsonl").flatMap(({ id }, index) =>
         ["standard", "oracle"].map((condition) => ({
@@ -125,19 +144,20 @@ export const PAGES = {
       write("trials.json", JSON.stringify(decisions));
     },
   },
-  "docs/intbench.md": { setUp: hub },
+  "docs/benchmarks/intbench.md": { setUp: hub },
   "docs/judges.md": { setUp: pilot, before: { "tutorlab judges runs/pilot --labels": fillSheets } },
-  "docs/many-machines.md": {
+  "docs/large-runs.md": {
+    exempt: { "tutorlab run tutorbench": "waits for replies; test/runner/batch/files.test.ts supplies them" },
     async setUp({ env }) {
       const { queue, kill } = await startValkey("a-password");
       onTestFinished(kill);
       env.QUEUE = queue;
     },
   },
-  "docs/mixed-models.md": { exempt: { "npm run build && node bench/": BENCHMARK } },
-  "docs/models.md": { exempt: { "llama-server": "needs llama.cpp and weights; test/live starts it" } },
-  "docs/moments.md": { setUp: hub },
-  "docs/mrbench.md": { setUp: github },
+  "docs/performance.md": { exempt: { "npm run build && node bench/": BENCHMARK } },
+  "docs/reference/providers.md": { exempt: { "llama-server": "needs llama.cpp and weights; test/live starts it" } },
+  "docs/benchmarks/moments.md": { setUp: hub },
+  "docs/benchmarks/mrbench.md": { setUp: github },
   "docs/notebooks.md": {
     async setUp(project) {
       await pilot(project);
@@ -146,7 +166,7 @@ export const PAGES = {
     },
     exempt: { "npm start": IN_A_CLONE },
   },
-  "docs/problems.md": {
+  "docs/benchmarks/intbench-problems.md": {
     setUp(project) {
       project.write("problems.csv", project.shown("id,domain"));
       project.write("test.jsonl", MATH);
@@ -154,7 +174,6 @@ export const PAGES = {
       project.write("traces.jsonl", [trace]);
     },
   },
-  "docs/recipes.md": { setUp: gradedRuns },
   "docs/runs.md": {
     setUp({ write, shown }) {
       write("mine.txt", "Label this replay.\n\n{lesson}\n\n{continuation}");
@@ -164,9 +183,9 @@ export const PAGES = {
       write("tasks.csv", `id,use case,prompt,student,criterion,severity\n${task("osmosis")}${task("punnett")}`);
     },
   },
-  "docs/sharing.md": { setUp: pilot },
-  "docs/statistics.md": { setUp: pilot },
-  "docs/tutorbench.md": { setUp: hub },
+  "docs/sharing.md": { setUp: (project) => Promise.all([samples(project), pilot(project)]) },
+  "docs/statistics.md": { setUp: samples },
+  "docs/benchmarks/tutorbench.md": { setUp: hub },
   "docs/viewer.md": {
     async setUp(project) {
       await pilot(project);

@@ -5,7 +5,10 @@ import { expect, test } from "vitest";
 import { scratchFolder } from "../support/scratch-folder.js";
 
 /** The folders in the order of the architecture page's table. */
-const LAYERS = Array.from(readFileSync("docs/architecture.md", "utf8").matchAll(/^\| `(\w+)\/`/gm), ([, name]) => name);
+const LAYERS = Array.from(
+  readFileSync("docs/internals/architecture.md", "utf8").matchAll(/^\| `(\w+)\/`/gm),
+  ([, name]) => name,
+);
 /** Names that the linter's rules cannot know. */
 const BENCHMARKS = ["benchmarks/first", "benchmarks/second"];
 const FORMS = [

@@ -27,7 +27,7 @@ test("only the store names a run's files", () => {
   expect(lines.filter((line) => line.includes('name: "')).length).toBe(files?.split("|").length);
 });
 
-test("docs/run-format.md describes every file of the table", () => {
-  const page = readFileSync("docs/run-format.md", "utf8");
+test("docs/reference/run-format.md describes every file of the table", () => {
+  const page = readFileSync("docs/reference/run-format.md", "utf8");
   expect(NAMES.filter((name) => !page.includes(name.includes(".") ? name : `${name}/`))).toEqual([]);
 });

@@ -40,7 +40,7 @@ type Table = { path: string; rows: ProblemRow[] };
 
 /**
  * Reads Int-Bench problems from a table or a folder of tables: MATH, GSM8K, DebugEval, teasers or your own, known by their
- * columns (docs/problems.md). A table of traces alone takes its problems from the file beside it that has their ids.
+ * columns (docs/benchmarks/intbench-problems.md). A table of traces alone takes its problems from the file beside it that has their ids.
  * With no path, reads the starter problems. Throws an `InputError` with the file, line and remedy.
  *
  * @example await readProblems(await pullData("math500"), { traces: "traces.jsonl" })

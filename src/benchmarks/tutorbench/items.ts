@@ -29,7 +29,7 @@ export const USE_CASES: Record<UseCase, string[]> = {
 };
 
 /**
- * Reads TutorBench tasks from the release's folder, or from Parquet, JSON Lines, CSV or xlsx; see docs/tutorbench.md.
+ * Reads TutorBench tasks from the release's folder, or from Parquet, JSON Lines, CSV or xlsx; see docs/benchmarks/tutorbench.md.
  * With no path, reads the starter tasks. A task that cannot be used goes to `onSkip`, and without it throws an
  * `InputError`, as a file that cannot be read always does.
  */

@@ -29,7 +29,7 @@ const OPAQUE_ID = /^(?=.*\d)(?:[\da-f-]+|(?:stu(?:dent)?|user|learner|pupil|[a-z
 const FREE_TEXT = /(?:\S+\s+){4}/;
 
 /**
- * Gives the function that replaces the people in a conversation with stand-ins. See docs/names.md.
+ * Gives the function that replaces the people in a conversation with stand-ins. See docs/reference/names.md.
  * Throws an `InputError` for a roster that holds no name.
  */
 export async function standIns(options: z.input<typeof nameOptions>): Promise<(one: Conversation) => Conversation> {

@@ -25,7 +25,7 @@ export type ReadTableOptions<Name extends string> = {
 
 /**
  * Reads a user's table from CSV, TSV, xlsx, JSON Lines or a JSON array, up to 128 MiB. Headings match whatever their
- * case, spacing or punctuation; titles, blank rows and the separator make no difference. See docs/files.md.
+ * case, spacing or punctuation; titles, blank rows and the separator make no difference. See docs/reference/tables.md.
  * Throws an `InputError` that names the file, line and remedy.
  *
  * @example

@@ -127,7 +127,7 @@ function halfStep(sample: Sample, direction: number): number {
   return (room(sample, direction) * sample.squaredWeights) / sample.weight ** 2 / 2;
 }
 
-/** Set by simulation, as is the power in `unseenShare` (docs/default-interval.md). */
+/** Set by simulation, as is the power in `unseenShare` (docs/internals/interval.md). */
 const UNSEEN_WEIGHT = 0.75;
 const FALL = 0.6;
 

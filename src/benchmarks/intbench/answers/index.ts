@@ -9,7 +9,7 @@ export { boxedIn } from "./sentence.js";
 export type { AnswerVerdict };
 
 /**
- * Whether a mathematical answer has the reference's value, in LaTeX or plain text; docs/answers.md gives the rules.
+ * Whether a mathematical answer has the reference's value, in LaTeX or plain text; docs/internals/answers.md gives the rules.
  * False also when `compareAnswers` is undecided.
  *
  * @example await equivalentAnswers("\\frac{\\sqrt{3}}{3}", "1/sqrt(3)") // true
