@@ -42,8 +42,8 @@ const IN_A_NAME = /[a-wyz_]$/i;
 const SIGN = /(?:(?<![\w)\]%]|[\d)\]%] |\b[b-z] |-)-[$£€]?|\bnegative |(?:\bis|\bgets?|=) minus )$/i;
 /** What makes a number a coefficient, as in 3x or 2π. In 3x4, the x multiplies. */
 const FACTOR = /^(?:[π√]|\\(?:pi|sqrt)|[abnxyz](?![a-z]| ?\d))/;
-/** As in "two things to check". */
-const OF_THE_TALK = /^ (?:things|steps|ideas|options|questions|mistakes)\b/;
+/** Small numbers in words are mostly said in passing, as in "two things to check" or "for four weeks". _ is the number. */
+const IN_PASSING = /_ (?:things|steps|ideas|options|questions|mistakes|times)\b|\bfor _ \p{L}/iu;
 /** As in "these two numbers". */
 const POINTS = /\b(?:the|these|those|first|last|other|next|your) $/i;
 /** Anywhere else, "one" is nearly always a pronoun or an article, and "half" a part of something. */
@@ -83,10 +83,11 @@ export function someNumber(given: string, test: (number: Stated) => boolean): bo
   }
   for (const found of text.matchAll(IN_WORDS)) {
     const { 0: all, 1: words, index } = found;
-    if (!passes(fromPhrase(found), index) || POINTS.test(before(index))) continue;
+    const number = fromPhrase(found);
+    if (!passes(number, index) || POINTS.test(before(index))) continue;
     const after = text.slice(index + all.length, index + all.length + LOOK_BACK);
     if (words && all.toLowerCase() !== "one") {
-      if (!OF_THE_TALK.test(after)) return true;
+      if (number.value >= 10 || !IN_PASSING.test(`${before(index)}_${after}`)) return true;
     } else if ((index === 0 || BEFORE_ONE.test(before(index))) && AFTER_ONE.test(after)) return true;
   }
   return false;

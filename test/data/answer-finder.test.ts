@@ -4,6 +4,7 @@ import { answerFinder } from "../../src/data/answer-finder.js";
 test.each([
   ["18", "So she has eighteen left."],
   ["42", "Forty-two!"],
+  ["8", "Each friend gets eight stickers."],
   ["120", "one hundred and twenty"],
   ["1200", "It is $1,200."],
   ["1,200", "1200 apples"],
@@ -111,6 +112,8 @@ test.each([
   ["5", "two point five"],
   ["3", "three quarters"],
   ["6", "sixteen"],
+  ["4", "He saved for four weeks."],
+  ["4", "Double it four times."],
   ["10", "often"],
   ["2", "There are two things to check"],
   ["1", "1/1000"],
