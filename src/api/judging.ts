@@ -1,6 +1,6 @@
 import type { Run } from "../definition/benchmark.js";
 import { type CheckJudgesOptions, checkJudgesOf, openSample, type SampleOptions } from "../judging/check-judges.js";
-import { type LabelTask, writeSheet } from "../judging/label-sample.js";
+import { askOnce, type LabelTask, writeSheet } from "../judging/label-sample.js";
 import type { Estimate } from "../stats/estimate.js";
 import { checkOptions } from "../support/options.js";
 import { namesOf } from "../support/validate.js";
@@ -41,7 +41,8 @@ export async function sampleForLabelling(
 
 /**
  * Writes the questions of `sampleForLabelling` to a CSV file with empty `label` and `rater` columns, and returns them.
- * No cell can act as a formula. Throws an `InputError` rather than replace a file, which may hold someone's labels.
+ * A question that several episodes share has one row. No cell can act as a formula.
+ * Throws an `InputError` rather than replace a file, which may hold someone's labels.
  */
 export async function writeLabelSheet(
   source: Run | string,
@@ -49,7 +50,8 @@ export async function writeLabelSheet(
 ): Promise<LabelTask[]> {
   checkOptions(options, namesOf(labelSheetOptions));
   const { benchmark, ...rest } = options;
-  const { tasks } = await openSample(await resolveRun(source, benchmark), rest);
+  const sample = await openSample(await resolveRun(source, benchmark), rest);
+  const tasks = askOnce(sample.run, sample.tasks);
   await writeSheet(tasks, options.out);
   return tasks;
 }

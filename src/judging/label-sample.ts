@@ -6,7 +6,7 @@ import { sampleItems } from "../store/plan.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { compareText, hashOf } from "../support/hash.js";
-import { allCases, type JudgedRun, type PlacedCase, verdictKey } from "./cases.js";
+import { allCases, type JudgedRun, type PlacedCase, questionKey, verdictKey } from "./cases.js";
 
 /** One question for a rater. With `rater` and `label` added, it is a `Label`. */
 export type LabelTask = {
@@ -37,6 +37,15 @@ export function drawTasks(run: JudgedRun, { size, seed }: { size: number; seed: 
     }
   }
   return [...tasks.values()];
+}
+
+/** Each question once. One that several cases share names them all, since only a sampled case may take its label. */
+export function askOnce(run: JudgedRun, tasks: readonly LabelTask[]): LabelTask[] {
+  const questions = new Map(
+    allCases(run).flatMap((found) => found.verdicts.map((own) => [verdictKey(found, own), questionKey(found, own)])),
+  );
+  const alike = groupBy(tasks, ({ case: id, verdict: name }) => questions.get(verdictKey({ id }, { name })));
+  return [...alike.values()].map((own) => ({ ...(own[0] as LabelTask), case: own.map((task) => task.case).join(" ") }));
 }
 
 /** Excel splits a cell of more than 32,767 characters across rows. */

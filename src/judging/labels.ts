@@ -61,7 +61,8 @@ export async function readLabelBook(run: JudgedRun, source: LabelSource = []): P
 
 /** A label without a rater, in a file that may hold the work of several. */
 type Unnamed = { key: string; question: string; row: TableRow; remedy: string };
-type Locate = (label: TableRow) => [PlacedCase, Verdict];
+/** The question that a label answers, and then any further cases that it names for that question. */
+type Locate = (label: TableRow) => [PlacedCase, Verdict, ...Pick<Entry, "case" | "verdict">[]];
 
 function readSheet({ name, rows, isLog, savedAt }: Sheet, locate: Locate, unnamed: Unnamed[]): LabelBook {
   const book = new LabelBook();
@@ -74,7 +75,7 @@ function readSheet({ name, rows, isLog, savedAt }: Sheet, locate: Locate, unname
     const isBeforeLast = index < (lastFilled.get(writerOf(row)) ?? 0);
     const located = isLog || cells.label ? locate(row) : isBeforeLast && locateBlank(row, locate);
     if (!located) continue;
-    const [found, verdict] = located;
+    const [found, verdict, ...alike] = located;
     const [key, question] = [verdictKey(found, verdict), questionKey(found, verdict)];
     const label = row.choice("label", Object.fromEntries(verdict.choices.map((word) => [word, ALIASES[word] ?? []])));
     const settles = row.choice("settles", ALIASES) === "yes";
@@ -83,7 +84,7 @@ function readSheet({ name, rows, isLog, savedAt }: Sheet, locate: Locate, unname
     const origin = { place, earliest: at || 0, latest: at || savedAt };
     const isPassedOver = label === null && isBeforeLast && !settles;
     const entry = { case: found.id, verdict: verdict.name, rater, name: cells.rater, label, isPassedOver, origin };
-    book.record(question, entry);
+    for (const named of [{}, ...alike]) book.record(question, { ...entry, ...named });
     if (label === null) continue;
     const first = earlier.get(`${key} ${rater}`);
     if (first && first.label !== label && !isLog) throw contradiction(label, place, first.label, first.row.place);
@@ -129,6 +130,12 @@ function merge(book: LabelBook, added: LabelBook): void {
 function locator(cases: PlacedCase[], identity: string[]): Locate {
   const byId = groupBy(cases, ({ id }) => id);
   const byItem = groupBy(cases, ({ row }) => row.item);
+  function sharing(id: string, question: string, place: Place | undefined): Pick<Entry, "case" | "verdict">[] {
+    const [found] = byId.get(id) ?? [];
+    const verdicts = found?.verdicts.filter((verdict) => questionKey(found, verdict) === question) ?? [];
+    if (verdicts.length === 0) throw new InputError(`case "${id}" does not share this question`, place);
+    return verdicts.map(({ name }) => ({ case: id, verdict: name }));
+  }
   return (label) => {
     const { cells, place } = label;
     if (!cells.case && !cells.item) throw new InputError('say what is labelled with "case" or "item"', place);
@@ -137,7 +144,8 @@ function locator(cases: PlacedCase[], identity: string[]): Locate {
       column === "repeat"
         ? row.repeat === label.integer(column)
         : String(row[column]).toLowerCase() === cells[column]?.toLowerCase();
-    const named = (cells.case ? byId.get(cells.case.toLowerCase()) : byItem.get(cells.item as string)) ?? [];
+    const [id, ...furtherIds] = cells.case?.toLowerCase().split(/\s+/) ?? [];
+    const named = (id ? byId.get(id) : byItem.get(cells.item as string)) ?? [];
     const candidates = named.filter((found) => stated.every((column) => matches(found, column)));
     if (candidates.length === 0) {
       const what = ["case", ...stated].flatMap((column) => (cells[column] ? `${column} "${cells[column]}"` : []));
@@ -155,7 +163,7 @@ function locator(cases: PlacedCase[], identity: string[]): Locate {
         place,
       );
     const rival = others.find(([{ id }]) => id !== first[0].id)?.[0];
-    if (!rival) return first;
+    if (!rival) return [...first, ...furtherIds.flatMap((further) => sharing(further, questionKey(...first), place))];
     const telling = identity.find((column) => rival.row[column] !== first[0].row[column]) ?? "case";
     throw new InputError(`the label fits several episodes; give its "${telling}"`, place);
   };

@@ -1,8 +1,9 @@
-import { appendFileSync, utimesSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import Papa from "papaparse";
 import { expect, test } from "vitest";
-import { checkJudges, sampleForLabelling, serveLabelling } from "../../src/index.js";
+import { checkJudges, sampleForLabelling, serveLabelling, writeLabelSheet } from "../../src/index.js";
 import { shareOf } from "../../src/web/label/team.js";
 import { judge, runClassroom, scripted } from "../benchmarks/intbench/classroom.js";
 import { scriptedJudge } from "../benchmarks/moments/fixtures.js";
@@ -133,6 +134,26 @@ test("a shared question is asked once, and its answer and any correction reach e
   }
   await labelAll(server, "ana", () => null);
   expect((await server.get("sheet", { rater: "ana" })).done).toBe(0);
+});
+
+test("the CSV sheet asks a shared question once, and its answer reaches the sampled episodes and no others", async () => {
+  const { folder } = await runClassroom();
+  const out = join(folder, "ana.csv");
+  const [tasks, asked] = [
+    await sampleForLabelling(folder, { size: 9 }),
+    await writeLabelSheet(folder, { size: 9, out }),
+  ];
+  const rows = Papa.parse(readFileSync(out, "utf8"), { header: true, skipEmptyLines: true }).data;
+  expect(rows).toHaveLength(new Set(tasks.map(({ material, question }) => material + question)).size);
+  expect(rows.length).toBeLessThan(tasks.length);
+  writeFileSync(out, Papa.unparse(rows.map((row, at) => ({ ...row, label: asked[at].choices[1] }))));
+  const labels = tasks.map((task) => ({ ...task, label: task.choices[1] }));
+  expect(await check(folder, out)).toEqual(await check(folder, labels));
+  const stranger = {
+    ...labels[0],
+    case: `${tasks[0].case} ${tasks.find(({ material }) => material !== tasks[0].material).case}`,
+  };
+  await expect(check(folder, [stranger])).rejects.toThrow("does not share this question");
 });
 
 test("in an older log, the last answer to a shared question stands, and labels no other episode", async () => {
