@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { scoreStudy, studyStatus } from "../../src/index.js";
+import { scripted } from "../benchmarks/intbench/classroom.js";
 import {
   CONSENT,
   client,
@@ -19,8 +20,8 @@ const MARKUP = '<img src=x onerror="throw 1">';
 const problems = teasers(2).map((problem) => ({ ...problem, question: `${problem.question} ${MARKUP} $x^2$` }));
 
 /** A study whose next free place is in this condition, and a page that has opened it. */
-async function openStudy(condition, pageOptions = {}) {
-  const made = await setUp({ problems, completionUrl: PROLIFIC });
+async function openStudy(condition, pageOptions = {}, options = {}) {
+  const made = await setUp({ problems, completionUrl: PROLIFIC, ...options });
   const server = await serving(made.folder);
   if (made.design.places[0].condition !== condition) await client(server.url, linkOf(0)).act({ type: "consent" });
   const page = await openPage(`${server.url}?${new URLSearchParams(linkOf(1))}`, pageOptions);
@@ -134,6 +135,36 @@ test("Oracle trials on a phone: a point is chosen by pointer or keyboard, and a 
     ["By keyboard", 20],
     ["By pointer", 70],
   ]);
+});
+
+test("the Oracle point is chosen in the typeset trace, and stored as its place in the written one", async () => {
+  const reasoning =
+    "## Plan\r\n* Take **one half** of $\\frac{a}{b} + 1$, so\n```python\nprint(2)\n```\n| x |\n|---|\n| 🙂 one |";
+  const student = scripted("student", () => JSON.stringify({ reasoning, answer: "nonsense" }));
+  const tutor = scripted("teacher", ({ schema }) =>
+    JSON.stringify(
+      schema.properties.quote ? { decision: "decline", quote: "", message: "" } : { decision: "wait", message: "" },
+    ),
+  );
+  const study = await openStudy("oracle", {}, { runOptions: { student, tutor } });
+  const { page, named, settled, design, url, folder } = study;
+  await play(client(url, linkOf(1)), design, { until: (screen) => isRealTrial(screen) && screen.shown !== null });
+  await page.reload();
+  await named("Write a message").click();
+  const ends = await page.locator(".words .word").evaluateAll((words) =>
+    words.map((word) => {
+      word.click();
+      return document.querySelector("[type=range]").ariaValueText.split(" ").at(-1);
+    }),
+  );
+  expect(ends).toEqual(["Plan", "Take", "**one", "half**", "of", "1$", "1$,", "so", "print(2)", "x", "🙂", "one"]);
+  await page.locator(".words .formula").click();
+  expect(await page.locator(".words .point .mfrac").count()).toBe(1);
+  await screenshots(page, "study-typeset-point");
+  await page.getByRole("textbox").fill("Why?");
+  await named("Send message").click();
+  await settled();
+  expect(readRecords(folder, "responses.jsonl").at(-1).action.position).toBe(reasoning.indexOf(", so"));
 });
 
 test("without a platform, declining stores nothing, and the address keeps a participant's place", async () => {

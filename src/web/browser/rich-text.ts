@@ -126,6 +126,7 @@ class RichText {
     if (piece.kind === "bareCode") return codeBlock(piece.source);
     this.mathLeft -= piece.source.length;
     const shown = this.mathLeft < 0 ? piece.source : typeset(piece);
+    if (shown instanceof HTMLElement) shown.dataset.source = piece.source;
     return shown === piece.source && piece.kind === "displayMath" ? element("div", {}, shown) : shown;
   }
 

@@ -1,7 +1,8 @@
 import type { Action, TrialScreen } from "../../../benchmarks/intbench/study/format.js";
-import { alertBox, badge, type Child, card, element, fill, form, row, stack } from "../../browser/page.js";
+import { alertBox, badge, type Child, card, element, fill, form, row } from "../../browser/page.js";
 import { richText } from "../../browser/rich-text.js";
 import { type Draft, draft, draftBox } from "./drafts.js";
+import { pointPicker } from "./point-picker.js";
 
 export function showTrial(content: HTMLElement, trial: TrialScreen, act: Act): void {
   const title = `${trial.practice ? "Practice" : "Problem"} ${trial.number} of ${trial.of}`;
@@ -115,35 +116,4 @@ export function showUnder(content: HTMLElement, title: string, ...children: Chil
   fill(content, heading, children);
   heading.focus({ preventScroll: true });
   scrollTo(0, 0);
-}
-
-type PointPicker = { view: HTMLElement; slider: HTMLElement; position(): number };
-
-/**
- * Lets a participant choose the end of a word, as a model's quote does, by pointer or keyboard. `position` gives code
- * points, and 0 until a choice is made: a point offered by default would pull the answers towards it.
- */
-function pointPicker(trace: string, point: Draft): PointPicker {
-  // Chinese and Japanese have no spaces, so there each character is a word.
-  const words = trace.match(/\s*(?:[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]|[^\s\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]+)/gu) ?? [];
-  const spans = words.map((word, index) => element("span", { onclick: () => slideTo(index + 1) }, word));
-  const slider = element("input", { type: "range", min: "0", max: String(words.length), value: "0" });
-  const slideTo = (count: number): void => {
-    slider.valueAsNumber = count;
-    slider.dispatchEvent(new Event("input", { bubbles: true }));
-  };
-  slider.oninput = () => {
-    const count = slider.valueAsNumber;
-    point.set(slider.value);
-    slider.ariaValueText = count === 0 ? "no point chosen" : `after: ${words.slice(0, count).slice(-5).join("")}`;
-    for (const [index, span] of spans.entries()) span.classList.toggle("point", index === count - 1);
-    spans[count - 1]?.scrollIntoView({ block: "nearest" });
-  };
-  slideTo(Number(point.get()));
-  const prompt = "Select the last word that the student writes before your message arrives, or use the slider.";
-  const view = stack(
-    element("label", { className: "picker stack notice" }, prompt, slider),
-    element("div", { className: "prose words" }, spans),
-  );
-  return { view, slider, position: () => Array.from(words.slice(0, slider.valueAsNumber).join("")).length };
 }
