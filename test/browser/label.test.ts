@@ -1,4 +1,5 @@
-import { cpSync } from "node:fs";
+import { appendFileSync, cpSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { serveLabelling } from "../../src/index.js";
 import { runClassroom } from "../benchmarks/intbench/classroom.js";
@@ -126,6 +127,26 @@ test("on the recorded Int-Bench run, any sheet is one step away, with the studen
   }
   await page.keyboard.press("1");
   await page.getByRole("button", { pressed: true }).waitFor();
+});
+
+test("after a kill and a restart, each rater has their own answers, at the same address", async () => {
+  const { folder } = await tutorbenchRun();
+  const first = await client(serveLabelling(folder, { size: 4, rater: ["राम", "रीमा"], overlap: 1 }));
+  const page = await openPage(first.url);
+  await page.getByRole("link", { name: "राम" }).click();
+  await sees(page, "number 1 of 4");
+  await page.keyboard.press("1");
+  await page.getByRole("button", { pressed: true }).waitFor();
+  await first.close();
+  appendFileSync(join(folder, "labels.jsonl"), '{"case":"k1","ra');
+  await client(serveLabelling(folder));
+  await page.reload();
+  await sees(page, "number 1 of 4");
+  expect(await pressed(page)).toEqual(["1 yes"]);
+  await page.goto(first.url);
+  await page.getByRole("link", { name: "रीमा" }).click();
+  await sees(page, "number 1 of 4");
+  expect(await pressed(page)).toEqual([]);
 });
 
 test("raters see where they disagree, and settle it", async () => {
