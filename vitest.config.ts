@@ -45,6 +45,16 @@ export default defineConfig({
       ...Object.entries(SUITES).map(([name, options]) => ({
         test: { ...common, name, include: [`test/${name}/**/*.test.ts`], ...options },
       })),
+      // The browser tests again. Needs Firefox.
+      {
+        test: {
+          ...common,
+          ...SUITES.browser,
+          name: "firefox",
+          include: ["test/browser/**/*.test.ts"],
+          env: { TEST_BROWSER: "firefox" },
+        },
+      },
     ],
   },
 });

@@ -7,11 +7,12 @@
 //   });
 //
 // Each page has its own cookies and closes with its test. A script error, a breach of the Content-Security-Policy or
-// a request to another origin fails the test. Chromium is the one on PATH, or at CHROMIUM_PATH.
+// a request to another origin or folder fails the test. Chromium is the one on PATH, or at CHROMIUM_PATH. The project
+// "firefox" runs the same tests in Firefox.
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { launchChromium } from "./chromium.js";
+import { launchChromium, launchFirefox } from "./chromium.js";
 
 export const LAPTOP = 1366;
 export const PHONE = 375;
@@ -19,7 +20,7 @@ export const PHONE = 375;
 export function useBrowser() {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await launchChromium();
+    browser = await (process.env.TEST_BROWSER === "firefox" ? launchFirefox() : launchChromium());
   });
   afterAll(() => browser?.close());
 
@@ -29,7 +30,7 @@ export function useBrowser() {
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
     page.on("request", (request) => {
-      const isOwn = request.isNavigationRequest() || new URL(request.url()).origin === new URL(url).origin;
+      const isOwn = request.isNavigationRequest() || request.url().startsWith(new URL(".", url).href);
       if (!isOwn) faults.push(`request to ${request.url()}`);
     });
     onTestFinished(async () => {
