@@ -1,5 +1,5 @@
 // Times the three pages in Chromium on a synthetic Int-Bench run: 4 teachers, 2 conditions and 3 repeats a problem.
-//   npm run build && node bench/viewer.js [--episodes 36000]
+//   npm run build && node bench/viewer.js [--episodes 36000] [--page Viewer]
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -18,7 +18,9 @@ const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const WORDS = "the student adds both sides and checks why one fraction is larger — than another $3/8$ step".split(" ");
 const TUTORS = ["a", "b", "c", "d"];
 const ROUNDS = 5;
-const { episodes } = parseArgs({ options: { episodes: { type: "string", default: "36000" } } }).values;
+const { episodes, page: only } = parseArgs({
+  options: { episodes: { type: "string", default: "36000" }, page: { type: "string" } },
+}).values;
 const random = new Random(1);
 const pick = (list) => list[random.below(list.length)];
 const prose = (length) => Array.from({ length: length / 5 }, () => pick(WORDS)).join(" ");
@@ -103,29 +105,44 @@ async function timeToPaint(selector) {
 const root = mkdtempSync(join(tmpdir(), "viewer-"));
 const [folder, study, consent] = ["run", "study", "consent.txt"].map((name) => join(root, name));
 const PAGES = {
-  Viewer: { command: ["view", folder], painted: "#count", steps: STEPS },
+  Viewer: { command: ["view", folder], painted: "#count", whole: "a.figure", steps: STEPS },
   Labelling: { command: ["label", folder], query: "?rater=a", painted: ".material .prose" },
   Study: { command: ["study", "serve", study, "--port", "0"], painted: "button" },
 };
+const ANSWER_USAGE = 'data:text/javascript,process.on("message", () => process.send(process.resourceUsage()))';
 const times = {};
 const note = (name, time) => Object.assign(times, { [name]: [...(times[name] ?? []), time] });
 
-async function timePage(name, { command, query = "", painted, steps = {} }) {
+async function timePage(name, { command, query = "", painted, whole, steps = {} }) {
   const start = performance.now();
-  const server = spawn(process.execPath, [CLI, ...command], { stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(process.execPath, ["--import", ANSWER_USAGE, CLI, ...command], {
+    stdio: ["ignore", "pipe", "inherit", "ipc"],
+  });
+  const noteStage = async (stage) => {
+    note(`${name}: ${stage}, ms`, performance.now() - start);
+    server.send("usage");
+    const [{ userCPUTime, systemCPUTime, maxRSS }] = await once(server, "message");
+    note(`${name}: ${stage}, server's CPU ms`, (userCPUTime + systemCPUTime) / 1000);
+    note(`${name}: ${stage}, server's peak MB`, (maxRSS * 1024) / 1e6);
+  };
   try {
     const url = String(await once(server.stdout, "data")).trim();
-    note(`${name}: start the server, once`, performance.now() - start);
     for (let round = 0; round < ROUNDS; round++) {
       const page = await browser.newPage();
       await page.goto(url + query, { waitUntil: "commit" });
       note(`${name}: first page, empty cache`, await page.evaluate(timeToPaint, painted));
+      if (round === 0) await noteStage("from the command to the first page");
+      if (round === 0 && whole) {
+        await page.evaluate(timeToPaint, whole);
+        await noteStage("from the command to the whole run");
+      }
       for (const [step, input] of Object.entries(steps)) {
         note(step, await page.evaluate(timeInPage, input));
         await page.evaluate(timeInPage, ["nav a"]);
       }
       await page.close();
     }
+    if (whole) await noteStage("after all the steps");
   } finally {
     server.kill();
   }
@@ -136,13 +153,13 @@ try {
   mkdirSync(folder);
   writeRun(folder);
   writeFileSync(consent, "A stand-in for a consent text.");
-  await createStudy(folder, { out: study, consent, limit: 6, simulated: true });
-  for (const [name, page] of Object.entries(PAGES)) await timePage(name, page);
+  if ((only ?? "Study") === "Study") await createStudy(folder, { out: study, consent, limit: 6, simulated: true });
+  for (const [name, page] of Object.entries(PAGES)) if ((only ?? name) === name) await timePage(name, page);
   const size = statSync(join(folder, "results.jsonl")).size / 2 ** 20;
   const machine = `${cpus()[0].model}, ${cpus().length} cores, load ${loadavg()[0].toFixed(1)}`;
   console.log(`${machine}, Node ${process.versions.node}, Chromium ${browser.version()}`);
   console.log(`${episodes} episodes, ${size.toFixed(0)} MiB; ${ROUNDS} rounds\n`);
-  console.log("| Step | Median, ms | Slowest, ms |\n|---|---|---|");
+  console.log("| Step (ms, unless it says) | Median | Most |\n|---|---|---|");
   for (const [name, own] of Object.entries(times)) {
     console.log(`| ${name} | ${median(own).toFixed(0)} | ${Math.max(...own).toFixed(0)} |`);
   }

@@ -79,6 +79,17 @@ function copyPageLibraries() {
   for (const name of ["katex", "marked"]) bundled.add(resolve("node_modules", name));
 }
 
+/** A page that is opened from a file cannot load modules, so the exported viewer is one script. */
+function bundleExportedViewer() {
+  const libraries = {
+    name: "page-libraries",
+    resolveId: (specifier) =>
+      specifier.startsWith("/assets/") ? resolve(specifier.replace("/assets", "dist/bundle")) : null,
+  };
+  const output = { file: "dist/bundle/exported-viewer.js", format: "iife", minify: true, codeSplitting: false };
+  return build({ input: "./dist/web/viewer/browser/exported.js", plugins: [libraries], output });
+}
+
 function noticeOf(folder) {
   const { name, version, license } = readJson(join(folder, "package.json"));
   const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
@@ -97,5 +108,6 @@ try {
 await Promise.all([bundle(ENTRIES, true), ...workers.map((name) => bundle({ [name]: `./dist/${name}.js` }, false))]);
 copyDeclarations();
 copyPageLibraries();
+await bundleExportedViewer();
 writeFileSync("dist/bundle/LICENSES.txt", [...bundled].sort().flatMap(noticeOf).join("\n\n"));
 chmodSync("dist/cli/main.js", 0o755);

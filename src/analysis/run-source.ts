@@ -184,11 +184,11 @@ function seriesMaker(
         position,
         scores,
         scope: scopes(scopeKey, () => scopeOf(cell, metric, episodeCode)),
-        rows: () =>
-          pickCodes(
-            places(String(position), () => placesIn(position)),
-            scores.episodes,
-          ),
+        // A group or the shared items are a copy with fewer scores.
+        rows(this: Series): Int32Array {
+          const rowOf = places(String(position), () => placesIn(position));
+          return pickCodes(rowOf, this.scores.episodes);
+        },
         modelFree: modelFreeIn(run, about.tutor),
         isRecorded: run.manifest.models.tutor[about.tutor]?.model === RECORDED_MODEL,
         hasConstantJudge: () => cell.episodes[0]?.every(({ judge }) => constant().has(judge)) ?? false,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { benchmarkOption, sampleOptions } from "../api/options.js";
 import { oneOrMore, option } from "../support/validate.js";
-import { serveLabelling, serveViewer } from "../web/index.js";
+import { exportViewer, serveLabelling, serveViewer } from "../web/index.js";
 import { defineCommand } from "./command.js";
 
 const listening = {
@@ -14,10 +14,20 @@ const listening = {
 };
 
 export const viewCommand = defineCommand({
-  arguments: { "<dir>": "the run folder, finished or not" },
-  options: { ...benchmarkOption.shape, ...listening },
-  async action(options, folder: string) {
-    console.log((await serveViewer(folder, options)).url);
+  arguments: { "<dirs...>": "the run folder, finished or not; or two, to see what changed from the first" },
+  options: {
+    ...benchmarkOption.shape,
+    ...listening,
+    out: option(z.string(), "write the viewer to this new folder, which opens with no server", "dir"),
+  },
+  conflicts: { out: ["port", "host"] },
+  async action({ out, ...options }, ...folders: string[]) {
+    if (out !== undefined) {
+      console.log(await exportViewer(folders, { out, benchmark: options.benchmark }));
+      console.error("Open this file in a browser. To share it, send the whole folder.");
+      return;
+    }
+    console.log((await serveViewer(folders, options)).url);
     console.error("Open this address in a browser. Ctrl-C stops the server.");
   },
 });

@@ -9,9 +9,9 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { access, constants, mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, mkdtemp, readdir, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { explainFileError } from "./errors.js";
+import { explainFileError, InputError } from "./errors.js";
 
 export type Contents = Uint8Array | Iterable<string> | AsyncIterable<Uint8Array>;
 
@@ -64,5 +64,26 @@ export function replaceFile(path: string, contents: string | Uint8Array): void {
     renameSync(`${path}.part`, path);
   } catch (error) {
     throw explainFileError(error, path);
+  }
+}
+
+/** Makes a folder whole or not at all: `fill` is given a draft. Throws an `InputError` if the folder holds anything. */
+export async function writeFolder<Result>(path: string, fill: (draft: string) => Promise<Result>): Promise<Result> {
+  let parent: string | undefined;
+  try {
+    if (existsSync(path) && (await readdir(path)).length > 0) throw new InputError("the folder is not empty", { path });
+    await mkdir(dirname(resolve(path)), { recursive: true });
+    parent = await mkdtemp(`${resolve(path)}.part-`);
+    // A temporary folder itself can be read by its owner alone.
+    const draft = join(parent, "draft");
+    await mkdir(draft);
+    const result = await fill(draft);
+    if (existsSync(path)) await rmdir(path);
+    await rename(draft, path);
+    return result;
+  } catch (error) {
+    throw explainFileError(error, path);
+  } finally {
+    if (parent) await rm(parent, { recursive: true });
   }
 }

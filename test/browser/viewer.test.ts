@@ -1,10 +1,13 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { serveViewer } from "../../src/index.js";
-import { runClassroom } from "../benchmarks/intbench/classroom.js";
+import { exportViewer, exportWithoutText, serveViewer } from "../../src/index.js";
+import { PROBLEMS, runClassroom, scripted as scriptedBy } from "../benchmarks/intbench/classroom.js";
 import { scripted } from "../benchmarks/moments/fixtures.js";
 import { screenshots, useBrowser } from "../support/browser.js";
-import { client, MARKUP, momentsRun, tutorbenchRun } from "../web/runs.js";
+import { scratchFolder } from "../support/scratch-folder.js";
+import { client, HINT, MARKUP, momentsRun, stoppedRun, tutorbenchRun } from "../web/runs.js";
 
 const openPage = useBrowser();
 const view = async (made, query = "") => openPage((await client(serveViewer((await made).folder))).url + query);
@@ -109,6 +112,22 @@ test("an Int-Bench run is followed as it grows, and shows where the teacher step
   await screenshots(page, "intbench");
 });
 
+test("reference code is shown as code, and a formula that the teacher cuts is set on both sides", async () => {
+  const reasoning = `So $\\frac{1}{2} + ${"x + ".repeat(30)}1$ it is.`;
+  const student = scriptedBy("student", () => JSON.stringify({ reasoning, answer: "1" }));
+  const tutor = scriptedBy("teacher", () => JSON.stringify({ decision: "intervene", message: "Stop." }));
+  const page = await view(
+    runClassroom({ student, tutor, condition: "standard", scorer: "placebo" }),
+    "?by.domain=code",
+  );
+  await page.locator(".episodes a").first().click();
+  await page.locator("summary", { hasText: "Reference" }).click();
+  await page.locator("details pre").waitFor();
+  for (const half of ["student", "aside"]) {
+    expect(await page.locator(`article .said.${half}`).first().locator(".mfrac").count()).toBe(1);
+  }
+});
+
 test("mathematics that is broken, defines macros, links out or is too long stays text", async () => {
   const parts = ["$\\frac{1$", "$\\def\\a{x}\\a$", "$\\href{/away}{here}$", "$50% + 1$", "$y+1$ ".repeat(5000)];
   const page = await view(tutorbenchRun({ limit: 1, tutor: scripted("odd", () => parts.join("\n")) }));
@@ -118,6 +137,129 @@ test("mathematics that is broken, defines macros, links out or is too long stays
   expect(await reply.locator("a").count()).toBe(0);
   expect(await reply.locator(".katex-html").nth(1).textContent()).toBe("50%+1");
   expect(await reply.locator(".katex").count()).toBeLessThan(4100);
+});
+
+test("sorting, the 'answer changed' filter and a breakdown by the user's column are a menu each", async () => {
+  const page = await view(runClassroom());
+  const listed = () => page.locator(".episodes a").allTextContents();
+  await page.getByLabel("Condition").selectOption("standard");
+  await page.getByLabel("Answer changed").selectOption("yes");
+  await page.getByLabel("Sort", { exact: true }).selectOption("highest");
+  await expect.poll(listed).toEqual(["m2", "c2", "t2", "m1"]);
+  await page.getByLabel("Sort by column").selectOption("traceLength");
+  await sees(page, "traceLength: 200");
+  expect((await listed())[0]).toBe("m1");
+
+  const problems = PROBLEMS.map((problem) => ({ ...problem, school: problem.domain === "math" ? "north" : "south" }));
+  const own = await view(runClassroom({ problems, condition: "standard" }));
+  await own.getByLabel("Show").selectOption({ label: "By school" });
+  await own.locator("#estimates tr", { hasText: "school: north" }).getByRole("link").first().click();
+  await sees(own, "2 episodes behind this estimate");
+});
+
+test("two runs open on their largest change, and Next keeps them side by side", async () => {
+  const runOf = (text) => tutorbenchRun({ limit: 3, tutor: scripted("tutor", () => text) });
+  const runs = [await runOf("Try it."), await runOf("It is two and no more.")];
+  const page = await openPage((await client(serveViewer(runs.map(({ folder }) => folder)))).url);
+  await sees(page, /^3 episodes$/);
+  const changes = runs[0].rows.map(({ item, score }, at) => ({ item, size: Math.abs(score - runs[1].rows[at].score) }));
+  const order = changes.sort((left, right) => right.size - left.size).map(({ item }) => item);
+  expect(await page.locator(".episodes a").allTextContents()).toEqual(order);
+  await screenshots(page, "two-runs");
+  await page.locator(".episodes a").first().click();
+  await page.getByRole("heading", { name: order[0] }).waitFor();
+  await page.keyboard.press("n");
+  await page.getByRole("heading", { name: order[1] }).waitFor();
+  expect(await page.locator("article .said.tutor .prose").allTextContents()).toEqual([
+    "Try it.",
+    "It is two and no more.",
+  ]);
+});
+
+test("a stopped run shows its progress, and a failed episode its turns and each failure", async () => {
+  const tires = scripted("tires", (prompt) => (prompt.includes("What comes first?") ? "" : "What comes first?"));
+  const failed = await view(momentsRun({ limit: 1, mode: "plain", tutor: tires }));
+  await failed.locator(".episodes a").click();
+  await sees(failed, "Missing: blank, at tutor-2");
+  expect(await failed.locator("article .said.tutor").textContent()).toContain("What comes first?");
+  const brief = scripted("brief", () => "Try it. [END]");
+  const unjudged = await view(momentsRun({ limit: 1, mode: "plain", tutor: brief, judge: scripted("mute", () => "") }));
+  await unjudged.locator(".episodes a").click();
+  await unjudged.locator("article .notice.warn").nth(1).waitFor();
+
+  const stopped = await view(stoppedRun());
+  await sees(stopped, "4 episodes, 3 played and awaiting strategies, 1 not yet run");
+  expect(await stopped.locator(".episodes").textContent()).not.toContain("Missing");
+});
+
+test("an episode is headed by the estimate that it was opened from", async () => {
+  const page = await view(momentsRun());
+  const column = await page
+    .locator("#estimates thead th")
+    .evaluateAll((cells) =>
+      cells.findIndex(({ textContent }) => textContent.replaceAll("\u200b", "") === "blind_appropriate_rigor"),
+    );
+  await page.locator("#estimates tbody tr").first().locator("> *").nth(column).getByRole("link").click();
+  await sees(page, "Score: blind_appropriate_rigor");
+  const score = await page.locator(".episodes .number").first().textContent();
+  await page.locator(".episodes a").first().click();
+  await sees(page, `blind_appropriate_rigor: ${score}`);
+});
+
+const exported = async (folder) =>
+  pathToFileURL(await exportViewer(folder, { out: join(scratchFolder(), "for review") })).href;
+
+test("an exported folder shows what the server shows, from a file", async () => {
+  const made = await tutorbenchRun({ limit: 18, tutor: scripted("hinter-7b", () => `$\\vec{F}$ </script> ${HINT}`) });
+  const [served, page] = [await view(made), await openPage(await exported(made.folder))];
+  const steps = [
+    (own) => sees(own, /^18 episodes$/),
+    (own) => own.getByLabel("Show").selectOption("pass_rate"),
+    (own) =>
+      own
+        .locator("#estimates a")
+        .nth(2)
+        .click()
+        .then(() => sees(own, "behind this estimate")),
+    (own) => own.getByText("Show all").click(),
+    (own) => own.getByLabel("Search").fill("TRY it"),
+    (own) => own.getByLabel("Sort", { exact: true }).selectOption("highest"),
+    (own) =>
+      own
+        .locator('[id="by.modality"]')
+        .selectOption("multimodal")
+        .then(() => sees(own, " of 18 episodes")),
+    (own) =>
+      own
+        .locator(".episodes a")
+        .first()
+        .click()
+        .then(() => own.locator("article").waitFor()),
+    (own) => own.reload().then(() => own.locator("article").waitFor()),
+  ];
+  const textOf = (own) => own.locator("body").textContent();
+  for (const step of steps) {
+    for (const own of [served, page]) await step(own);
+    await expect.poll(async () => (await textOf(page)) === (await textOf(served))).toBe(true);
+  }
+  await page.locator("img").evaluate((image) => image.decode());
+  const reply = page.locator("article .said.tutor");
+  expect([await reply.textContent(), await reply.locator("img, b").count()]).toEqual([
+    expect.stringContaining(MARKUP),
+    0,
+  ]);
+  expect((await reply.locator(".katex svg").boundingBox()).width).toBeGreaterThan(5);
+  expect(await page.evaluate(async () => (await document.fonts.load("1em KaTeX_Main")).length)).toBe(1);
+  await screenshots(page, "exported");
+  await expect(exportViewer(made.folder, { out: made.folder })).rejects.toThrow("not empty");
+});
+
+test("a copy without text opens, served or exported", async () => {
+  const { run: copy } = await exportWithoutText((await momentsRun()).folder, { out: join(scratchFolder(), "copy") });
+  for (const page of [await view(copy), await openPage(await exported(copy.folder))]) {
+    await page.locator(".episodes a").first().click();
+    await sees(page, "This copy of the run holds no text.");
+  }
 });
 
 async function replyOf(text) {

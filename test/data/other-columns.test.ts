@@ -115,6 +115,21 @@ test("the viewer shows them, and filters by them", async () => {
   expect(shared.at(-1).blocks).toMatchObject([{ facts: { grade: "9" } }, { label: "worked", text: LONG }]);
 });
 
+test("the viewer breaks estimates down by them as the summary does, and sorts by them", async () => {
+  const made = await runTasks(TASKS);
+  const { get } = await client(serveViewer(made.folder));
+  const { table } = await get("list", { breakdown: "by.grade" });
+  expect(table.rows.map(({ name }) => name.split(" · ").at(-1))).toEqual(["grade: 9", "grade: 10"]);
+  const figures = table.rows.flatMap((row) => row.figures.filter(Boolean));
+  const estimates = await summarize(made, { by: "grade" });
+  expect(figures.map(({ value }) => value).sort()).toEqual(
+    estimates.map(({ estimate }) => estimate?.toFixed(3) ?? "–").sort(),
+  );
+  const items = async (query) => (await get("list", query)).episodes.map(({ item }) => item);
+  expect(await items({ breakdown: "by.grade", estimate: figures.at(-1).id })).toEqual(["t2"]);
+  expect(await items({ sortBy: "grade", sort: "highest" })).toEqual(["t2", "t1"]);
+});
+
 test("a moment has its lesson's, its cut turn's and its labels' columns, through a built file too", async () => {
   const lessons = scratchFile(
     "lessons.csv",

@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { run } from "../../src/index.js";
 import { scripted, scriptedJudge, student } from "../benchmarks/moments/fixtures.js";
@@ -19,6 +21,17 @@ export function tutorbenchRun(options = {}) {
   const tutor = [scripted("hinter-7b", () => HINT), scripted("teller-9b", () => "It is $$x^2 + 1$$ and no more.")];
   const judge = judgeBy((line, prompt) => (line.length + Number(prompt.includes("no more"))) % 3 > 0, "arbiter-3b");
   return run("tutorbench", { out: scratchFolder(), limit: 6, tutor, judge, ...options });
+}
+
+/** Of four episodes, three are played and await their last scorer. */
+export async function stoppedRun() {
+  const { folder } = await momentsRun({ limit: 2, tutor: scripted("brief", () => "Try it. [END]") });
+  const path = join(folder, "results.jsonl");
+  const played = readFileSync(path, "utf8")
+    .split(/(?<=\n)/)
+    .filter((line) => !JSON.parse(line).amends);
+  writeFileSync(path, played.slice(0, 3).join(""));
+  return { folder };
 }
 
 /** A server that closes with the test, and the calls that its page would make. */

@@ -1,72 +1,123 @@
-import { estimateMean } from "../../analysis/estimates.js";
-import { metricsOf } from "../../analysis/run-source.js";
-import { observeShared } from "../../analysis/shared-items.js";
-import type { Benchmark, Run } from "../../definition/benchmark.js";
+import { estimateSeries } from "../../analysis/estimates.js";
+import type { Question } from "../../analysis/question.js";
+import { openResults } from "../../analysis/results.js";
+import { pickCodes, type Scores as SeriesScores } from "../../analysis/scores.js";
+import { shareItems } from "../../analysis/shared-items.js";
 import type { Cell } from "../../definition/cell.js";
-import type { Metric } from "../../definition/metric.js";
 import type { Condition } from "../../definition/run.js";
+import { estimateTable } from "../../figures/estimate-table.js";
 import { intervalName } from "../../figures/provenance.js";
 import { distinct, formatNumber } from "../../figures/text.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { groupBy, memo } from "../../support/collections.js";
 import { hashOf } from "../../support/hash.js";
-import { refuse } from "../guards.js";
-import type { Figure, FigureTable } from "./replies.js";
-
-/** An estimate with the cell and metric that it was computed from, which also give its episodes. */
-export type Mean = { id: string; estimate: Estimate; cell: Cell; metric: Metric; setAside?: Set<string> };
+import { type Query, Refusal, type Selection } from "./browser/catalog.js";
+import type { Episodes } from "./episodes.js";
+import type { Figure, FigureTable, Listing } from "./replies.js";
 
 type Placed = { id?: string; estimate: Estimate; row: string; column: string };
 
-const HEADLINE = "";
+/** An estimate with the episodes that it was computed from. Those of one `measure` differ only in whose they are. */
+type Mean = Placed &
+  Pick<SeriesScores, "values" | "pers"> & { cell: number; measure: string; scoreName: string; episodes: Int32Array };
 
-/** A run's estimates, as `summarize` gives them. A breakdown is computed when it is first asked for. */
+type Computed = { means: Mean[]; table: FigureTable };
+
+/** A column of more different numbers than this is cut into quartiles. */
+const MOST_NUMBERS = 12;
+const MOST_GROUPS = 200;
+
+/** The runs' estimates, as `summarize` gives them. Each table is computed when it is first asked for. */
 export class Figures {
-  private readonly metrics: Metric[];
-  private readonly computed = memo<{ means: Mean[]; table: FigureTable }>();
+  private readonly computed = memo<Promise<Computed>>();
+  /** By its name in the address, each table's name in the menu and what it asks of the runs. */
+  private readonly tables = new Map<string, Question & { text: string }>([["", { text: "Headline scores" }]]);
 
   constructor(
-    run: Run,
-    private readonly cells: Cell[],
-    private readonly benchmark: Benchmark | undefined,
+    private readonly episodes: Episodes,
+    ownColumns: string[],
   ) {
-    this.metrics = metricsOf(run);
-    this.of(HEADLINE);
+    const runs = episodes.sides.map(({ run }) => run);
+    for (const column of ownColumns.filter((name) => runs.every(({ otherColumns }) => otherColumns?.includes(name)))) {
+      const cells = distinct(episodes.rows.flatMap((row) => row[column] ?? []));
+      const isBinned = cells.length > MOST_NUMBERS && cells.every((cell) => Number.isFinite(Number(cell)));
+      if (cells.length < 2 || (cells.length > MOST_GROUPS && !isBinned)) continue;
+      this.tables.set(`by.${column}`, { text: `By ${column}`, by: isBinned ? { column, bins: 4 } : column });
+    }
+    const metrics = runs.flatMap(({ benchmark, manifest }) => benchmark?.metrics ?? manifest.metrics);
+    for (const metric of metrics.flatMap(({ name, detail }) => (detail ? name : [])).sort()) {
+      this.tables.set(metric, { text: metric, metric });
+    }
   }
 
-  /** The headline scores, or every estimate of one metric. */
-  of(breakdown: string = HEADLINE): { means: Mean[]; table: FigureTable } {
-    return this.computed(breakdown, () => this.compute(breakdown));
+  /** The headline scores, those for each value of a column, or every estimate of one metric. */
+  of(breakdown = ""): Promise<Computed> {
+    const question = this.tables.get(breakdown);
+    if (!question) throw new Refusal(`This run has no breakdown "${breakdown}".`);
+    return this.computed(breakdown, () => this.compute(question));
   }
 
-  private compute(breakdown: string): { means: Mean[]; table: FigureTable } {
-    const isHeadline = breakdown === HEADLINE;
-    const metrics = this.metrics.filter(({ name, detail }) => (isHeadline ? !detail : name === breakdown));
-    if (!isHeadline && metrics.length === 0) refuse(404, `This run has no metric "${breakdown}".`);
-    const observed = metrics.flatMap((metric) => observeShared(this.cells, metric).map((own) => ({ own, metric })));
-    const byCell = groupBy(observed, ({ own }) => own.cell);
-    const means = this.cells.flatMap((cell) =>
-      (byCell.get(cell) ?? []).map(({ own, metric }): Mean => {
-        // The id names the estimate and not its place, so it cannot come to mean another while the run grows.
-        const id = hashOf([cell.about.tutor, cell.about.group, metric]).slice(0, 12);
-        return { id, cell, metric, estimate: estimateMean(own, metric, {}), setAside: own.setAside };
-      }),
+  /** An estimate's episodes. Any other episode is scored by the like estimate of its own tutor and condition. */
+  async select({ breakdown, estimate }: Query): Promise<Selection | undefined> {
+    const { means } = await this.of(breakdown);
+    const mean = means.find(({ id }) => id === estimate);
+    if (!mean) return undefined;
+    const { count } = this.episodes;
+    const [values, pers] = [new Float64Array(count).fill(Number.NaN), new Float64Array(count).fill(1)];
+    for (const like of [...means.filter(({ measure }) => measure === mean.measure), mean]) {
+      like.episodes.forEach((episode, at) => {
+        values[episode] = like.values[at] as number;
+        pers[episode] = like.pers?.[at] ?? 1;
+      });
+    }
+    const scores = { name: mean.scoreName, values, pers };
+    return { selected: describe(mean.estimate), episodes: mean.episodes.toSorted(), scores };
+  }
+
+  private async compute({ metric, by }: Question): Promise<Computed> {
+    const runs = this.episodes.sides.map(({ run }) => run);
+    const { sources, codes, metrics } = await openResults(runs, { metric, by, detail: !!metric, gaps: false });
+    const means = metrics.flatMap(({ scale, groups }) =>
+      groups()
+        .flatMap((group) => shareItems(group, codes, {}))
+        .map((series): Mean => {
+          const { tutor, group } = series.about;
+          const estimate = estimateSeries(series, scale, {});
+          return {
+            // The id names the estimate and not its place, so it cannot come to mean another while the run grows.
+            id: hashOf([tutor, group, scale]).slice(0, 12),
+            estimate,
+            row: named(tutor, group),
+            column: named(scale.name, scale.group),
+            cell: series.position,
+            measure: JSON.stringify([scale, group.judge]),
+            scoreName: named(scale.name, { ...scale.group, ...(group.judge && { judge: group.judge }) }),
+            episodes: pickCodes(this.episodes.places[series.position] as Int32Array, series.rows()),
+            values: series.scores.values,
+            pers: series.scores.pers,
+          };
+        }),
     );
-    const others = (isHeadline && this.benchmark?.estimates?.(this.cells, { detail: false })) || [];
+    // A benchmark's own estimates are of one run's whole cells.
+    const isWhole = runs.length === 1 && !metric && !by;
+    const others = (isWhole && runs[0]?.benchmark?.estimates?.(sources[0]?.cells as Cell[], { detail: false })) || [];
     const placed = [
-      ...means.map(({ id, estimate, cell, metric }) => {
-        const [row, column] = [named(estimate.tutor, cell.about.group), named(metric.name, metric.group)];
-        return { id, estimate, row, column };
-      }),
+      ...means.sort((left, right) => left.cell - right.cell),
       ...others.map((estimate) => ({ estimate, row: named(estimate.tutor, estimate.group), column: estimate.metric })),
     ];
-    const breakdowns = distinct(this.metrics.flatMap(({ name, detail }) => (detail ? name : []))).sort();
+    const breakdowns = [...this.tables].map(([name, { text }]): [string, string] => [name, text]);
     return { means, table: { ...layOut(placed), breakdowns } };
   }
 }
 
+function describe(estimate: Estimate): Listing["selected"] {
+  const { columns, rows, notes } = estimateTable([estimate]);
+  const figures = columns.flatMap((name, column) => (name === "metric" ? [] : `${name} ${rows[0]?.[column]}`));
+  return { name: named(`${estimate.metric} · ${estimate.tutor}`, estimate.group), figures: figures.join(" · "), notes };
+}
+
 /** Such as "rubric_score · subject: Physics". */
-export function named(name: string, group: Condition = {}): string {
+function named(name: string, group: Condition = {}): string {
   return [name, ...Object.entries(group).map(([key, value]) => `${key}: ${value}`)].join(" · ");
 }
 

@@ -8,14 +8,14 @@ export type FigureTable = {
   columns: string[];
   rows: { name: string; source: string; figures: (Figure | null)[] }[];
   intervalName: string;
-  /** The metrics that can be shown in full in place of the headline scores. */
-  breakdowns: string[];
+  /** The tables that can be shown, each with its name in the menu. */
+  breakdowns: [name: string, text: string][];
 };
 
 /** A column by which episodes can be filtered. `parameter` is its name in the page's address. */
 export type Facet = { parameter: string; heading: string; values: string[] };
 
-export type EpisodeLink = { item: string; episode: string };
+export type EpisodeLink = { item: string; episode: string; beside?: string };
 
 export type ListedEpisode = EpisodeLink & {
   name: string;
@@ -25,14 +25,20 @@ export type ListedEpisode = EpisodeLink & {
   /** What is still to come. */
   pending: string[];
   score: string;
+  /** Why it should be read first. */
+  concerns: { fault: string; reason?: string | undefined }[];
 };
 
 /** What stands at the top of both views, and which reading of the run they show. */
 export type Header = { version: string; title: string; progress: string };
 
 export type Listing = Header & {
-  table: FigureTable;
+  /** Null until the whole run has been read. */
+  table: FigureTable | null;
   facets: Facet[];
+  /** The ways to sort, each with its name in the menu, and the columns that can stand in for the score. */
+  orders: [name: string, text: string][];
+  sortable: string[];
   /** The selected estimate in words. */
   selected: { name: string; figures: string; notes: string[] } | null;
   scoreName: string;

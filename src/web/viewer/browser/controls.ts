@@ -16,7 +16,7 @@ export function changed(changes: Changes, from: string = location.search): strin
     if (value) parameters.set(name, value);
     else parameters.delete(name);
   }
-  return parameters.size > 0 ? `/?${parameters}` : "/";
+  return parameters.size > 0 ? `${location.pathname}?${parameters}` : location.pathname;
 }
 
 export function go(address: string, { replace = false } = {}): void {

@@ -30,8 +30,7 @@ export function episodeView(page: EpisodePage): HTMLElement {
 
 function drawNavigation({ previous, next }: Pick<EpisodePage, "previous" | "next"> & { at: string }): Child {
   const step = (text: string, key: string, to: Partial<EpisodeLink> | undefined): Child => {
-    const address = (): string =>
-      changed({ item: to?.item, episode: to?.episode, beside: to?.item && parameter("beside") });
+    const address = (): string => changed({ item: to?.item, episode: to?.episode, beside: to?.beside });
     return to && link(address, { id: `step-${key}`, ariaKeyShortcuts: key }, text, " ", element("kbd", {}, key));
   };
   const neighbours = [step("Previous", "p", previous), step("Next", "n", next)];

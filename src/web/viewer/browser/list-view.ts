@@ -17,7 +17,7 @@ let view: HTMLElement | undefined;
 
 /** The estimates, the filters and the list. It is always the same element, brought up to date. */
 export function listView(listing: Listing): HTMLElement {
-  const { table, facets, selected, scoreName, total, matching, page, pages, episodes } = listing;
+  const { table, facets, orders, sortable, selected, scoreName, total, matching, page, pages, episodes } = listing;
   for (const [name, input] of Object.entries(typed)) {
     // Half a number, such as "-", reads as empty, and must not be wiped while it is being typed.
     if (input.value !== parameter(name)) input.value = parameter(name);
@@ -25,7 +25,10 @@ export function listView(listing: Listing): HTMLElement {
   const [top, caption, filters, list] = [
     estimates({ table, breakdown: parameter("breakdown"), selected: parameter("estimate") }),
     selection(selected),
-    [menus(facets.map((facet) => ({ ...facet, value: parameter(facet.parameter) }))), order(parameter("sort"))],
+    [
+      menus(facets.map((facet) => ({ ...facet, value: parameter(facet.parameter) }))),
+      order({ orders, sortable, sort: parameter("sort"), sortBy: parameter("sortBy") }),
+    ],
     results({ isSelected: selected !== null, scoreName, total, matching, page, pages, episodes, at: location.search }),
   ];
   if (view) return view;
@@ -55,13 +58,20 @@ function drawMenus(facets: (Facet & { value: string })[]): Child {
   });
 }
 
-function drawOrder(value: string): Child {
-  const choose = (sort: string): void => go(changed({ sort, page: undefined }));
-  return menu({ id: "sort", heading: "Sort", value, choose }, [
-    ["", "By item"],
-    ["lowest", "Lowest first"],
-    ["highest", "Highest first"],
-  ]);
+type Order = Pick<Listing, "orders" | "sortable"> & { sort: string; sortBy: string };
+
+function drawOrder({ orders, sortable, sort, sortBy }: Order): Child {
+  const value = sort || (sortBy ? "lowest" : (orders[0]?.[0] as string));
+  const hasKey = (order: string): boolean => order === "lowest" || order === "highest";
+  const chooseOrder = (order: string): void =>
+    go(changed({ sort: order, sortBy: hasKey(order) ? sortBy : "", page: "" }));
+  const chooseKey = (key: string): void =>
+    go(changed({ sort: hasKey(value) ? value : "lowest", sortBy: key, page: "" }));
+  const keys = ["", ...sortable].map((name) => [name, name || "The score"] as const);
+  return [
+    menu({ id: "sort", heading: "Sort", value, choose: chooseOrder }, orders),
+    menu({ id: "sortBy", heading: "Sort by column", value: sortBy, choose: chooseKey }, keys),
+  ];
 }
 
 type Results = Pick<Listing, "scoreName" | "total" | "matching" | "page" | "pages" | "episodes"> & {
@@ -86,30 +96,39 @@ function drawResults({ isSelected, scoreName, total, matching, page, pages, epis
   ];
   return [
     spread(element("p", { id: "count", role: "status" }, summary), navigation("Pages", paging)),
-    element("p", { className: "muted score-name" }, `Score: ${scoreName}`),
+    element("p", { className: "muted score-name" }, scoreName === "score" ? "Score" : `Score: ${scoreName}`),
     element("ul", { className: "episodes" }, episodes.map(drawEpisode)),
   ];
 }
 
-function drawEpisode({ item, episode, name, preview, labels, failures, pending, score }: ListedEpisode): HTMLElement {
-  const title = link(() => changed({ item, episode }), { id: `${episode} ${item}` }, item);
+function drawEpisode(listed: ListedEpisode): HTMLElement {
+  const { item, episode, beside, name, preview, labels, failures, pending, score, concerns } = listed;
+  const title = link(() => changed({ item, episode, beside }), { id: `${episode} ${item}` }, item);
   const faults = failures.map((reason) => badge(`Missing: ${reason}`, "warn"));
   const badges = row(
     faults,
+    concerns.map(({ fault }) => badge(fault, "bad")),
     [...pending, ...labels].map((label) => badge(label)),
   );
   return element(
     "li",
     {},
     element("div", {}, title, muted(name)),
-    element("div", { className: "about" }, element("p", {}, preview), badges),
+    element(
+      "div",
+      { className: "about" },
+      element("p", {}, preview),
+      badges,
+      concerns[0]?.reason && muted(concerns[0].reason),
+    ),
     element("strong", { className: "number" }, score),
   );
 }
 
-export type Estimates = { table: FigureTable; breakdown: string; selected: string };
+type Estimates = { table: FigureTable | null; breakdown: string; selected: string };
 
 function drawEstimates({ table, breakdown, selected }: Estimates): Child {
+  if (!table) return [element("h2", {}, "Estimates"), muted("They follow once the whole run has been read.")];
   const { columns, rows, intervalName, breakdowns } = table;
   const warnings = [...new Set(rows.flatMap(({ figures }) => figures.flatMap((figure) => figure?.warnings ?? [])))];
   const drawFigure = ({ id, value, interval, missing, warnings: own }: Figure): HTMLElement => {
@@ -130,7 +149,7 @@ function drawEstimates({ table, breakdown, selected }: Estimates): Child {
   };
   const body = rows.map(({ name, source, figures }) => {
     const cells = figures.map((figure) => element("td", {}, figure && drawFigure(figure)));
-    return element("tr", {}, element("th", { scope: "row" }, heading(name), badge(source)), cells);
+    return element("tr", {}, element("th", { scope: "row" }, heading(name), " ", badge(source)), cells);
   });
   const head = ["Tutor", ...columns].map((name) => element("th", { scope: "col" }, heading(name)));
   const grid = element("table", {}, element("thead", {}, element("tr", {}, head)), element("tbody", {}, body));
@@ -138,11 +157,7 @@ function drawEstimates({ table, breakdown, selected }: Estimates): Child {
   return [
     spread(
       element("h2", {}, "Estimates ", element("span", { className: "muted" }, intervalName && `with ${intervalName}`)),
-      breakdowns.length > 0 &&
-        menu({ id: "breakdown", heading: "Show", value: breakdown, choose }, [
-          ["", "Headline scores"],
-          ...breakdowns.map((name) => [name, name] as const),
-        ]),
+      breakdowns.length > 1 && menu({ id: "breakdown", heading: "Show", value: breakdown, choose }, breakdowns),
     ),
     rows.length === 0 ? muted("No estimates.") : element("div", { id: "estimates", className: "scroll" }, grid),
     warnings.length > 0 && drawWarnings(warnings),

@@ -1,0 +1,91 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import type { Run, RunSource } from "../../definition/benchmark.js";
+import type { Display } from "../../definition/display.js";
+import type { Row } from "../../definition/run.js";
+import type { Span } from "../../store/append-log.js";
+import { runFile } from "../../store/files.js";
+import { LEFT_OUT } from "../../store/items.js";
+import { readManifest } from "../../store/manifest.js";
+import { columnsRead, readRun, wholeRow } from "../../store/read-run.js";
+import { escapeRegExp } from "../../support/text-file.js";
+
+/** A run whose rows hold only numbers and labels. Their texts stay in results.jsonl until they are needed. */
+export class LeanRun {
+  run!: Run;
+  /** Where each row's lines start in `spans`, which holds their count and then each one's offset and length. */
+  private readonly places = new Map<Row, number>();
+  private readonly spans: number[] = [];
+
+  /** With `firstRows`, reads only as many of the first items as have that many rows. */
+  static async read({ folder, benchmark }: RunSource, display?: Display, firstRows?: number): Promise<LeanRun> {
+    const lean = new LeanRun();
+    const { metrics } = benchmark ?? (await readManifest(folder));
+    const columns = [...columnsRead(metrics), ...Object.keys(display?.labels ?? {})];
+    const onRow = (row: Row, spans: Span[]): void => {
+      lean.places.set(row, lean.spans.push(spans.length) - 1);
+      for (const { offset, length } of spans) lean.spans.push(offset, length);
+    };
+    lean.run = { ...(await readRun(folder, { columns, onRow, firstRows })), benchmark };
+    return lean;
+  }
+
+  whole(row: Row): Row {
+    return wholeRow(this.run.folder, row, this.spansOf(row));
+  }
+
+  /** The whole row, for code that is run on every row and mostly needs no text. */
+  lazy(row: Row): Row {
+    let whole: Row | undefined;
+    const read = (name: string): unknown => {
+      whole ??= this.whole(row);
+      return whole[name];
+    };
+    return new Proxy(row, { get: (_, name: string) => (row[name] === LEFT_OUT ? read(name) : row[name]) });
+  }
+
+  /** Gives `use` a test of whether a row's texts hold the words. Parsing its lines would take ten times as long. */
+  search<Result>(words: string, use: (holds: (row: Row) => boolean) => Result): Result {
+    const patterns = patternsOf(words);
+    let descriptor: number | undefined;
+    let bytes = Buffer.allocUnsafe(0);
+    const inLine = ({ offset, length }: Span): boolean => {
+      descriptor ??= openSync(runFile(this.run.folder, "results"), "r");
+      if (bytes.length < length) bytes = Buffer.allocUnsafe(2 * length);
+      const line = bytes.toString("latin1", 0, readSync(descriptor, bytes, 0, length, offset));
+      return patterns.every((pattern) => pattern.test(line));
+    };
+    try {
+      return use((row) => this.spansOf(row).some(inLine));
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
+    }
+  }
+
+  private spansOf(row: Row): Span[] {
+    const place = this.places.get(row) as number;
+    const spans: Span[] = [];
+    for (let at = place + 1; spans.length < (this.spans[place] as number); at += 2) {
+      spans.push({ offset: this.spans[at] as number, length: this.spans[at + 1] as number });
+    }
+    return spans;
+  }
+}
+
+const asStored = (text: string): string =>
+  escapeRegExp(Buffer.from(JSON.stringify(text).slice(1, -1)).toString("latin1"));
+const SPACES = [..." \n\r\t\u00a0\u2009\u202f\u3000"].map(asStored).join("|");
+
+/** The words in the bytes of a line of JSON: a quick pattern, and an exact one. */
+function patternsOf(words: string): RegExp[] {
+  const inAnyCase = (letter: string): string =>
+    `(?:${[letter, letter.toLowerCase(), letter.toUpperCase()].map(asStored).join("|")})`;
+  const source = words
+    .split(/\s+/)
+    .map((word) => Array.from(word, inAnyCase).join(""))
+    .join(`(?:${SPACES})+`);
+  // A match must not begin within an escape, and must lie in a text that is a value and no name.
+  return [
+    new RegExp(source),
+    new RegExp(String.raw`${source}(?<=(?<!\\)(?:\\\\)*${source})(?=[^"\\]*(?:\\.[^"\\]*)*"\s*[,}\]])`),
+  ];
+}
