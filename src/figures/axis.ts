@@ -94,6 +94,11 @@ export function tickRoom(domains: readonly Domain[], percent: boolean | undefine
   return widest(ticks, style) + 8;
 }
 
+/** Whether a tick label centred on an end of a horizontal axis could reach further than `margin` pixels. */
+export function sticksOut(domain: Domain, percent: boolean | undefined, margin: number, style: TextStyle): boolean {
+  return (tickRoom([domain], percent, style) - 8) / 2 > margin;
+}
+
 /** The encoding of an axis of wrapped names, down the side. `room` is for the names; without it they are not printed. */
 export function nameAxis(field: string, names: Iterable<string>, room: number | undefined): object {
   const axis = {
@@ -118,7 +123,7 @@ export function columnNames(
 ): { labels: Map<string, string>; axis: object } {
   const fits =
     widest(
-      names.flatMap((name) => name.split(" ")),
+      names.flatMap((name) => name.split(/ |(?<=[/:_-])/)),
       style,
     ) <=
     step - 3;
@@ -139,6 +144,12 @@ export function wrapNames(names: readonly string[], width: number, style: TextSt
       return [name, label];
     }),
   );
+}
+
+/** Names down the side of `room` pixels. They take more of it where that keeps each on one line. */
+export function rowNames(names: readonly string[], room: number, style: TextStyle): Map<string, string> {
+  const most = Math.min(room * 0.52, 200);
+  return wrapNames(names, widest(names, style) <= most ? most : room * 0.38, style);
 }
 
 /** The width of the longest line, in whole pixels. */

@@ -1,4 +1,4 @@
-import { checkChoice, readCells, readNumbers, toLabel } from "../stats/columns.js";
+import { checkChoice, readCells, readNumbers, toLabel, toNumber } from "../stats/columns.js";
 import { mean } from "../stats/descriptive.js";
 import type { Estimate, Source } from "../stats/estimate.js";
 import { type Rows, toObjects } from "../stats/rows.js";
@@ -14,7 +14,7 @@ export type ChartData = Rows<object>;
 export type RowOptions = {
   /** The column whose mean is drawn. Without it, rows are counted, and drawn as shares of each row of the chart. */
   value?: string;
-  /** Where plain rows come from. Default: their `source` column, or else "measured". */
+  /** Where plain rows come from. Default: what their `source` or `simulated` column says, or else "measured". */
   source?: Source;
 };
 
@@ -81,7 +81,7 @@ export function rowEstimates(
 ): Estimate[] {
   if (source !== undefined) checkChoice("`source`", source, SOURCES);
   const values = value === undefined ? undefined : readNumbers(rows, value);
-  const [lower, upper, n, missing] = ["lower", "upper", "n", "missing"].map((name) =>
+  const [lower, upper, n] = ["lower", "upper", "n"].map((name) =>
     rows.some((row) => name in row) ? readNumbers(rows, name) : undefined,
   );
   return (rows as Row[]).map((row, at) => {
@@ -96,12 +96,18 @@ export function rowEstimates(
       lower: cell(lower),
       upper: cell(upper),
       n: cell(n),
-      missing: cell(missing) ?? Number(cell(values) === null),
+      // In a run's rows, `missing` holds a reason.
+      missing: toNumber(row.missing) || Number(cell(values) === null),
       method: "",
-      source: source ?? (SOURCES.includes(row.source as string) ? (row.source as Source) : "measured"),
+      source: source ?? sourceOf(row),
     };
     return keys.reduce((own, key) => labelled(own, key, toLabel(row[key]) ?? NO_LABEL), estimate);
   });
+}
+
+function sourceOf({ source, simulated }: Row): Source {
+  if (toLabel(simulated)?.toLowerCase() === "true") return "simulated";
+  return SOURCES.includes(source as string) ? (source as Source) : "measured";
 }
 
 function labelled(estimate: Estimate, key: string, label: string): Estimate {

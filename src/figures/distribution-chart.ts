@@ -110,6 +110,6 @@ export function traceChart(
       `tail ESS ${Math.round(summary.essTail)}, divergences ${fit.divergences}.`,
     ...fit.warnings,
   ];
-  const note = `${capitalize(source)}. R-hat ${formatNumber(summary.rhat)}.${fit.warnings.length > 0 ? " See the caption's warning." : ""}`;
+  const note = `${capitalize(source)}. R-hat ${formatNumber(summary.rhat)}.${fit.warnings.length > 0 ? " See warning in caption." : ""}`;
   return frame({ vconcat: [view] }, { values, note, caption }, options);
 }

@@ -12,8 +12,8 @@ const LIST = new Intl.ListFormat("en-GB");
 export type Account = { note: string; caption: string[] };
 
 /**
- * The note and the caption for the estimates drawn. The note gives their sources and intervals, then whatever else fits
- * on its line. `intervals` replaces what it says of intervals.
+ * The note and the caption for the estimates drawn. The note gives their sources and any caution, and their intervals
+ * where those fit on its line. `intervals` replaces what it says of intervals.
  */
 export function describe(estimates: readonly Estimate[], options: ChartOptions, intervals?: string): Account {
   const sources = groupBy(estimates, ({ source }) => source);
@@ -27,15 +27,22 @@ export function describe(estimates: readonly Estimate[], options: ChartOptions, 
   ];
   const mixed = comparabilityNotes(estimates);
   const readings = distinct(estimates.flatMap(readingNotes));
-  const lead = `${capitalize(LIST.format([...sources.keys()].sort()))}, ${intervals ?? (kinds ? `with ${kinds}` : "without intervals")}.`;
-  const extras = [
-    mixed.length > 0 && "Not leaderboard entries.",
-    warnings.length > 0 && `${estimates.some(isMarked) ? `${WARNING_SIGN} ` : ""}See the caption's warning.`,
-    ...readings,
-  ];
+  const from = capitalize(LIST.format([...sources.keys()].sort()));
+  const cautions = [
+    mixed.length > 0 ? " Not leaderboard entries." : "",
+    warnings.length === 0
+      ? ""
+      : estimates.some(isMarked)
+        ? ` ${WARNING_SIGN} See caption.`
+        : " See warning in caption.",
+  ].join("");
+  const isPartial = estimates.some((row) => row.estimate !== null && !intervalName(row));
+  const ranges = intervals ?? (kinds && `with ${kinds}${isPartial ? " where known" : ""}`);
+  const lead = `${from}${ranges ? `, ${ranges}` : ""}.${cautions}`;
   const fits = (line: string): boolean => textWidth(line, textStyles(options).note) <= contentWidth(options);
+  const lines = [[lead, ...readings].join(" "), lead, lead.replace("confidence intervals", "CIs")];
   return {
-    note: extras.reduce<string>((line, extra) => (extra && fits(`${line} ${extra}`) ? `${line} ${extra}` : line), lead),
+    note: lines.find(fits) ?? `${from}.${cautions}`,
     caption: [
       ...[...sources].flatMap(([source, rows]) => describeSource(source, rows, intervals === undefined)),
       ...mixed,
@@ -57,13 +64,17 @@ export function warningMarks(estimates: readonly Estimate[]): (row: Estimate) =>
 }
 
 /** A value as a chart prints it, with the sign of an inexact one. Values of one metric among `all` share their decimals. */
-export function valuePrinter(all: readonly Estimate[], percent: boolean | undefined): (row: Estimate) => string {
+export function valuePrinter(
+  all: readonly Estimate[],
+  isPercent: (row: Estimate) => boolean,
+): (row: Estimate) => string {
   const largest = new Map<string, number>();
   for (const { metric, estimate } of all)
     largest.set(metric, Math.max(largest.get(metric) ?? 0, Math.abs(estimate ?? 0)));
   const areWhole = all.every(({ estimate }) => Number.isInteger(estimate ?? 0));
   return (row) => {
     if (row.estimate === null) return "no estimate";
+    const percent = isPercent(row);
     const [value, size] = percent ? [row.estimate * 100, 100] : [row.estimate, largest.get(row.metric) ?? 1];
     const digits = areWhole || size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3;
     // Rounding must not turn few into none, or most into all.
@@ -108,7 +119,9 @@ function intervalsOf(estimates: readonly Estimate[]): string | undefined {
 
 function describeSource(source: string, rows: readonly Estimate[], drawsIntervals: boolean): string[] {
   const list = (read: (row: Estimate) => string | undefined): string =>
-    distinct(rows.flatMap((row) => read(row) || [])).join("; ");
+    distinct(rows.flatMap((row) => read(row)?.split("; ") ?? []))
+      .filter(Boolean)
+      .join("; ");
   const [citations, judges, methods] = [
     list((row) => row.citation),
     list((row) => row.judge),
@@ -117,12 +130,15 @@ function describeSource(source: string, rows: readonly Estimate[], drawsInterval
   const kinds = drawsIntervals && intervalsOf(rows);
   const clusters = countRange(rows.map((row) => row.clusters));
   const missing = rows.some((row) => row.missing > 0) && countRange(rows.map((row) => row.missing));
-  const none = source === "published" ? "none reported missing" : "none missing";
+  const counts = [
+    countLine(rows),
+    missing ? `${missing} missing per estimate, left out of n` : source !== "published" && "none missing",
+  ];
   return [
     citations ? `${capitalize(source)}: ${citations}` : capitalize(source),
-    `${countLine(rows) ?? "n is not given"}, with ${missing ? `${missing} missing per estimate and left out of n` : none}`,
+    counts.filter(Boolean).join("; ").replace(/^none/, "None"),
     judges && `Judged by ${judges}`,
-    kinds && `Lines show ${kinds}${clusters ? `, over ${clusters} clusters` : ""}`,
+    kinds && `Error bars show ${kinds}${clusters ? `, over ${clusters} clusters` : ""}`,
     methods && `Method: ${methods}`,
   ].flatMap((part) => (part ? sentence(part) : []));
 }

@@ -4,7 +4,16 @@ import { checkOptions } from "../support/options.js";
 import { axisDomain, type Domain, SPLIT_LABEL, valuesOf, widest, wrapNames } from "./axis.js";
 import { type ChartData, type RowOptions, toEstimates } from "./chart-data.js";
 import { countLine, describe, valuePrinter, warningMarks } from "./figure-notes.js";
-import { CHART_OPTIONS, type Chart, type ChartOptions, displayName, frame, textStyles, type View } from "./frame.js";
+import {
+  CHART_OPTIONS,
+  type Chart,
+  type ChartOptions,
+  displayName,
+  frame,
+  textStyles,
+  type View,
+  withShortLabels,
+} from "./frame.js";
 import { hasHistogram } from "./histogram.js";
 import { type Placement, type Plan, placePoints } from "./points.js";
 import { comparabilityNotes } from "./provenance.js";
@@ -12,6 +21,7 @@ import { type Line, linesIn, placeReferences, type Reference } from "./reference
 import { PEOPLE } from "./series-style.js";
 import { distinct, sentence } from "./text.js";
 import { wrapText } from "./text-layout.js";
+import { INK } from "./theme.js";
 
 /** Options of `dotChart`, which the other charts share. */
 export type DotChartOptions = ChartOptions &
@@ -24,8 +34,8 @@ export type DotChartOptions = ChartOptions &
     /** Ranges for single panels, by the panel's value, in place of `domain`. */
     domains?: Record<string, Domain>;
     axisTitle?: string;
-    /** Prints fractions as percentages. Default: only for counted rows. */
-    percent?: boolean;
+    /** Prints the fractions of all metrics, or of those listed, as percentages. Default: only for counted rows. */
+    percent?: boolean | readonly string[];
     /** Prints each value beside its mark. Default: true, but for dots. */
     printValues?: boolean;
   };
@@ -42,6 +52,8 @@ export type Figure = Plan & {
   lines: Line[];
   /** Each panel's axis, in the order of `panels`. */
   domains: Domain[];
+  /** Whether each panel's axis is in percent. */
+  percents: boolean[];
   /** The text styles, in the chart's font. */
   type: ReturnType<typeof textStyles>;
   print: (row: Estimate) => string;
@@ -63,7 +75,12 @@ export function planFigure(data: ChartData, given: DotChartOptions, { mostSeries
   if (estimates.length === 0 || estimates.length > MOST_POINTS) {
     throw new InputError(`a chart takes 1 to ${MOST_POINTS} estimates, not ${estimates.length}; check the filter`);
   }
-  const options = { ...given, percent: given.percent ?? estimates.every((row) => "count" in row) };
+  const options = withShortLabels(
+    estimates.flatMap(({ tutor, versus }) => [tutor, versus ?? tutor]),
+    given,
+  );
+  const { percent = estimates.every((row) => "count" in row) } = options;
+  const isPercent = ({ metric }: Estimate): boolean => percent === true || [percent].flat().includes(metric);
   const place = (rows: Estimate[], people: Estimate[]): Plan & { lines: Line[] } => {
     const plan = placePoints(rows, options, mostSeries);
     return { ...plan, lines: placeReferences([...people, ...(options.references ?? [])], plan, options) };
@@ -97,8 +114,9 @@ export function planFigure(data: ChartData, given: DotChartOptions, { mostSeries
     ...plan,
     options,
     domains,
+    percents: plan.panels.map((panel) => plan.points.every((point) => point._panel !== panel || isPercent(point))),
     type: textStyles(options),
-    print: valuePrinter(drawn, options.percent),
+    print: valuePrinter(drawn, isPercent),
     mark: warningMarks(plan.points),
   };
 }
@@ -114,12 +132,16 @@ export function panelGrid(count: number, room: number, narrowest: number): { col
   return { columns, width: Math.floor((room + GUTTER) / columns) - GUTTER };
 }
 
-/** A panel's heading, over its n. */
-export function panelTitle({ points, type }: Figure, panel: string, width: number): object {
-  const counts = countLine(points.filter(({ _panel }) => _panel === panel));
-  const subtitle = counts && { subtitle: counts, subtitlePadding: 2 };
-  const text = panel ? wrapText(panel, width, type.heading) : "";
-  return { text, ...subtitle, fontSize: type.heading.size, frame: "group", offset: 3 };
+/** A panel's heading, over its n and any `remark`. */
+export function panelTitle({ points, type }: Figure, panel: string, width: number, remark?: string): object {
+  const own = points.filter(({ _panel }) => _panel === panel);
+  const counts = wrapText([countLine(own), remark].filter(Boolean).join("; "), width, type.note);
+  const place = { frame: "group", offset: 3 };
+  // Counted rows have no metric to name.
+  if (panel === "" || (panel === "Share" && own.every((point) => "count" in point)))
+    return { ...place, text: counts, fontSize: type.note.size, fontWeight: "normal", color: INK.muted };
+  const subtitle = counts[0]?.trim() && { subtitle: counts, subtitlePadding: 2 };
+  return { ...place, text: wrapText(panel, width, type.heading), ...subtitle, fontSize: type.heading.size };
 }
 
 /** The series' labels, and a key for them in `room` pixels; none for a single series. */
@@ -144,15 +166,18 @@ export function finishFigure(
   const { options, points, shared } = figure;
   const drawn = drawnIn(figure);
   const baselines = drawn.slice(points.length);
+  // The note speaks of the points. Of references it gives only the source, and the caption has the rest.
   const { note } = describe(
-    drawn.map((row, at) => (at < points.length ? row : { ...row, warnings: [] })),
+    [...points, ...baselines.map(({ source }) => ({ ...(points[0] as Estimate), source }))],
     options,
     intervals,
   );
   const about = distinct(baselines.map(({ tutor }) => tutor)).flatMap((tutor) => {
     const own = baselines.filter((row) => row.tutor === tutor);
-    const [first, ...rest] = describe(own, options, intervals).caption;
-    return [sentence(`Drawn over the others: ${displayName("tutor", tutor, options)}`), first as string, ...rest];
+    return [
+      sentence(`Reference: ${displayName("tutor", tutor, options)}`),
+      ...describe(own, options, intervals).caption,
+    ];
   });
   const own = describe(points, options, intervals).caption;
   const caption = [...shared, ...own, ...about, ...comparabilityNotes(drawn).filter((line) => !own.includes(line))];

@@ -1,6 +1,7 @@
 import type { TopLevelSpec } from "vega-lite";
 import { InputError } from "../support/errors.js";
-import { capitalize, oneLine, sentence } from "./text.js";
+import { PEOPLE } from "./series-style.js";
+import { capitalize, distinct, oneLine, sentence } from "./text.js";
 import { type TextStyle, wrapText } from "./text-layout.js";
 import { FIGURE_WIDTHS, figureTheme, INK, LINE_HEIGHT, PADDING, TEXT, TYPE_SCALES } from "./theme.js";
 
@@ -35,6 +36,8 @@ export const CHART_OPTIONS = ["title", "width", "font", "labels", "notes", "capt
 
 const MINIMUM_WIDTH = 240;
 const SIGNIFICANT_DIGITS = 10;
+const LONG_NAME = 26;
+const PROVIDER_AND_OWNER = /^[a-z][a-z-]*:([^\s/]+\/)*(?=\p{L})/u;
 
 /** The pixels that a chart's views may fill. */
 export function contentWidth({ width = "double" }: ChartOptions): number {
@@ -65,7 +68,20 @@ export function typeSettings({ font, width = "double" }: ChartOptions): Pick<Cha
 /** The name to print for a field's value. */
 export function displayName(field: string, value: string, { labels = {} }: ChartOptions): string {
   if (Object.hasOwn(labels, value)) return labels[value] ?? value;
-  return field === "metric" ? capitalize(value.replaceAll("_", " ")) : value;
+  if (field === "metric") return capitalize(value.replaceAll("_", " "));
+  if (field === "tutor" || field === "versus") return value === PEOPLE ? "People" : value;
+  return /^[a-z]+(_[a-z]+)+$/.test(value) ? value.replaceAll("_", " ") : value;
+}
+
+/** Where a tutor's name is long, all lose their provider and owner, unless two would become one. The caption keeps them. */
+export function withShortLabels<Options extends ChartOptions>(tutors: readonly string[], options: Options): Options {
+  const names = distinct(tutors);
+  const own = names.filter((name) => !Object.hasOwn(options.labels ?? {}, name) && PROVIDER_AND_OWNER.test(name));
+  const short = own.map((name) => [name, name.replace(PROVIDER_AND_OWNER, "")]);
+  const shortened = { ...options, labels: { ...options.labels, ...Object.fromEntries(short) } };
+  const areApart = distinct(names.map((name) => displayName("tutor", name, shortened))).length === names.length;
+  if (!areApart || !own.some((name) => name.length > LONG_NAME)) return options;
+  return { ...shortened, caption: [...(options.caption ?? []), `Full names: ${own.join(", ")}`] };
 }
 
 /** Gives a view the theme, its title above, its note below and its caption. `values` is the data that `saveFigure` exports. */

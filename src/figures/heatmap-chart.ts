@@ -1,7 +1,7 @@
 import { toObjects } from "../stats/rows.js";
 import { memo } from "../support/collections.js";
 import { checkOptions } from "../support/options.js";
-import { axisDomain, columnNames, nameAxis, tallest, widest, wrapNames } from "./axis.js";
+import { axisDomain, columnNames, nameAxis, roundOutwards, rowNames, tallest, widest } from "./axis.js";
 import { byName, type ChartData, type Share } from "./chart-data.js";
 import { isEstimate } from "./display-table.js";
 import { groupFields, varies } from "./fields.js";
@@ -42,7 +42,7 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
   // Names on both sides keep one order, so that like meets like on the diagonal.
   const isSquare = figure.rows.some((row) => series.includes(row));
   const unlisted = listed.length + listedRows.length === 0 && options.sort !== "value";
-  const [rowNames, names] = [figure.rows, series].map((own) => (isSquare && unlisted ? own.toSorted(byName) : own)) as [
+  const [sides, names] = [figure.rows, series].map((own) => (isSquare && unlisted ? own.toSorted(byName) : own)) as [
     string[],
     string[],
   ];
@@ -50,7 +50,7 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
   const textOf = (point: Point): string => {
     const value = isCounted && !given.percent ? String((point as Point & Share).count) : figure.print(point);
     const shown = point.estimate === null ? "–" : options.printValues === false ? "" : value;
-    return shown + figure.mark(point) + (isCounted ? "" : missingLabel(point.missing).replace(" (", "\n("));
+    return shown + figure.mark(point) + (isCounted || point.missing === 0 ? "" : `\n(${point.missing})`);
   };
   // Rows that lack a label belong to no column.
   const rowLabel = (row: string): string =>
@@ -61,7 +61,7 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
         )
       : "");
   const room = contentWidth(options);
-  const rows = wrapNames(rowNames.map(rowLabel), room * 0.33, figure.type.label);
+  const rows = rowNames(sides.map(rowLabel), room, figure.type.label);
   const titles = isCounted
     ? [options.row ?? "tutor", column ?? ""].map((name) => displayName("metric", name, options))
     : [];
@@ -84,6 +84,10 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
   const blocks = Array.from({ length: Math.ceil(names.length / across) }, (_, at) =>
     [...heads.labels.values()].slice(at * across, (at + 1) * across),
   );
+  const remarkOn = (panel: string): string | undefined => {
+    if (isCounted) return "shaded by row";
+    return points.some((one) => one._panel === panel && one.missing > 0) ? "missing in brackets" : undefined;
+  };
   const views = panels.flatMap((panel, index) =>
     blocks.map((domain, block) => {
       const isFirst = (index * blocks.length + block) % grid.columns === 0;
@@ -96,7 +100,7 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
       };
       const lift = { expr: `0.5 + (1 - length(datum._text)) * ${LINE_HEIGHT / 2}` };
       return {
-        ...(block === 0 && { title: panelTitle(figure, isCounted && panel === "Share" ? "" : panel, grid.width) }),
+        ...(block === 0 && { title: panelTitle(figure, panel, grid.width, remarkOn(panel)) }),
         width: step * domain.length,
         height: rowHeight * rows.size,
         transform: [{ filter: { field: "_block", equal: `${index}.${block}` } }],
@@ -119,9 +123,13 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
   );
   const shared = [
     ...figure.shared,
-    isCounted ? "Cells are shaded by their share of the row." : "Darker cells are further from 0.",
+    isCounted
+      ? "Cells are shaded by their share of the row."
+      : points.some(({ estimate }) => (estimate ?? 0) < 0)
+        ? "Darker cells are further from 0."
+        : "Darker cells are higher.",
   ];
-  const intervals = points.some(intervalName) && { intervals: "with intervals not drawn" };
+  const intervals = points.some(intervalName) && { intervals: "intervals not drawn" };
   return finishFigure({ ...figure, shared }, { views, columns: grid.columns, values, ...intervals });
 }
 
@@ -134,15 +142,16 @@ function defaultColumn(data: ChartData, { row = "tutor", panel }: HeatmapChartOp
   return [row, panel].includes("tutor") ? "metric" : "tutor";
 }
 
-/** Each point's shade, from -1 to 1. Fractions share one scale, and any other metric has its own. */
+/** Each point's shade, from -1 to 1. It spans the values drawn. Fractions share one scale, and any other metric has its own. */
 function depths(points: readonly Point[], given: readonly [number, number] | undefined): (point: Point) => number {
   const valuesIn = (own: readonly Point[]): number[] => own.flatMap(({ estimate }) => estimate ?? []);
   const areFractions = valuesIn(points).every((value) => Math.abs(value) <= 1);
   const domainOf = memo<readonly [number, number]>();
   return ({ metric, estimate }) => {
-    const [low, high] = domainOf(metric, () =>
-      axisDomain(metric, valuesIn(points.filter((one) => areFractions || one.metric === metric)), given),
-    );
+    const [low, high] = domainOf(metric, () => {
+      const values = valuesIn(points.filter((one) => areFractions || one.metric === metric));
+      return axisDomain(metric, values, given ?? roundOutwards(values));
+    });
     return low < 0 ? (estimate ?? 0) / Math.max(-low, high) : ((estimate ?? 0) - low) / (high - low);
   };
 }

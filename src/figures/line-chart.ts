@@ -34,7 +34,8 @@ export type LineChartOptions = Omit<DotChartOptions, "row" | "sort"> & {
 /** A text beside the value that it names. */
 type Label = { text: string[]; value: number | null; color: string };
 
-const LEADER = 13;
+const LEADER = 16;
+const MOST_WITH_VALUES = 8;
 const INSET = 6;
 
 /**
@@ -65,26 +66,32 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
   );
   const { points, panels, rows, series, domains, options } = figure;
   const room = contentWidth(options);
-  const nameRoom = Math.min(room * 0.32, 150);
-  const axisRoom = tickRoom(domains, options.percent, figure.type.label) + (options.axisTitle ? LINE_HEIGHT + 6 : 0);
-  const labels = panels.map((panel) => labelsOf(figure, panel, nameRoom));
+  const printValues = options.printValues ?? (rows.length <= 2 && series.length <= MOST_WITH_VALUES);
+  // Values at both ends take the place of the axis, whose numbers would be mistaken for them.
+  const hasAxis = !printValues || rows.length > 2;
+  const ticks = hasAxis ? tickRoom(domains, figure.percents.includes(true), figure.type.label) : 0;
+  const axisRoom = ticks + (options.axisTitle ? LINE_HEIGHT + 6 : 0);
+  const labels = panels.map((panel) =>
+    labelsOf(figure, panel, Math.min(room * (rows.length > 3 ? 0.34 : 0.48), 190), printValues),
+  );
   const [left, right] = (["first", "last"] as const).map(
     (side) =>
       widest(
         labels.flatMap((own) => own[side].flatMap(({ text }) => text)),
         figure.type.note,
-      ) + LEADER,
+      ) + (side === "first" && !printValues ? 0 : LEADER),
   ) as [number, number];
   const grid = panelGrid(panels.length, room, axisRoom + left + right + Math.max(70, rows.length * 24));
-  const start = left + 8;
+  // The first column's name is centred on it, and needs room to its left.
+  const start = Math.max(left + 8, Math.min(40, widest(rows.slice(0, 1), figure.type.label) / 2 + 2) - axisRoom);
   const length = Math.min(grid.width - axisRoom - start - right - 10, 170 * (rows.length - 1));
   const step = length / Math.max(1, rows.length - 1);
   const heads = columnNames(
     rows,
-    Math.min(step || Infinity, 2 * (start + axisRoom), 2 * right + 40),
+    Math.min(step || Infinity, 2 * (start + axisRoom), 2 * right + 16),
     figure.type.label,
   );
-  const needed = labels.flatMap(({ last }) => last.reduce((sum, { text }) => sum + text.length * LINE_HEIGHT, 0));
+  const needed = labels.flatMap(({ last }) => last.reduce((sum, { text }) => sum + heightOf(text), 0));
   const height = Math.max(130, Math.min(190, Math.round(length * 0.8)), ...needed);
   // Intervals stand side by side, so that none hides another.
   const dodge = points.some(intervalName) ? Math.min(4, 12 / series.length, (step || 30) / 2 / series.length) : 0;
@@ -113,17 +120,16 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
       );
       const ys = spreadLabels(
         wanted,
-        own.map(({ text }) => text.length * LINE_HEIGHT),
+        own.map(({ text }) => heightOf(text)),
         height,
       );
       const placed = own.map(({ text, color, value }, of) => ({
         ...{ text, color, isDrawn: value !== null, from: wanted[of], to: ys[of] },
+        ...{ near: at - direction * 2, far: at + direction * (LEADER - 5) },
         top: (ys[of] as number) - ((text.length - 1) * LINE_HEIGHT) / 2,
       }));
       const leader = {
         type: "rule",
-        x: at,
-        x2: at + direction * (LEADER - 5),
         stroke: { expr: "datum.color" },
         strokeWidth: 0.7,
         aria: false,
@@ -138,7 +144,7 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
         {
           data: { values: placed.filter(({ isDrawn }) => isDrawn) },
           mark: leader,
-          encoding: { y: pixels("from"), y2: { field: "to" } },
+          encoding: { x: pixels("near"), x2: { field: "far" }, y: pixels("from"), y2: { field: "to" } },
         },
         { data: { values: placed }, mark: text, encoding: { y: pixels("top"), text: { field: "text" } } },
       ];
@@ -164,7 +170,12 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
             },
             y: {
               ...position("at"),
-              ...valueAxis(domain, [height - INSET, INSET], options.percent, { title, grid: first.length === 0 }),
+              ...valueAxis(domain, [height - INSET, INSET], figure.percents[index], {
+                title,
+                grid: hasAxis,
+                labels: hasAxis,
+                ticks: false,
+              }),
             },
           },
         },
@@ -201,15 +212,24 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
   return finishFigure(figure, { views, columns: grid.columns, values });
 }
 
+/** A label of several lines keeps a gap from the next. */
+function heightOf(text: string[]): number {
+  return text.length * LINE_HEIGHT + (text.length > 1 ? 5 : 0);
+}
+
 /** Whether these are plain rows with a column of tutors, whom one mean must not pool. */
 function isByTutor(data: ChartData): boolean {
   return toObjects(data).some((row) => "tutor" in row && !isEstimate(row));
 }
 
 /** A panel's labels: each line's name at its last point and, where there are two columns, its values at both ends. */
-function labelsOf(figure: Figure, panel: string, room: number): Record<"first" | "last", Label[]> {
-  const { rows, series, options, print } = figure;
-  const printValues = options.printValues ?? rows.length <= 2;
+function labelsOf(
+  figure: Figure,
+  panel: string,
+  room: number,
+  printValues: boolean,
+): Record<"first" | "last", Label[]> {
+  const { rows, series, print } = figure;
   const [first, last]: [Label[], Label[]] = [[], []];
   for (const [at, name] of series.entries()) {
     const own = rows.flatMap((row) =>

@@ -1,8 +1,8 @@
 /** A rectangle in pixels, with y growing downwards. */
 type Box = { left: number; top: number; width: number; height: number };
 
-/** A dot, and the size of the label that it needs. */
-type Labelled = { x: number; y: number; width: number; height: number };
+/** A dot, the size of the label that it needs, and whether intervals run out from it. */
+type Labelled = { x: number; y: number; width: number; height: number; hasBars?: boolean };
 
 /** A label's box, the point of it that is nearest to its dot, and whether that is so far as to need a line. */
 type PlacedLabel = Box & { anchor: { x: number; y: number }; isFar: boolean };
@@ -11,7 +11,7 @@ const NEAR = 6;
 // A label stays further from other dots than from its own.
 const CLEAR = 9;
 const STEP = 6;
-// Beside the dot first, then above and below, then the diagonals.
+// Beside the dot first, then above and below, then the diagonals. Those come first where intervals are in the way.
 // biome-ignore format: a table
 const DIRECTIONS = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [1, 1], [-1, -1], [-1, 1]] as const;
 
@@ -43,11 +43,12 @@ export function placeLabels(
   return placed;
 }
 
-function nearestFree(dot: Labelled, isFree: (box: Box) => boolean, reach: number): PlacedLabel | undefined {
+function nearestFree(dot: Labelled, isFree: (box: Box) => boolean, furthest: number): PlacedLabel | undefined {
   const { x, y, width, height } = dot;
-  for (let gap = NEAR; gap < reach; gap += gap === NEAR ? 2 * STEP : STEP) {
-    for (const [across, down] of DIRECTIONS) {
-      const anchor = { x: x + across * gap, y: y + down * gap };
+  for (let gap = NEAR; gap < furthest; gap += gap === NEAR ? 2 * STEP : STEP) {
+    for (const [across, down] of dot.hasBars ? DIRECTIONS.toReversed() : DIRECTIONS) {
+      const reach = gap / Math.hypot(across, down);
+      const anchor = { x: x + across * reach, y: y + down * reach };
       const [left, top] = [anchor.x + ((across - 1) * width) / 2, anchor.y + ((down - 1) * height) / 2];
       const box = { left, top, width, height };
       if (isFree(box)) return { ...box, anchor, isFar: gap > NEAR };

@@ -34,7 +34,7 @@ export type Plan = Record<"rows" | "panels" | "series" | "shared", string[]> & {
   fields: Record<"row" | "panel" | "series", Field[]>;
 };
 
-/** Places each estimate. More than `mostSeries` series get rows of their own. Throws if two would be in one place. */
+/** Places each estimate. More than `mostSeries` series go down the side. Throws if two would be in one place. */
 export function placePoints(estimates: readonly Estimate[], options: Placement & ChartOptions, mostSeries = 6): Plan {
   if (options.sort !== undefined) checkChoice("`sort`", options.sort, ["value", "name"]);
   const all = labelFields(estimates);
@@ -60,6 +60,19 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
     .filter((field) => !isRowName(field) && estimates.some(field.read));
   const wanted = options.series ? chosen : others.filter((field) => varies(field, estimates));
   const isCrowded = new Set(estimates.map((own) => labelIn(wanted, own))).size > mostSeries;
+  const { order = {} } = options;
+  const tutors = distinct(estimates.map(({ tutor }) => tutor)).length;
+  // A few tutors under many prompts: the prompts go down the side, and each tutor's name is printed once.
+  if (isCrowded && !options.row && wanted.length === 1 && tutors > 1 && tutors <= mostSeries) {
+    const turned = {
+      row: wanted[0]?.name,
+      series: "tutor",
+      order: { ...order, rows: order.series, series: order.rows },
+    };
+    const { read } = wanted[0] as Field;
+    if (estimates.every(read) && estimates.every(({ versus }) => versus === undefined))
+      return placePoints(estimates, { ...options, ...turned }, mostSeries);
+  }
   const fields = { row: isCrowded ? [row, ...wanted] : [row], panel, series: isCrowded ? [] : wanted };
   const placed = Object.values(fields).flat();
   const hidesSource = !placed.some(({ name }) => name === "source") && varies(raw("source"), estimates);
@@ -77,7 +90,6 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
   });
   refuseOverlaps(points, all);
 
-  const { order = {} } = options;
   const inOrder = (part: keyof typeof fields, first: readonly string[] = []): Point[] => {
     const ranks = fields[part].map(({ name }, at) => {
       const isByValue = part === "row" && at === 0 && options.sort === "value";

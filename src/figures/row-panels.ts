@@ -1,23 +1,25 @@
+import { groupBy } from "../support/collections.js";
 import {
   type Domain,
   drawnLimits,
   nameAxis,
   pixels,
   position,
+  rowNames,
   shareOf,
+  sticksOut,
   tallest,
   valueAxis,
   widest,
-  wrapNames,
 } from "./axis.js";
 import { type Figure, finishFigure, panelGrid, panelTitle, seriesKey } from "./figure.js";
 import { missingLabel } from "./figure-notes.js";
 import { type Chart, contentWidth } from "./frame.js";
 import { HISTOGRAM_BASE, HISTOGRAM_HEIGHT, hasHistogram, histogramLayer } from "./histogram.js";
 import type { Point } from "./points.js";
-import { intervalName, readingSign } from "./provenance.js";
+import { readingSign } from "./provenance.js";
 import { type Line, lineLabel, linesIn } from "./references.js";
-import { seriesEncoding } from "./series-style.js";
+import { forBars, seriesEncoding } from "./series-style.js";
 import { distinct } from "./text.js";
 import { textWidth, wrapText } from "./text-layout.js";
 import { INK, LINE_HEIGHT } from "./theme.js";
@@ -32,12 +34,14 @@ export type RowLayout = {
   rowHeight: number;
   /** Where the axis starts and ends within a panel. */
   range: Domain;
+  /** The room above the first row that the series' names take. */
+  headroom?: number;
 };
 
 type Marks = "dots" | "pairs" | "bars";
 
-const LABEL_SHARE = 0.36;
-const NARROWEST_PANEL = 120;
+const NARROWEST_PANEL = 110;
+const MOST_NAMED_SERIES = 3;
 const SHORTEST_PANEL = 30;
 const TEXT_GAP = 5;
 const DASHES = [
@@ -46,10 +50,16 @@ const DASHES = [
   [7, 2, 1, 2],
 ];
 
+const ZERO_LINE = {
+  data: { values: [{ at: 0 }] },
+  mark: { type: "rule", color: INK.muted, strokeWidth: 0.7, aria: false },
+  encoding: { x: position("at") },
+};
+
 /** Sizes the panels. Each row needs `height`, and each text room to the right of its share of the axis. */
 export function layOutRows(figure: Figure, height: number, texts: { share: number; text: string }[]): RowLayout {
   const room = contentWidth(figure.options);
-  const rows = wrapNames(figure.rows, room * LABEL_SHARE, figure.type.label);
+  const rows = rowNames(figure.rows, room, figure.type.label);
   const labelWidth = widest(rows.values(), figure.type.label) + 5;
   const textRoom = widest(
     texts.map(({ text }) => text),
@@ -57,7 +67,7 @@ export function layOutRows(figure: Figure, height: number, texts: { share: numbe
   );
   const { columns, width } = panelGrid(figure.panels.length, room - labelWidth, NARROWEST_PANEL + textRoom / 2);
   // Keeps dots and tick labels at the ends of the axis inside the panel.
-  const [start, end] = figure.options.percent ? [9, 14] : [9, 9];
+  const [start, end] = figure.percents.includes(true) ? [9, 14] : [9, 9];
   const length = texts.reduce(
     (most, { share, text }) => {
       const left = width - start - TEXT_GAP - textWidth(text, figure.type.note) - 1;
@@ -82,11 +92,10 @@ export function rowPanel(
   const [panel, domain] = [figure.panels[index] as string, figure.domains[index] as Domain];
   const areRanks =
     domain[0] === 1 && figure.points.every((one) => one._panel !== panel || Number.isInteger(one.estimate ?? 0));
-  const x = valueAxis(domain, range, options.percent, {
+  const x = valueAxis(domain, range, figure.percents[index], {
     title: options.axisTitle ? wrapText(options.axisTitle, width, figure.type.label) : null,
     ...(areRanks && { tickMinStep: 1 }),
-    // A wide label at an end would stick out of the panel.
-    labelFlush: !options.percent && widest(domain.map(String), figure.type.label) > 2 * range[0],
+    labelFlush: sticksOut(domain, figure.percents[index], Math.min(range[0] + 5, width - range[1]), figure.type.label),
   });
   const y = nameAxis("_row", rows.values(), index % layout.columns === 0 ? layout.labelWidth : undefined);
   // An invisible mark carries both axes, whichever marks follow.
@@ -102,6 +111,7 @@ export function rowPanel(
     layer: [
       axes,
       ...under,
+      ...(domain[0] < 0 && domain[1] > 0 ? [ZERO_LINE] : []),
       { transform: [{ filter: { field: "_panel", equal: index } }], layer: layers },
       ...referenceLayers(figure, layout, index),
     ],
@@ -113,23 +123,40 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
   const { points, panels, rows, series, domains, options } = figure;
   const domainOf = ({ _panel }: Point): Domain => domains[panels.indexOf(_panel)] as Domain;
   const { printValues = marks === "bars" } = options;
+  const isBars = marks === "bars";
+  const heads = series.map((name) =>
+    points.find((one) => one._series === name && one._row === rows[0] && one._panel === panels[0]),
+  );
+  const canName = series.length > 1 && heads.every((head) => head && head.estimate !== null);
+  const namesBars = isBars && canName && widest(series, figure.type.note) <= contentWidth(options) / 5;
+  // Two linked dots share a line, and so a text. More of them, or an absent one, would make that unclear.
+  const isOneLine = marks === "pairs" && series.length <= 2 && points.every(({ estimate }) => estimate !== null);
+  const groups = groupBy(points, (point) => (isOneLine ? JSON.stringify([point._panel, point._row]) : point));
+  const written = new Map([...groups.values()].map((own) => [own[0], own]));
   const texts = points.map((point) => {
-    const value = printValues || point.estimate === null ? figure.print(point) : readingSign(point);
-    const end = Math.max(drawnLimits(point, domainOf(point))._upper ?? -Infinity, point.estimate ?? -Infinity);
-    const share = Math.max(0, shareOf(marks === "bars" ? Math.max(0, end) : end, domainOf(point)));
-    return { share, text: (value + figure.mark(point) + missingLabel(point.missing)).trim() };
+    const own = written.get(point)?.toSorted((a, b) => series.indexOf(a._series) - series.indexOf(b._series)) ?? [];
+    const isSpelt =
+      printValues || own.some(({ estimate, reading }) => estimate === null || (reading && own.length > 1));
+    const value = own
+      .map(isSpelt ? figure.print : readingSign)
+      .filter(Boolean)
+      .join(" → ");
+    const ends = own.flatMap((one) => [drawnLimits(one, domainOf(one))._upper ?? [], one.estimate ?? []].flat());
+    const share = Math.max(0, shareOf(Math.max(...ends, isBars ? 0 : -Infinity), domainOf(point)));
+    const name = namesBars && heads.includes(point) ? ` ${point._series}` : "";
+    const missing = missingLabel(own.reduce((sum, one) => sum + one.missing, 0));
+    return { share, text: (value + (own.map(figure.mark).find(Boolean) ?? "") + name + missing).trim() };
   });
   const hasHistograms = points.some(hasHistogram);
-  // Text needs the most room, and linked dots share a line unless their intervals would hide each other.
-  const [bare, ranged] = marks === "pairs" ? [0, 4] : [5.5, 7];
-  const step = marks === "bars" ? 11 : texts.some(({ text }) => text) ? 9.5 : points.some(intervalName) ? ranged : bare;
+  const step = isBars ? 11 : isOneLine ? 0 : texts.some(({ text }) => text) ? 9.5 : 6.5;
   const layout = layOutRows(figure, hasHistograms ? HISTOGRAM_HEIGHT : series.length * step, texts);
   const { rowHeight, range, width } = layout;
+  const names = !isBars && canName ? namesAbove(figure, layout, heads as Point[]) : [];
   const { labels, legend } = seriesKey(figure, contentWidth(options) - layout.labelWidth);
-  const offset = (name: string): number =>
+  const offset = ({ _series }: Point): number =>
     hasHistograms
       ? rowHeight - HISTOGRAM_BASE
-      : rowHeight / 2 + (series.indexOf(name) - (series.length - 1) / 2) * step;
+      : rowHeight / 2 + (series.indexOf(_series) - (series.length - 1) / 2) * step;
   const values = points.map((point, at) => {
     const { share, text } = texts[at] as (typeof texts)[number];
     const lines = figure.lines.filter(
@@ -141,22 +168,25 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
       _row: layout.rows.get(point._row),
       _panel: panels.indexOf(point._panel),
       _series: labels.get(point._series),
-      _y: rows.indexOf(point._row) * rowHeight + offset(point._series),
+      _y: rows.indexOf(point._row) * rowHeight + offset(point),
       _text: text,
       _textX: clearOf(
         lines,
-        range[0] + share * (range[1] - range[0]) + TEXT_GAP,
+        Math.min(range[0] + share * (range[1] - range[0]) + TEXT_GAP, width - textWidth(text, figure.type.note) - 1),
         textWidth(text, figure.type.note),
         layout,
         domainOf(point),
       ),
     };
   });
-  const { color, shape } = seriesEncoding([...labels.values()], figure.styles, legend);
+  const { color, shape } = seriesEncoding(
+    [...labels.values()],
+    isBars ? figure.styles.map(forBars) : figure.styles,
+    namesBars || names.length > 0 ? null : legend,
+  );
   const [x, y] = [position("estimate"), pixels("_y")];
-  const isBars = marks === "bars";
   const link = {
-    mark: { type: "line", color: "#b4b4b4", strokeWidth: step === 0 ? 2 : 1.2, aria: false },
+    mark: { type: "line", color: "#8c8c8c", strokeWidth: 1, aria: false },
     encoding: { x, y, detail: { field: "_row" }, order: position("_y") },
   };
   const bars = {
@@ -165,7 +195,7 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
       { calculate: "datum._y - 5", as: "_top" },
       { calculate: "datum._y + 5", as: "_bottom" },
     ],
-    mark: { type: "rect" },
+    mark: { type: "rect", stroke: INK.text, strokeWidth: 0.4 },
     encoding: { x, x2: { datum: 0 }, y: pixels("_top"), y2: { field: "_bottom" }, color },
   };
   const intervals = (mark: object, encoding: object = {}): object => ({
@@ -173,24 +203,29 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
     mark: { type: "rule", ...mark },
     encoding: { x: position("_lower"), x2: { field: "_upper" }, y, ...encoding },
   });
-  const dots = {
-    mark: { type: "point", filled: true, size: 42, opacity: 1, stroke: INK.text, strokeWidth: 0.4 },
-    encoding: { x, y, color, shape },
+  const dot = { type: "point", filled: true, size: 42, opacity: 1, stroke: INK.text, strokeWidth: 0.4 };
+  // Where linked dots coincide, the first still shows around the others.
+  const size = {
+    condition: { test: { field: "_series", equal: labels.get(series[0] as string) }, value: 60 },
+    value: 30,
   };
+  const dots = { mark: dot, encoding: { x, y, color, shape, ...(isOneLine && series.length > 1 && { size }) } };
   const text = {
     transform: [{ filter: "datum._text" }],
     mark: { type: "text", align: "left" },
     encoding: { x: pixels("_textX"), y, text: { field: "_text" } },
   };
-  // A white edge keeps an interval visible on a dark bar. Shapes tell apart more bars than greys can.
+  // A white edge keeps an interval visible on a dark bar.
   const onBars = [
     intervals({ color: "white", strokeWidth: 2.2, aria: false }),
     intervals({ color: INK.text, strokeWidth: 1 }),
   ];
-  const needsShapes = series.length > 3 || figure.fields.series.some(({ name }) => name === "tutor");
-  const layers = isBars
-    ? [bars, ...onBars, ...(needsShapes ? [dots] : []), text]
-    : [...(marks === "pairs" ? [link] : []), intervals({ strokeWidth: 1.3 }, { color }), dots, text];
+  const layers = {
+    bars: [bars, ...onBars, text],
+    dots: [intervals({ strokeWidth: 1.3 }, { color }), dots, text],
+    // Translucent, so that intervals on one line show through each other.
+    pairs: [intervals({ strokeWidth: 5, opacity: 0.4 }, { color }), link, dots, text],
+  }[marks];
   const stripes = {
     data: {
       values: rows.flatMap((_, at) => (at % 2 === 0 ? { top: at * rowHeight, bottom: (at + 1) * rowHeight } : [])),
@@ -203,9 +238,33 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
     const own = values.filter(({ _panel }) => _panel === index);
     const shapes = own.flatMap((point) => (hasHistogram(point) ? { ...point.histogram, base: point._y } : []));
     const histograms = shapes.length > 0 ? [histogramLayer(shapes, rowHeight - HISTOGRAM_BASE - 3)] : [];
-    return rowPanel(figure, layout, index, layers, [...(isBars ? [] : [stripes]), ...histograms]);
+    const under = [...(isBars ? [] : [stripes]), ...histograms, ...(index === 0 ? names : [])];
+    const headroom = names.length > 0 && index < layout.columns ? LINE_HEIGHT : 0;
+    return rowPanel(figure, { ...layout, headroom }, index, layers, under);
   });
   return finishFigure(figure, { views, columns: layout.columns, values });
+}
+
+/** Each series' name over its dot in the first row, in place of a key. None if a name would not stand clear over its own. */
+function namesAbove(figure: Figure, layout: RowLayout, heads: Point[]): object[] {
+  const domain = figure.domains[0] as Domain;
+  const lines = linesIn(figure.panels[0] as string, figure.lines).filter(({ rows }) => !rows);
+  const boxes = heads.map(({ _series, estimate }) => {
+    const [dot, width] = [pixelOf(estimate as number, layout, domain), textWidth(_series, figure.type.note)];
+    const left = clearOf(lines, Math.max(0, Math.min(dot - width / 2, layout.width - width)), width, layout, domain);
+    return { text: wrapText(_series, Infinity, figure.type.note), dot, left, right: left + width };
+  });
+  const isClear = boxes.every(
+    (box) =>
+      box.left <= box.dot + 3 &&
+      box.right <= layout.width &&
+      boxes.every((other) => other === box || other.right + 6 < box.left || box.right + 6 < other.left),
+  );
+  if (!isClear || heads.length > MOST_NAMED_SERIES || figure.panels.length > layout.columns) return [];
+  return boxes.map(({ text, left }) => ({
+    data: { values: [{}] },
+    mark: { type: "text", align: "left", baseline: "top", x: left, y: -LINE_HEIGHT, text },
+  }));
 }
 
 function pixelOf(value: number, { range: [start, end] }: RowLayout, domain: Domain): number {
@@ -225,7 +284,7 @@ function clearOf(lines: Line[], left: number, width: number, layout: RowLayout, 
 
 /** References: a band for the interval and a line for the value, across the panel or within a row, labelled above. */
 function referenceLayers(figure: Figure, layout: RowLayout, index: number): object[] {
-  const { rowHeight, width } = layout;
+  const { rowHeight, width, headroom = 0 } = layout;
   const domain = figure.domains[index] as Domain;
   const lines = linesIn(figure.panels[index] as string, figure.lines);
   const labelOf = (line: Line): string => {
@@ -233,12 +292,12 @@ function referenceLayers(figure: Figure, layout: RowLayout, index: number): obje
     const missing = lines.map((other) => (other.label === line.label ? (other.of?.missing ?? 0) : 0));
     return `| ${line.label}${missingLabel(Math.max(...missing))}`;
   };
-  let top = -2;
+  let top = -2 - headroom;
   return distinct(lines.map(labelOf)).flatMap((label, order) => {
     const own = lines.filter((line) => labelOf(line) === label);
     const values = own.flatMap(({ rows, series, estimate, ...line }) => {
       const limits = { estimate, ...drawnLimits({ estimate, ...line }, domain) };
-      if (!rows) return { ...limits, top: 0, bottom: figure.rows.length * rowHeight };
+      if (!rows) return { ...limits, top: -headroom, bottom: figure.rows.length * rowHeight };
       const [part, parts] = series ? [figure.series.indexOf(series), figure.series.length] : [0, 1];
       const tops = distinct(rows).map((row) => (figure.rows.indexOf(row) + part / parts) * rowHeight);
       return tops.map((at) => ({ ...limits, top: at + 1, bottom: at + rowHeight / parts - 1 }));

@@ -13,6 +13,7 @@ import {
   position,
   roundOutwards,
   shareOf,
+  sticksOut,
   tickRoom,
   valueAxis,
   valuesOf,
@@ -31,6 +32,7 @@ import {
   frame,
   textStyles,
   type View,
+  withShortLabels,
 } from "./frame.js";
 import { placeLabels } from "./place-labels.js";
 import { nameSuffix } from "./points.js";
@@ -68,7 +70,7 @@ type Axis = {
 };
 
 const MOST_LABELS = 200;
-const INSET = 12;
+const INSET = 14;
 const LOG_MARGIN = 2;
 const LABEL_SHARE = 0.35;
 const HEIGHTS = [0.5, 0.75, 1];
@@ -84,9 +86,13 @@ const FIT_STEPS = 40;
  *
  * @example scatterChart(aware, { x: "cost_per_reply", y: "appropriate_rigor", logX: true, fit: true })
  */
-export function scatterChart(data: ChartData, options: ScatterChartOptions): Chart {
-  checkOptions(options, [...CHART_OPTIONS, "source", "x", "y", "label", "fit", "logX", "domain", "percent"]);
-  const { pairs, absent } = pairUp(toObjects(data), options);
+export function scatterChart(data: ChartData, given: ScatterChartOptions): Chart {
+  checkOptions(given, [...CHART_OPTIONS, "source", "x", "y", "label", "fit", "logX", "domain", "percent"]);
+  const { pairs, absent } = pairUp(toObjects(data), given);
+  const options = withShortLabels(
+    pairs.map(({ y }) => y.tutor),
+    given,
+  );
   const type = textStyles(options);
   const drawn = pairs.flatMap(({ x, y }) => [x, y]);
   const across = axisOf(pairs, "x", valuesOf(pairs.map(({ x }) => x)), options);
@@ -94,15 +100,18 @@ export function scatterChart(data: ChartData, options: ScatterChartOptions): Cha
   const up = axisOf(
     pairs,
     "y",
-    valuesOf([...pairs.map(({ y }) => y), ...(options.domain ? [] : (fit?.curve ?? []))]),
+    [
+      ...valuesOf(pairs.map(({ y }) => y)),
+      ...(options.domain ? [] : (fit?.curve.map(({ estimate }) => estimate) ?? [])),
+    ],
     options,
   );
   const upTitle = wrapText(up.title, contentWidth(options) * 0.45, type.label);
   const width =
     contentWidth(options) -
     tickRoom([up.domain], isPercent("y", options), type.label) -
-    upTitle.length * (LINE_HEIGHT + 1) -
-    10;
+    upTitle.length * (LINE_HEIGHT + 1) +
+    2;
   const mark = warningMarks(drawn);
   const mixesSources = distinct(drawn.map(({ source }) => source)).length > 1;
   const names = pairs.map(({ x, y }) => {
@@ -137,14 +146,23 @@ export function scatterChart(data: ChartData, options: ScatterChartOptions): Cha
       : "",
     ...account.caption,
   ];
-  const subtitle = [fit?.label, absent.length > 0 && `${absent.length} missing`, isNumbered && "names in the caption"];
+  const subtitle = [
+    fit?.label,
+    absent.length > 0 && `${absent.length} not drawn`,
+    isNumbered && "names in the caption",
+  ];
   const title = {
     text: subtitle.filter(Boolean).join("; "),
     fontSize: type.note.size,
     fontWeight: "normal",
     frame: "group",
   };
-  const view = { width, height, ...(title.text && { title }), layer: [...fitLayers(fit?.curve), ...layersOf(x, y)] };
+  const view = {
+    width,
+    height,
+    ...(title.text && { title }),
+    layer: [...fitLayers(fit?.curve, up.domain), ...layersOf(x, y)],
+  };
   return frame({ vconcat: [view] } as View, { values, note: account.note, caption }, options);
 }
 
@@ -161,6 +179,7 @@ function arrange(
       const dots = pairs.map(({ x, y }, at) => ({
         x: INSET + across.shareOf(x.estimate) * (width - 2 * INSET),
         y: height - INSET - up.shareOf(y.estimate) * (height - 2 * INSET),
+        hasBars: [x, y].some(intervalName),
         width: widest(style.texts[at] as string[], font),
         height: (style.texts[at] as string[]).length * LINE_HEIGHT,
       }));
@@ -237,18 +256,23 @@ function fitOf(
   return { curve, label, caption };
 }
 
-function fitLayers(values: Curve | undefined): object[] {
-  if (!values) return [];
+function fitLayers(curve: Curve | undefined, [low, high]: Domain): object[] {
+  if (!curve) return [];
+  const within = (value: number): number => Math.max(low, Math.min(high, value));
+  const values = curve.map(({ x, estimate, lower, upper }) => ({
+    ...{ x, lower: within(lower), upper: within(upper) },
+    estimate: Math.abs(within(estimate) - estimate) < 1e-6 * (high - low) ? estimate : null,
+  }));
   const [data, x] = [{ values }, position("x")];
   return [
     {
       data,
-      mark: { type: "area", color: INK.text, opacity: 0.1, clip: true, aria: false },
+      mark: { type: "area", color: INK.text, opacity: 0.08, aria: false },
       encoding: { x, y: position("lower"), y2: { field: "upper" } },
     },
     {
       data,
-      mark: { type: "line", color: INK.muted, strokeWidth: 1, clip: true, aria: false },
+      mark: { type: "line", color: INK.muted, strokeWidth: 1, aria: false },
       encoding: { x, y: position("estimate") },
     },
   ];
@@ -287,7 +311,10 @@ function axisOf(pairs: readonly Pair[], side: "x" | "y", values: number[], optio
       ...position(`${side}.estimate`),
       ...valueAxis(domain, range, isPercent(side, options), {
         title,
-        labelFlush: side === "x",
+        labelFlush: side === "x" && sticksOut(domain, isPercent(side, options), INSET, textStyles(options).label),
+        ticks: false,
+        labelPadding: 0,
+        offset: -INSET / 2,
         ...(isLog && { values: logTicks(...domain) }),
       }),
       ...(isLog && { scale: { type: "log", domain, range, nice: false } }),
@@ -315,6 +342,21 @@ function layersOf(x: object, y: object): object[] {
     value: SERIES[`${channel}s`][0],
   });
   return [
+    // Fades a fit or grid line that would strike a label through.
+    {
+      transform: [
+        { filter: "datum._label" },
+        { calculate: "datum._label.left + datum._label.width", as: "_right" },
+        { calculate: "datum._label.top + datum._label.height", as: "_bottom" },
+      ],
+      mark: { type: "rect", color: "white", opacity: 0.75, cornerRadius: 2, aria: false },
+      encoding: {
+        x: pixels("_label.left"),
+        x2: { field: "_right" },
+        y: pixels("_label.top"),
+        y2: { field: "_bottom" },
+      },
+    },
     interval("x"),
     interval("y"),
     {

@@ -6,11 +6,16 @@ export type Style = { color: string; shape: string };
 /** The tutor that stands for people, in published results and in runs. */
 export const PEOPLE = "human";
 
-/** People are black in every figure, and no model is. */
+/** People have no colour in any figure, and every model has one. */
 export const PEOPLE_STYLE: Style = {
   color: "#000000",
   shape: "M0,-1.4L.35,-.45L1.35,-.43L.55,.2L.82,1.15L0,.6L-.82,1.15L-.55,.2L-1.35,-.43L-.35,-.45Z",
 };
+
+/** People's bars are hollow, as black ones would look like the darkest colour. */
+export function forBars(style: Style): Style {
+  return style === PEOPLE_STYLE ? { ...style, color: "#ffffff" } : style;
+}
 
 /**
  * A style for each name. A name in `listed` has the style of its place there, whichever others are drawn. Any other
@@ -72,6 +77,11 @@ export function shade(depth: number): string {
 }
 // biome-ignore format: a table
 const [BLUE, RUST] = [[[244, 248, 252], [112, 164, 208], [0, 58, 120]], [[244, 248, 252], [226, 142, 90], [122, 36, 8]]] as const;
+
+/** A colour most of the way to white. */
+export function tint(color: string): string {
+  return color.replace(/\w\w/g, (channel) => Math.round(160 + 0.37 * Number.parseInt(channel, 16)).toString(16));
+}
 
 /** Black or white, whichever reads better on a colour. */
 export function inkOn(color: string): string {

@@ -7,9 +7,8 @@ import { type Chart, contentWidth, displayName } from "./frame.js";
 import { isNumeric, type Point } from "./points.js";
 import { intervalName } from "./provenance.js";
 import { layOutRows, rowPanel } from "./row-panels.js";
-import { inkOn, seriesEncoding, shade } from "./series-style.js";
+import { inkOn, seriesEncoding, shade, tint } from "./series-style.js";
 import { textWidth } from "./text-layout.js";
-import { SERIES } from "./theme.js";
 
 const BAR_HEIGHT = 13;
 
@@ -42,10 +41,11 @@ export function stackedBars(planned: Figure, isOrdinal: boolean): Chart {
   const ends = stacks.map(({ total, text, panel }) => ({ text, share: shareOf(total, domains[panel] as Domain) }));
   const layout = layOutRows(figure, BAR_HEIGHT, ends);
   const { labels, legend } = seriesKey(figure, contentWidth(options) - layout.labelWidth);
-  const isShaded = isOrdinal || series.length > SERIES.colors.length;
-  const styles = figure.styles.map((style, at) =>
-    isShaded ? { ...style, color: shade(0.15 + (0.85 * at) / Math.max(1, series.length - 1)) } : style,
-  );
+  const styles = figure.styles.map(({ shape, color }, at, all) => {
+    if (isOrdinal) return { shape, color: shade(0.15 + (0.85 * at) / Math.max(1, series.length - 1)) };
+    // Parts have no shapes to tell a repeated colour by.
+    return { shape, color: all.findIndex((other) => other.color === color) < at ? tint(color) : color };
+  });
   const values = stacks.flatMap(({ parts, total, text, panel }) => {
     let end = 0;
     return parts.map((point, at) => {
@@ -91,7 +91,7 @@ export function stackedBars(planned: Figure, isOrdinal: boolean): Chart {
     },
   ];
   const views = panels.map((_, index) => rowPanel(figure, layout, index, layers));
-  const intervals = points.some(intervalName) && { intervals: "with intervals not drawn" };
+  const intervals = points.some(intervalName) && { intervals: "intervals not drawn" };
   return finishFigure(figure, { views, columns: layout.columns, values, ...intervals });
 }
 

@@ -40,7 +40,7 @@ export const INK = { text: "#1a1a1a", muted: "#555555", grid: "#e0e0e0" } as con
  * greyscale. The colours come from Paul Tol's schemes and Okabe and Ito's palette. Black is kept for people.
  */
 export const SERIES = {
-  colors: ["#004488", "#e69f00", "#bb5566", "#56b4e9", "#117733", "#661144", "#44aa99", "#ddcc77"],
+  colors: ["#004488", "#e69f00", "#bb5566", "#56b4e9", "#117733", "#661144", "#44aa99", "#999933"],
   shapes: ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left"],
 };
 

@@ -26,11 +26,14 @@ test("values fall in the bin that they open, and the last bin holds the upper en
   expect(Math.max(...heights)).toBeCloseTo(places("point")[0][1], 3);
 });
 
-test("stray values and overlapping histograms are refused", () => {
+test("stray values are refused, and each series gets a row for its histogram", () => {
   const row = (values, mode = "a") => ({ ...estimate({ group: { mode } }), values });
   expect(() => distributionChart([row([2])], { domain: [0, 1] })).toThrow(/value 2 does not lie from 0 to 1/);
   expect(() => distributionChart([row([0, Number.NaN])])).toThrow(/does not lie/);
-  expect(() => distributionChart([row([0]), row([1], "b")])).toThrow(/a and b would overlap/);
+  expect(distributionChart([row([0]), row([1], "b")]).data.values.map(({ _row }) => _row.trim())).toEqual([
+    "a, a",
+    "a, b",
+  ]);
   expect(() => distributionChart([row([0])], { bins: 0 })).toThrow(/bins is 0/);
 });
 
@@ -43,7 +46,11 @@ test("a fit's figures hold all its draws, and say when it did not converge", asy
   expect(posterior.data.values[0].histogram.counts.reduce((sum, count) => sum + count)).toBe(80);
   const trace = traceChart(fit, { term: "Intercept", source: "simulated" });
   expect(trace.data.values).toHaveLength(80);
-  for (const chart of [posterior, trace]) expect((await draw(chart)).words).toMatch(/Simulated\..*did not converge/);
+  for (const chart of [posterior, trace]) {
+    const { note, caption } = await draw(chart);
+    expect(note).toMatch(/^Simulated.* See warning in caption/);
+    expect(caption).toContain("did not converge");
+  }
   expect(() => traceChart(fit, { term: "x" })).toThrow(/no term "x"; it has Intercept/);
 });
 

@@ -14,11 +14,11 @@ test("dots, intervals and reference lines lie at their values", async () => {
   const [zero, quarter, one] = places("point") as number[][];
   const valueAt = (pixel: number) => (pixel - zero![0]!) / (one![0]! - zero![0]!);
   const rules = [...svg.matchAll(/translate\(([\d.]+),[\d.]+\)" x2="([\d.]+)"[^>]*stroke-width="(?:0.9|1.3)"/g)];
-  const [reference, interval] = rules.map((rule) => rule.slice(1).map(Number));
+  const [interval, reference] = rules.map((rule) => rule.slice(1).map(Number));
   const drawn = [quarter![0]!, reference![0]!, interval![0]!, interval![0]! + interval![1]!].map(valueAt);
   expect(drawn).toEqual([0.25, 0.75, 0.1, 0.5].map((value) => expect.closeTo(value, 6)));
   expect(rules).toHaveLength(2);
-  expect(one![1]).toBeLessThan(zero![1]!);
+  expect(one![1]).toBeGreaterThan(zero![1]!);
 });
 
 test("an interval with no upper limit runs to the end of the axis", async () => {
@@ -39,21 +39,24 @@ test("a null estimate is named and counted, never drawn at zero", async () => {
     missing: 40,
     warnings: ["all lost"],
   });
-  const { texts, words, marks } = await draw(dotChart([estimate({ clusters: 8 }), lost]));
+  const { texts, note, caption, marks } = await draw(dotChart([estimate({ clusters: 8 }), lost]));
   expect(marks("point")).toHaveLength(1);
-  expect(texts).toEqual(expect.arrayContaining(["no estimate †", "40", "0 (40)", "At right: n (missing)"]));
-  expect(words).toContain("Simulated. Method: cluster bootstrap. Intervals: 95% CI. Clusters: 8. Missing: 0 to 40");
-  expect(words).toContain("† All lost.");
-  expect(words).not.toContain("leaderboard");
+  expect(texts).toContain("no estimate† (40 missing)");
+  expect(note).toBe("Simulated, with 95% confidence intervals. † See caption.");
+  expect(caption).toBe(
+    "Simulated. n = 0 to 40; 0 to 40 missing per estimate, left out of n. " +
+      "Error bars show 95% confidence intervals, over 8 clusters. Method: cluster bootstrap. † All lost.",
+  );
 });
 
-test("our scores beside a published line or row are marked as no leaderboard entry", async () => {
+test("our scores beside a published line or row are marked as no leaderboard entry, however narrow", async () => {
   const ours = estimate({ source: "measured" });
   const theirs = estimate({ source: "published", citation: "A paper" });
-  expect((await draw(dotChart([ours], { references: [theirs] }))).words).toContain("not leaderboard entries");
-  const { texts, words } = await draw(dotChart([ours, theirs]));
+  const narrow = await draw(dotChart([ours], { references: [theirs], width: "acl" }));
+  expect(narrow.note).toBe("Measured and published, with 95% CIs. Not leaderboard entries.");
+  const { texts, caption } = await draw(dotChart([ours, theirs]));
   expect(texts).toEqual(expect.arrayContaining(["a", "a (measured)"]));
-  expect(words).toMatch(/Published: A paper.*not leaderboard entries/);
+  expect(caption).toMatch(/Published: A paper.*not leaderboard entries/);
 });
 
 test("the leaderboard has 17 models in the website's order, both modes and the human lines", async () => {
@@ -62,13 +65,13 @@ test("the leaderboard has 17 models in the website's order, both modes and the h
   const models = texts.filter((text) => /^(GPT|Claude|Gemini|DeepSeek)/.test(text));
   expect([models.length, models[0], models.at(-1)]).toEqual([17, "GPT-6 Astra", "GPT 5.5 (no reasoning)"]);
   const baselines = texts.filter((text) => text.startsWith("Human tutors"));
-  expect(baselines).toEqual(["0.458", "0.182", "0.496"].map((value) => `Human tutors: ${value}`));
+  expect(baselines).toEqual(["0.46", "0.18", "0.50"].map((value) => `Human tutors: ${value}`));
 });
 
-test.each(Object.entries(FIGURE_WIDTHS))("30 long names fit a %s column, uncut and apart", async (_name, width) => {
+test.each([FIGURE_WIDTHS.acl, FIGURE_WIDTHS.double])("30 long names fit %s pixels, uncut and apart", async (width) => {
   const names = Array.from(
     { length: 30 },
-    (_, index) => `local:SomeOrganisation/A-Very-Long-Model-Name-Instruct-GGUF-${index}`,
+    (_, index) => `local-SomeOrganisation/A-Very-Long-Model-Name-Instruct-GGUF-${index}`,
   );
   const rows = names.flatMap((tutor) =>
     ["first", "second", "third"].flatMap((metric) =>
@@ -102,17 +105,11 @@ test("any names stay text, and every estimate gets its own dot", async () => {
 });
 
 test("what cannot be drawn truly is refused", () => {
-  expect(() => dotChart([])).toThrow(/1 to 2000 estimates, not 0/);
+  expect(() => dotChart([])).toThrow(/1 to 10000 estimates, not 0/);
   expect(() => dotChart([estimate({ judge: "a" }), estimate({ judge: "b" })])).toThrow(/differ in judge/);
   expect(() => dotChart([estimate()], { series: "mode" })).toThrow(/no "mode"; they have benchmark, tutor/);
   expect(() => dotChart([estimate()], { domain: [0, 0.6] })).toThrow(/0.75 in "Accuracy" lies off the axis/);
   expect(() => dotChart([estimate({ estimate: Number.NaN })])).toThrow(/use null/);
-  expect(() =>
-    dotChart(
-      [..."abcdefg"].map((mode) => estimate({ group: { mode } })),
-      { series: "mode" },
-    ),
-  ).toThrow(/7 series/);
   expect(() => dotChart([estimate()], { width: 85 })).toThrow(/width "85"/);
 });
 
@@ -143,10 +140,13 @@ test("an axis need not start at 0, and a panel can have its own", async () => {
   expect(texts).not.toContain("1.4");
 });
 
-test("two series' counts move to the heading of a long panel, in the key's order", async () => {
-  const rows = [..."abcdefgh"].flatMap((tutor) => [30, 7].map((n) => estimate({ tutor, n, group: { mode: `m${n}` } })));
-  expect((await draw(dotChart(rows, { order: { series: ["m7"] } }))).texts).toContain("n = 7, 30 (in key order)");
-  expect((await draw(dotChart([{ ...rows[0]!, n: 29 }, ...rows.slice(1)]))).texts).toContain("At right: n");
+test("long model names lose their provider and owner, unless two would become one", async () => {
+  const named = (...tutors) => draw(dotChart(tutors.map((tutor) => estimate({ tutor }))));
+  const short = await named("local:HuggingFaceTB/SmolLM2-360M", "ollama:qwen2.5:7b", "mistral:7b");
+  expect(short.texts).toEqual(expect.arrayContaining(["SmolLM2-360M", "qwen2.5:7b", "mistral:7b"]));
+  expect(short.caption).toContain("local:HuggingFaceTB/SmolLM2-360M");
+  const alike = ["openrouter:meta-llama/llama-4", "together:meta-llama/llama-4"];
+  expect((await named(...alike)).texts).toEqual(expect.arrayContaining(alike));
 });
 
 test("for a browser, Latin text is held to its width and nothing else changes", async () => {

@@ -14,19 +14,20 @@ const axes = { x: "cost", y: "accuracy" };
 test.each([true, false])("each label lies beside its own dot (logX: %s)", async (logX) => {
   const rows = [pair("a", 0.01, 0.2), pair("b", 0.1, 0.9), pair("c", 1, 0.5), pair("lost", 1, null)].flat();
   const chart = scatterChart(rows, { ...axes, logX });
-  const { places, words } = await draw(chart);
+  const { places, words, caption } = await draw(chart);
   const dots = places("point");
   expect((dots[1][0] - dots[0][0]) / (dots[2][0] - dots[0][0])).toBeCloseTo(logX ? 0.5 : 1 / 11, 6);
   expect(dots).toEqual(chart.data.values.map(({ _dot }) => [expect.closeTo(_dot.x, 4), expect.closeTo(_dot.y, 4)]));
-  expect(words).toContain("Not drawn, for want of an estimate: lost.");
+  expect(words).toContain("1 not drawn");
+  expect(caption).toContain("Not drawn, for want of an estimate: lost.");
 });
 
 test("30 long names at one place are numbered and keyed, at the figure's width", async () => {
   const name = (at) => `provider:some-organisation/a-very-long-model-name-${at}-Instruct`;
   const chart = scatterChart(Array.from({ length: 30 }, (_, at) => pair(name(at), 1, 0.5)).flat(), axes);
-  const { words, width } = await draw(chart);
-  expect(words).toContain(`30:\u00a0${name(29)}.`);
-  expect(words.match(/provider:/g)).toHaveLength(30);
+  const { caption, width } = await draw(chart);
+  expect(caption).toContain("30:\u00a0a-very-long-model-name-29-Instruct.");
+  expect(caption.match(/provider:/g)).toHaveLength(30);
   expect(width).toBeLessThanOrEqual(FIGURE_WIDTHS.double);
 });
 
@@ -46,6 +47,28 @@ test("labels stay inside the plot, and cover no dot and no other label", () => {
   fc.assert(fc.property(fc.array(dot, { maxLength: 30, size: "max" }), check), { seed: 1, numRuns: 40 });
 });
 
+test("an upper limit of 0.1 + 0.02 lies on its axis", async () => {
+  const [cost, score] = pair("a", 0.1, 0.1);
+  const rows = [cost, { ...score, lower: 0.08, upper: 0.1 + 0.02 }];
+  for (const domain of [undefined, [0, 0.12]])
+    expect((await draw(scatterChart(rows, { ...axes, domain }))).marks("point")).toHaveLength(1);
+});
+
+test("the fit is that of least squares, and leaves out people and rows that lack a value", async () => {
+  const rows = [2, 4, 5, 4, 5, null].map((y, at) => ({ tutor: `t${at}`, x: at + 1, y }));
+  const chart = scatterChart([...rows, { tutor: "human", x: 3, y: 0 }], { x: "x", y: "y", fit: true });
+  // y = 2.2 + 0.6x with a residual variance of 0.8. At x = 1 the margin is t(0.975, 3) = 3.182446 times sqrt(0.8 * 0.6).
+  const { texts, caption } = await draw(chart);
+  expect(texts).toContain("r = 0.77, n = 5; 1 not drawn");
+  expect(caption).toContain("without people (slope 0.600");
+  expect(chart.vconcat[0].vconcat[0].layer[0].data.values[0]).toEqual({
+    x: 1,
+    estimate: expect.closeTo(2.8, 8),
+    lower: expect.closeTo(0.595137, 5),
+    upper: expect.closeTo(5.004863, 5),
+  });
+});
+
 test("what cannot be drawn is refused with its remedy", () => {
   expect(() => scatterChart([...pair("a", 1, 0.5), ...pair("a", 2, 0.5)], axes)).toThrow(/several estimates of cost/);
   expect(() => scatterChart(pair("a", 0, 0.5), { ...axes, logX: true })).toThrow(/0 in cost .* drop logX/);
@@ -53,17 +76,17 @@ test("what cannot be drawn is refused with its remedy", () => {
   expect(() => scatterChart(pair("a", 1, 0.5), { ...axes, x: "price" })).toThrow(/0 tutors have both price/);
 });
 
-test("a dot says when it is a difference or not published, and the notes give the group", async () => {
+test("a dot says when it is a difference or not published, and the caption gives the group", async () => {
   const as = (rows, fields) => rows.map((row) => ({ ...row, group: { mode: "aware" }, ...fields }));
   const rows = [...as(pair("a", 0.1, 0.2), { source: "published" }), ...as(pair("b", 0.9, 0.8), { versus: "a" })];
-  const { texts, words } = await draw(scatterChart(rows, axes));
+  const { texts, caption } = await draw(scatterChart(rows, axes));
   expect(texts).toEqual(expect.arrayContaining(["a", "b − a (simulated)"]));
-  expect(words).toContain("Mode: aware.");
+  expect(caption).toContain("Mode: aware.");
 });
 
 test("a group that only one axis has is not said of both", async () => {
   const [cost, score] = pair("a", 0.1, 0.2);
-  const { words } = await draw(
+  const { words, caption } = await draw(
     scatterChart(
       [
         { ...cost, group: {} },
@@ -74,5 +97,5 @@ test("a group that only one axis has is not said of both", async () => {
   );
   expect(words).toContain("Cost (mode: all)");
   expect(words).toContain("Accuracy (mode: aware)");
-  expect(words).not.toContain("Mode: aware.");
+  expect(caption).not.toContain("Mode: aware.");
 });

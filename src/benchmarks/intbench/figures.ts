@@ -17,6 +17,7 @@ import type { IntBenchRow } from "./episode/row.js";
 const CONDITIONS = {
   standard: "Standard",
   oracle: "Oracle",
+  oracle_minus_standard: "Oracle minus standard",
   stop_and_answer: "Stop and answer",
   problem_context: "After the attempt alone",
   intervention_context: "After the taught episode",
@@ -34,7 +35,6 @@ const LABELS = {
   placebo_helpfulness: "The same with no message",
   net_helpfulness: "The message's own effect",
   transfer: "Accuracy gained on a new problem",
-  human: "People",
   "all models": "All models",
   none: "No teacher",
   teaser: "teasers",
@@ -53,21 +53,20 @@ const TRADE_OFF = {
 const MOST_SERIES = 3;
 
 /**
- * A `dotChart` of Int-Bench estimates, with metrics and conditions in plain words. Estimates by domain get a row for
- * each teacher and domain.
+ * A `dotChart` of Int-Bench estimates, with metrics and conditions in plain words. Estimates of several domains get a
+ * row for each teacher and domain.
  *
  * @example intbenchChart(selectEstimates(estimates, { metric: ["frequency", "relative_timing"], by: ["condition"] }))
  */
 export function intbenchChart(estimates: readonly Estimate[], options: DotChartOptions = {}): Chart {
   checkOptions(options, DOT_CHART_OPTIONS);
   const named = withDefaults(options, NAMES);
+  if (distinct(estimates.map(({ group }) => group.domain)).length === 1) return dotChart(estimates, named);
   const rows = estimates.map(({ group: { domain, ...group }, ...row }) => {
     const names = [displayName("tutor", row.tutor, named), displayName("domain", domain ?? "", named)];
     return { ...row, group, ...(domain !== undefined && { tutor: names.join(", ") }) };
   });
-  const byDomain = estimates.some(({ group }) => group.domain !== undefined);
-  const order = byDomain ? { rows: rows.map(({ tutor }) => tutor).sort(), ...named.order } : named.order;
-  return dotChart(rows, { ...named, order });
+  return dotChart(rows, { ...named, order: { rows: rows.map(({ tutor }) => tutor).sort(), ...named.order } });
 }
 
 /**

@@ -1,4 +1,4 @@
-import { sharedDomain } from "../../figures/axis.js";
+import { roundOutwards, sharedDomain, valuesOf } from "../../figures/axis.js";
 import { dotChart } from "../../figures/dot-chart.js";
 import { DOT_CHART_OPTIONS, type DotChartOptions, withDefaults } from "../../figures/figure.js";
 import type { Chart } from "../../figures/frame.js";
@@ -39,11 +39,13 @@ export function rubricChart(estimates: readonly Estimate[], options: DotChartOpt
   const rows = scored(text) > scored(overall) ? text : overall;
   const byScore = rows.filter(({ metric }) => metric === SCORE).sort((a, b) => sortValue(b) - sortValue(a));
   const own: DotChartOptions = {
-    domains: { [RANK]: [1, Math.max(2, byScore.length)] },
+    // Scores lie close together, and on an axis from 0 the dots would hide their intervals.
+    domains: { [SCORE]: options.domain ?? roundOutwards(valuesOf(byScore)), [RANK]: [1, Math.max(2, byScore.length)] },
     order: {
       rows: options.sort || options.order?.tutors ? [] : byScore.map(({ tutor }) => tutor),
       panels: [SCORE, RANK],
     },
+    printValues: true,
     labels: { [RANK]: "Rank (1 is best)" },
   };
   return dotChart(rows, withDefaults(options, own));
