@@ -76,6 +76,7 @@ export type { LabelTask } from "./judging/label-sample.js";
 export type { Label } from "./judging/labels.js";
 export type { Image, Message, ModelRequest } from "./models/model.js";
 export type { Price } from "./models/prices.js";
+export type { ServiceSpec } from "./models/service.js";
 export type { ModelSpec } from "./models/spec.js";
 export * from "./notebook/index.js";
 export type { Progress, RejudgeOptions, RunOptions } from "./runner/options.js";
