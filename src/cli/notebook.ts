@@ -15,7 +15,7 @@ export const initCommand = defineCommand({
     const { created, kept } = await initStudy(folder);
     for (const name of kept) console.log(`Kept ${name}, which was already there.`);
     console.log(`Added ${created.length} files to ${folder}. In that folder, try:`);
-    console.log("  npx tutorlab notebook run notebooks/moments.ipynb --in-place");
+    console.log("  npx tutorlab regenerate\n  cd paper && pdflatex paper");
   },
 });
 
@@ -23,9 +23,10 @@ export const regenerateCommand = defineCommand({
   arguments: { "[folder]": "the study (default: this folder)" },
   options: { benchmark: option(oneOrMore(z.string()), "the file that defines a benchmark of your own", "file") },
   async action(options, folder: string = ".") {
-    const { reports } = await regenerate(folder, { ...options, signal: stopSignal(), onProgress: console.error });
+    const { reports, left } = await regenerate(folder, { ...options, signal: stopSignal(), onProgress: console.error });
     console.log(`Figures: ${join(folder, "figures")}`);
     for (const path of reports) console.log(`Report: ${path}`);
+    for (const path of left) console.log(`Left as saved, for want of its data: ${path}`);
   },
 });
 

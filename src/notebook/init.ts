@@ -8,14 +8,16 @@ import { type Contents, realPlace, writeWhole } from "../support/write-whole.js"
 
 /** The notebooks, and the recorded runs and published figures that they open by default. */
 const COPIED = ["notebooks", "data/runs", "data/published"];
+/** A small paper, and the notebook that keeps it current, by their places in the study. */
+const PAPER = { "paper/paper.tex": "examples/paper/paper.tex", "notebooks/paper.ipynb": "examples/paper/paper.ipynb" };
 
 const README = `# A tutorlab study
 
 \`\`\`sh
-npx tutorlab notebook run notebooks/moments.ipynb --in-place   # writes figures/; no key needed
+npx tutorlab regenerate                                        # all figures, tables and reports; no key needed
+(cd paper && pdflatex paper && pdflatex paper)                 # a small paper that quotes them
 npx tutorlab run moments --tutor openai:gpt-5.5 --judge openai:gpt-5.4-mini --out runs/pilot
-npx tutorlab notebook run notebooks/moments.ipynb --param run=runs/pilot --in-place
-npx tutorlab regenerate                                        # all figures, tables and reports again
+npx tutorlab notebook run notebooks/paper.ipynb --param run=runs/pilot --in-place   # the paper now follows your run
 npx tutorlab notebook install                                  # then open a notebook in JupyterLab or VS Code
 \`\`\`
 
@@ -23,9 +25,9 @@ A run holds its items' text. Check the data's terms before you commit or publish
 `;
 
 /**
- * Starts a study folder with the notebooks and the recorded runs that they open. Unless the folder already lies in a
- * project with tutorlab, it is linked to this installation, with no download. Files that are there are never
- * overwritten; both kinds are returned, relative to the folder. Throws an `InputError` for a folder inside tutorlab's.
+ * Starts a study folder with the notebooks, the recorded runs that they open, and a small paper. Unless the folder
+ * already lies in a project with tutorlab, it is linked to this installation, with no download. Files that are there are
+ * never overwritten; both kinds are returned, relative to the folder. Throws an `InputError` for a folder inside tutorlab's.
  *
  * @example await initStudy("../my-study");
  */
@@ -49,6 +51,7 @@ export async function initStudy(folder: string): Promise<{ created: string[]; ke
   for (const part of COPIED) {
     for (const name of await filesIn(home, part)) await addFile(name, await readFile(join(home, name)));
   }
+  for (const [name, from] of Object.entries(PAPER)) await addFile(name, await readFile(join(home, from)));
   await addFile("README.md", README);
   await addFile(".gitignore", "node_modules/\n");
   const searched = createRequire(join(study, "package.json")).resolve.paths("tutorlab") ?? [];

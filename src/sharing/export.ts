@@ -10,10 +10,10 @@ import { cellsByRow, columnsOf, scalarColumnsOf, toCsv, toJsonLines, toParquet }
 import type { Run } from "../definition/benchmark.js";
 import type { Charts } from "../definition/resources.js";
 import type { Fields, Row } from "../definition/run.js";
-import { displayTable, isEstimate } from "../figures/display-table.js";
 import { dotChart } from "../figures/dot-chart.js";
-import { type DisplayTable, metricsAcross } from "../figures/estimate-table.js";
 import type { Chart } from "../figures/frame.js";
+import { latexTable } from "../figures/latex-table.js";
+import { paperTable, TABLE_OPTIONS, type TableOptions } from "../figures/paper-table.js";
 import { readable } from "../figures/readable.js";
 import { chartRows, saveFigure } from "../figures/save-figure.js";
 import { checkChoice } from "../stats/columns.js";
@@ -22,10 +22,11 @@ import { type Rows, toObjects } from "../stats/rows.js";
 import { type OutputKind, writeOutput } from "../store/outputs.js";
 import { loadRun, openRun } from "../store/read-run.js";
 import { InputError } from "../support/errors.js";
+import { checkOptions } from "../support/options.js";
 import { requireOptional } from "../support/package-file.js";
 import { listOf } from "../support/validate.js";
 import type { Contents } from "../support/write-whole.js";
-import { toLatex, toMarkdown } from "./markup.js";
+import { markdownTable } from "./markup.js";
 
 const TABLES = ["estimates", "comparisons", "rows"] as const;
 const FIGURE_FORMATS = [".pdf", ".svg", ".png"];
@@ -40,36 +41,45 @@ export type ExportOptions = Omit<Question & SummarizeOptions & CompareOptions, "
   detail?: boolean;
 };
 
-type Encoder = (rows: Rows<object>) => Promise<Contents> | Contents;
+type Encoder = (rows: readonly object[], options: TableOptions) => Promise<Contents> | Contents;
 
-const forPrint = (rows: Rows<object>): DisplayTable => displayTable(rows, Number.POSITIVE_INFINITY);
-const DATA_FORMATS: Record<string, Encoder> = { ".csv": toCsv, ".jsonl": toJsonLines, ".parquet": toParquet };
+const DATA_FORMATS: Record<string, (rows: Rows<object>) => Promise<Contents> | Contents> = {
+  ".csv": toCsv,
+  ".jsonl": toJsonLines,
+  ".parquet": toParquet,
+};
 const FORMATS: Record<string, Encoder> = {
   ...DATA_FORMATS,
-  ".md": (rows) => toMarkdown(forPrint(rows)),
-  ".tex": (rows) => {
-    const records = toObjects(rows);
-    return toLatex(records.every(isEstimate) ? metricsAcross(records) : [forPrint(records)]);
-  },
+  ".md": (rows, options) => markdownTable(paperTable(rows, options)),
+  ".tex": (rows, options) => latexTable(paperTable(rows, options), options),
 };
 
 /**
- * Writes rows or estimates as `.csv`, `.jsonl` or `.parquet` in full, or laid out for print as `.md` or `.tex`
+ * Writes rows or estimates as `.csv`, `.jsonl` or `.parquet` in full, or laid out by `options` as `.md` or `.tex`
  * (booktabs). Text stays text in each. Throws an `InputError` for another extension, for no rows, and rather than
  * replace any file but an unchanged one that it wrote.
  *
- * @example await saveTable(momentsScores(await summarizeRun("runs/pilot")), "tables/scores.tex");
+ * @example await saveTable(momentsScores(await summarize(run)), "scores.tex", { columns: "mode", percent: true });
  */
-export async function saveTable(rows: Rows<object>, path: string): Promise<void> {
-  await writeTable(rows, path, "table");
+export async function saveTable(rows: Rows<object>, path: string, options: TableOptions = {}): Promise<void> {
+  checkOptions(options, TABLE_OPTIONS);
+  const given = TABLE_OPTIONS.find((name) => options[name] !== undefined);
+  if (given && extname(path).toLowerCase() in DATA_FORMATS)
+    throw new InputError(`this format holds the data in full; \`${given}\` is for .tex and .md`, { path });
+  await writeTable(rows, path, "table", options);
 }
 
-async function writeTable(rows: Rows<object>, path: string, kind: OutputKind): Promise<void> {
+async function writeTable(
+  rows: Rows<object>,
+  path: string,
+  kind: OutputKind,
+  options: TableOptions = {},
+): Promise<void> {
   const encode = FORMATS[extname(path).toLowerCase()];
   if (!encode) throw new InputError(`a table's name must end in one of ${Object.keys(FORMATS).join(", ")}`, { path });
   const records = toObjects(rows);
   if (records.length === 0) throw new InputError("there are no rows to write", { path });
-  await writeOutput(path, await encode(records), kind);
+  await writeOutput(path, await encode(records, options), kind);
 }
 
 /** The options that would have no effect on each table. */

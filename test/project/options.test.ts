@@ -4,10 +4,10 @@ import { scratchFolder } from "../support/scratch-folder.js";
 
 /** Any export that is not named here must check its options before it does anything else. */
 const WITHOUT_OPTIONS = `
-  InputError Missing Random compareAnswers defineBenchmark describeFit diagnoseChains
+  InputError Missing Random chartCaption compareAnswers defineBenchmark describeFit diagnoseChains
   equivalentAnswers estimateTable figureTheme fill fleissKappa groupEffects holm initStudy
   methodsSentence momentsScores noReferenceTeacher poolTeachers published publishedTeacher randomTimeTeacher
-  readImage readMoments readMrBench readVariants renderSvg saveAllFormats saveFigure saveTable toArquero toDanfo
+  readImage readMoments readMrBench readVariants renderSvg saveAllFormats saveFigure toArquero toDanfo
   unpairedRanks verifyRelease`
   .trim()
   .split(/\s+/);

@@ -62,7 +62,7 @@ describe("tables", () => {
   test("Markdown and LaTeX keep text as text", async () => {
     const hostile = [{ a_b: "[x](y) | <b>$1$ _z_\n# & 5% \\input{f} ~^ a--b", gain: -0.25 }];
     expect(`${await saved(hostile, "t.md")}`).toBe(
-      "| a_b | gain |\n| :-- | --: |\n| \\[x\\](y) \\| \\<b\\>\\$1\\$ \\_z\\_ \\# \\& 5% \\\\input{f} \\~^ a--b | -0.250 |\n",
+      "| a_b | gain |\n| :-- | --: |\n| \\[x\\](y) \\| \\<b\\>\\$1\\$ \\_z\\_ \\# \\& 5% \\\\input{f} \\~^ a--b | −0.250 |\n",
     );
     expect(`${await saved(hostile, "t.tex")}`).toContain(
       "{[}x](y) \\textbar{} \\textless{}b\\textgreater{}\\$1\\$ \\_z\\_ \\# \\& 5\\% \\textbackslash{}input\\{f\\} " +
