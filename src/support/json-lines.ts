@@ -65,7 +65,7 @@ export async function* readJsonChunks(
 }
 
 /** UTF-8 passes untouched, so that a record's offset is its place in the file. */
-async function* utf8Chunks(path: string): AsyncGenerator<Buffer> {
+export async function* utf8Chunks(path: string): AsyncGenerator<Buffer> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
     decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8");

@@ -37,6 +37,8 @@ const LEFT_OUT: Record<LeftOutReason, string> = {
   attachment: "attachments",
   empty: "empty messages",
   no_speaker: "lines with no speaker",
+  repeated: "messages that the data repeats",
+  replaced: "messages that a retry or an edit replaced",
 };
 
 /** The tutor's turns in a file or folder of conversations. With no path, those of the starter log. */

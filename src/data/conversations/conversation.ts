@@ -19,7 +19,8 @@ export type ConversationTurn = {
 export type AlternativeReply = { tutor: string; prompt?: string; text: string };
 
 /** The kinds of message, or of part of one, that are no part of the dialogue. */
-export type LeftOutReason = "system" | "tool" | "thinking" | "attachment" | "empty" | "no_speaker";
+export type LeftOutReason =
+  "system" | "tool" | "thinking" | "attachment" | "empty" | "no_speaker" | "repeated" | "replaced";
 
 /** A conversation between a tutor and one or more students, whatever file it came from. */
 export type Conversation = {
@@ -51,6 +52,8 @@ export const conversationOptions = z.object({
   tutorSpeaker: option(oneOrMore(z.string()), "a speaker who is the tutor; all others are students", "name"),
   /** Such as "text=Body". Default: the usual headings. */
   column: option(oneOrMore(z.string()), "the heading that holds a field, such as text=Body", "field=heading"),
+  /** Default: the only one that has the required columns. */
+  sheet: option(z.string(), "the workbook's sheet of turns"),
 });
 
 /** Options of `readConversations`. */

@@ -1,62 +1,61 @@
-import { filesIn, isFolder } from "../../support/folders.js";
-import { hashOf } from "../../support/hash.js";
 import { readOptions } from "../../support/validate.js";
-import { firstRecord, readRecords } from "../tables/json-records.js";
-import { fieldsBeyond } from "../tables/other-columns.js";
-import { type Conversation, type ConversationOptions, conversationOptions } from "./conversation.js";
-import { isMathTutorBench, readMathTutorBench } from "./layouts/published.js";
+import { foldId } from "../tables/columns.js";
+import { mergeColumns, type OtherColumns } from "../tables/other-columns.js";
+import {
+  type Conversation,
+  type ConversationOptions,
+  type ConversationTurn,
+  conversationOptions,
+} from "./conversation.js";
+import { CONVERSATION_FIELDS } from "./fields.js";
+import { readTranscripts } from "./read-transcripts.js";
+import { leaveOut, type Transcript } from "./transcript.js";
 
-type Message = { role: string; content: string };
-
-/** Streams the conversations in a file: OpenAI message lists, or MathDial. */
+/**
+ * Streams the conversations in a file or folder: chat logs, captions, `Name: text` transcripts, tables of messages or a
+ * published data set. See docs/conversations.md. Throws an `InputError` that names the file, line and remedy. If the
+ * tutor is not evident, that error comes after the last conversation, so read to the end before using any.
+ *
+ * @example for await (const { id, turns } of readConversations("lessons", { tutorSpeaker: "Ms. Okafor" })) {}
+ */
 export async function* readConversations(
   path: string,
   options: ConversationOptions = {},
 ): AsyncGenerator<Conversation> {
   readOptions(options, conversationOptions);
-  if (isMathTutorBench((await firstRecord(path)) ?? {})) {
-    for (const read of await readMathTutorBench(isFolder(path) ? filesIn(path, /\.json$/i) : [path])) {
-      const { messages, fields, published: _, ...rest } = read;
-      const turns: Conversation["turns"] = [];
-      for (const { speaker, text } of messages) {
-        const last = turns.at(-1);
-        if (last?.speaker === speaker) last.text += `\n${text.trim()}`;
-        else turns.push({ role: speaker === "Teacher" ? "tutor" : "student", speaker, text: text.trim() });
-      }
-      yield { ...rest, ...fields, turns };
+  const published = new Set<string>();
+  // Each conversation waits for the next, so that there is always one on which to count a repeat.
+  let waiting: Conversation | undefined;
+  for await (const transcript of readTranscripts(path, options, CONVERSATION_FIELDS)) {
+    const { id, replies, cluster, otherColumns, leftOut, place, fields } = transcript;
+    // Bridge repeats an excerpt for each expert who revised it.
+    if (waiting && published.has(id)) {
+      leaveOut(waiting, "repeated", transcript.messages.length);
+      continue;
     }
-    return;
+    if (transcript.published) published.add(id);
+    if (waiting) yield waiting;
+    const { problem, answer, solution, student, tutor } = fields;
+    const turns = joinTurns(transcript);
+    waiting = { id, turns, replies, problem, answer, solution, student, tutor, cluster, otherColumns, leftOut, place };
   }
-  for await (const { value, place } of readRecords(path)) {
-    const record = value as Record<string, string | undefined>;
-    const isMathDial = "student_incorrect_solution" in record;
-    const messages: Message[] = isMathDial
-      ? [`Student: ${record.student_incorrect_solution}`, ...String(record.conversation).split("|EOM|")].map(
-          (line) => ({
-            role: line.startsWith("Teacher:") ? "assistant" : "user",
-            content: line.replace(/^\p{L}+:\s*(\((focus|probing|generic|telling)\))?/u, ""),
-          }),
-        )
-      : (value as { messages: Message[] }).messages;
-    const conversation: Conversation = {
-      id: String(record.id ?? hashOf(value).slice(0, 12)),
-      turns: [],
-      problem: record.problem ?? record.question,
-      answer: record.answer ?? record.ground_truth?.split("\n").at(-1)?.trim(),
-      student: record.student,
-      tutor: record.tutor,
-      cluster: isMathDial ? String(record.qid) : undefined,
-      otherColumns: fieldsBeyond(value, ["id", "messages", "conversation", "problem", "question", "answer"]),
-      leftOut: {},
-      place,
-    };
-    for (const { role: speaker, content } of messages) {
-      const [text, last] = [content.trim(), conversation.turns.at(-1)];
-      const reason = speaker === "system" ? "system" : text ? undefined : "empty";
-      if (reason) conversation.leftOut[reason] = (conversation.leftOut[reason] ?? 0) + 1;
-      else if (last?.speaker === speaker) last.text += `\n${text}`;
-      else conversation.turns.push({ role: speaker === "assistant" ? "tutor" : "student", speaker, text });
-    }
-    yield conversation;
+  if (waiting) yield waiting;
+}
+
+/** A speaker's consecutive messages are one turn. Empty messages are counted as left out. */
+export function joinTurns(transcript: Transcript): ConversationTurn[] {
+  const turns: ConversationTurn[] = [];
+  const joinedColumns = new Map<ConversationTurn, (OtherColumns | undefined)[]>();
+  for (const { role, speaker, text, otherColumns } of transcript.messages) {
+    if (!role) continue;
+    const last = turns.at(-1);
+    if (text === "") leaveOut(transcript, "empty");
+    else if (last?.role === role && (last.speaker === speaker || foldId(last.speaker) === foldId(speaker))) {
+      last.text += `\n${text}`;
+      if (otherColumns && !joinedColumns.has(last)) joinedColumns.set(last, [last.otherColumns]);
+      joinedColumns.get(last)?.push(otherColumns);
+    } else turns.push(otherColumns ? { role, speaker, text, otherColumns } : { role, speaker, text });
   }
+  for (const [turn, columns] of joinedColumns) turn.otherColumns = mergeColumns(columns);
+  return turns;
 }

@@ -1,3 +1,4 @@
+import { basename, extname } from "node:path";
 import type { Place } from "../../support/errors.js";
 import type { OtherColumns } from "../tables/other-columns.js";
 import type { TableRow } from "../tables/table-row.js";
@@ -22,6 +23,8 @@ export type Transcript = Pick<Conversation, "id" | "replies" | "cluster" | "othe
   published?: { name: "bridge" | "mathdial" | "mathtutorbench"; record: unknown };
   place: Place;
 };
+
+export const stemOf = (path: string): string => basename(path, extname(path));
 
 export function leaveOut({ leftOut }: Pick<Transcript, "leftOut">, reason: LeftOutReason, count: number = 1): void {
   if (count > 0) leftOut[reason] = (leftOut[reason] ?? 0) + count;

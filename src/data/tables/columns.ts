@@ -10,8 +10,14 @@ const HEADINGS_NAMED = 12;
 export type Column = {
   /** Other headings that mean this column. */
   aliases?: readonly string[];
+  /** Its heading, where that is not its name. No other column then takes this heading. */
+  heading?: string;
+  /** Headings that mean this column only where it has no other, best first. */
+  fallbacks?: readonly string[];
   /** Whether a table may lack it. Default false. */
   optional?: boolean;
+  /** Whether a JSON record may lack its key, as a message that only calls a tool lacks "content". Default false. */
+  mayBeAbsent?: boolean;
   /** Where several of its headings are present, take the first in order of `aliases`. Default false: refuse. */
   anyHeading?: boolean;
   /** Keep the spaces around its cells, as code needs. Default false. */
@@ -56,14 +62,19 @@ export function findSpelling<Word extends string>(typed: string, spellings: read
 /** Finds the wanted columns among a file's headings. */
 export class ColumnMatcher {
   readonly #nameByHeading = new Map<string, string>();
+  readonly #nameByFallback = new Map<string, string>();
   readonly #required: string[];
 
   constructor(
     readonly columns: Columns,
     readonly keepsOthers: boolean = false,
   ) {
-    for (const [name, { aliases = [] }] of Object.entries(columns)) {
-      for (const heading of [name, ...aliases]) this.#nameByHeading.set(simplify(heading), name);
+    for (const [name, { aliases = [], heading: own = name, fallbacks = [] }] of Object.entries(columns)) {
+      for (const heading of [own, ...aliases]) this.#nameByHeading.set(simplify(heading), name);
+      for (const heading of fallbacks) this.#nameByFallback.set(simplify(heading), name);
+    }
+    for (const [name, { heading }] of Object.entries(columns)) {
+      if (heading !== undefined) this.#nameByHeading.set(simplify(heading), name);
     }
     this.#required = Object.keys(columns).filter((name) => !columns[name]?.optional);
   }
@@ -73,7 +84,9 @@ export class ColumnMatcher {
     let best: Header = { index: 0, headings: [], matches: 0, complete: false };
     for (const [index, row] of rows.slice(0, HEADER_SEARCH_ROWS).entries()) {
       const headings = row.map((cell) => String(cell ?? "").trim());
-      const names = new Set(headings.flatMap((heading) => this.#nameByHeading.get(simplify(heading)) ?? []));
+      const names = new Set(
+        headings.map(simplify).flatMap((text) => this.#nameByHeading.get(text) ?? this.#nameByFallback.get(text) ?? []),
+      );
       const complete = names.size > 0 && this.#required.every((name) => names.has(name));
       if (names.size > best.matches || !best.headings.some(Boolean)) {
         best = { index, headings, matches: names.size, complete };
@@ -83,7 +96,7 @@ export class ColumnMatcher {
   }
 
   /** Each column's position among the headings, or -1. Throws if one appears twice or a required one is absent. */
-  locate(headings: readonly string[], place: Place): number[] {
+  locate(headings: readonly string[], place: Place, isLaterRecord: boolean = false): number[] {
     const positions = new Map<string, number>();
     for (const [name, found] of groupBy(headings, (heading) => this.#nameByHeading.get(simplify(heading)))) {
       if (name === undefined) continue;
@@ -93,8 +106,17 @@ export class ColumnMatcher {
       }
       positions.set(name, headings.indexOf(heading));
     }
+    const simplified = headings.map(simplify);
+    for (const [name, { fallbacks = [] }] of Object.entries(this.columns)) {
+      const position = fallbacks
+        .map((fallback) => simplified.indexOf(simplify(fallback)))
+        .find((at) => at >= 0 && ![...positions.values()].includes(at));
+      if (position !== undefined && !positions.has(name)) positions.set(name, position);
+    }
     const expected = this.#required.length > 0 ? this.#required : Object.keys(this.columns);
-    const absent = positions.size > 0 ? this.#required.filter((name) => !positions.has(name)) : expected;
+    const isMissed = (name: string): boolean =>
+      !positions.has(name) && !(isLaterRecord && this.columns[name]?.mayBeAbsent);
+    const absent = positions.size > 0 ? this.#required.filter(isMissed) : expected;
     if (absent.length > 0) {
       const found = headings.filter(Boolean).map((heading) => JSON.stringify(heading.slice(0, 40)));
       const shown = found.slice(0, HEADINGS_NAMED).join(", ") + (found.length > HEADINGS_NAMED ? ", ..." : "");
@@ -117,8 +139,8 @@ export class ColumnMatcher {
    * its alias, since "answer" beside "correct answer" is the student's.
    */
   #closest(name: string, found: string[]): string[] {
-    const { aliases = [], anyHeading } = this.columns[name] as Column;
-    const spellings = [name, ...aliases];
+    const { aliases = [], anyHeading, heading: own = name } = this.columns[name] as Column;
+    const spellings = [own, ...aliases];
     const words = (heading: string): string => heading.toLowerCase().replace(/[\s_-]/g, "");
     const exact = found.filter((heading) => spellings.some((spelling) => words(spelling) === words(heading)));
     const closest = found.filter(
@@ -130,8 +152,8 @@ export class ColumnMatcher {
   }
 
   #describe(name: string): string {
-    const aliases = this.columns[name]?.aliases ?? [];
-    return aliases.length > 0 ? `"${name}" (or "${aliases.join('", "')}")` : `"${name}"`;
+    const { aliases = [], heading = name } = this.columns[name] as Column;
+    return aliases.length > 0 ? `"${heading}" (or "${aliases.join('", "')}")` : `"${heading}"`;
   }
 }
 
@@ -139,7 +161,12 @@ const TOTAL = /^\s*(grand )?totals?:?\s*$/i;
 
 /** A row of a CSV file or a sheet, with all its cells. */
 export type GridRow = { cells: readonly unknown[]; place: Place };
-type GridRecord = GridRow & { values: unknown[]; unread: string[]; others?: [heading: string, cell: unknown][] };
+type GridRecord = GridRow & {
+  values: unknown[];
+  unread: string[];
+  headings: (string | undefined)[];
+  others?: [heading: string, cell: unknown][];
+};
 
 export function isBlank(cell: unknown): boolean {
   return cell === null || cell === undefined || (typeof cell === "string" && cell.trim() === "");
@@ -154,6 +181,7 @@ export function readGrid(rows: readonly GridRow[], header: Header, matcher: Colu
   if (!headerRow || !header.headings.some(Boolean)) return [];
   const positions = matcher.locate(header.headings, headerRow.place);
   const unread = header.headings.filter((heading, position) => heading && !positions.includes(position));
+  const headings = positions.map((position) => header.headings[position]);
   const others = matcher.others(header.headings, positions);
   const repeatsHeader = (cells: readonly unknown[]): boolean =>
     header.headings.every((heading, position) => heading === String(cells[position] ?? "").trim());
@@ -164,6 +192,7 @@ export function readGrid(rows: readonly GridRow[], header: Header, matcher: Colu
       cells,
       place,
       unread,
+      headings,
       values: positions.map((at) => (at < 0 ? null : cells[at])),
       others: others?.map(([heading, at]): [string, unknown] => [heading, cells[at]]),
     }));

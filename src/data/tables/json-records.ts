@@ -47,24 +47,39 @@ export async function firstRecord(path: string): Promise<Record<string, unknown>
 export async function tableOfRecords(
   source: Iterable<JsonRecord> | AsyncIterable<JsonRecord>,
   matcher: ColumnMatcher,
+  isLater: boolean = false,
 ): Promise<RawTable> {
   const records: RawTable["records"] = [];
   // Records nearly always share their keys, so the columns are located again only when the keys change.
-  let last: { keys: string[]; positions: number[]; unread: string[]; others?: [string, number][] } | undefined;
+  let last:
+    | {
+        keys: string[];
+        positions: number[];
+        unread: string[];
+        headings: (string | undefined)[];
+        others?: [string, number][];
+      }
+    | undefined;
   for await (const { value, place } of source) {
     if (typeof value !== "object" || value === null || Array.isArray(value)) {
       throw new InputError('a record must be an object, such as {"id": "a"}', place);
     }
     const keys = Object.keys(value);
     if (last?.keys.length !== keys.length || last.keys.some((key, position) => key !== keys[position])) {
-      const positions = matcher.locate(keys, place);
+      const positions = matcher.locate(keys, place, last !== undefined || isLater);
       const unread = keys.filter((_, position) => !positions.includes(position));
-      last = { keys, positions, unread, others: matcher.others(keys, positions) };
+      last = {
+        keys,
+        positions,
+        unread,
+        headings: positions.map((at) => keys[at]),
+        others: matcher.others(keys, positions),
+      };
     }
     const all = Object.values(value);
     const values = last.positions.map((position) => (position < 0 ? null : all[position]));
     const others = last.others?.map(([key, position]): [string, unknown] => [key, all[position]]);
-    records.push({ values, place, unread: last.unread, others });
+    records.push({ values, place, unread: last.unread, headings: last.headings, others });
     checkLimit("rows", records.length, place);
   }
   return { records };

@@ -60,9 +60,13 @@ export function withOtherColumns(...records: (OtherColumns | undefined)[]): With
 
 /**
  * Gives each column of a CSV file or a sheet one type, in place: numbers, true and false, or else text. No cell is
- * refused, since the user may never look at the column.
+ * refused, since the user may never look at the column. For a file in batches, `textColumns` gathers the columns that
+ * some batch showed to be text.
  */
-export function settleTypes(records: readonly OtherColumns[], { localNumbers = false } = {}): void {
+export function settleTypes(
+  records: readonly OtherColumns[],
+  { localNumbers = false, textColumns = new Set<string>() } = {},
+): void {
   for (const name of Object.keys(records[0] ?? {})) {
     const filled = records.filter((record) => {
       const cell = record[name];
@@ -72,7 +76,11 @@ export function settleTypes(records: readonly OtherColumns[], { localNumbers = f
     const cells = filled.map((record) => record[name]);
     const texts = cells.map((cell) => String(cell).trim().replaceAll("\r\n", "\n"));
     const isLogical = texts.every((text) => /^(true|false)$/i.test(text));
-    const values = isLogical ? texts.map((text) => /^t/i.test(text)) : (numbersIn(cells, texts, localNumbers) ?? texts);
+    let values: unknown[] = texts;
+    if (!textColumns.has(name)) {
+      values = isLogical ? texts.map((text) => /^t/i.test(text)) : (numbersIn(cells, texts, localNumbers) ?? texts);
+    }
+    if (values === texts) textColumns.add(name);
     for (const [index, record] of filled.entries()) record[name] = values[index];
   }
 }

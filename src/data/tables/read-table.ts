@@ -3,14 +3,15 @@ import { explainedAt, InputError } from "../../support/errors.js";
 import { checkOptions } from "../../support/options.js";
 import { checkLimit } from "../../support/text-file.js";
 import { ColumnMatcher, type Columns } from "./columns.js";
-import { readDelimited } from "./delimited.js";
-import { JSON_FILE, readRecords, tableOfRecords } from "./json-records.js";
+import { readDelimited, streamDelimited } from "./delimited.js";
+import { JSON_FILE, type JsonRecord, readRecords, tableOfRecords } from "./json-records.js";
 import { type RawTable, type TableRow, toRows } from "./table-row.js";
 import { readWorkbook } from "./workbook.js";
 
 export type { Column, Columns } from "./columns.js";
 export type { TableRow };
 
+const BATCH_RECORDS = 5000;
 const OTHER_FORMAT = /\.(xls|xlsb|ods|numbers|parquet|docx|pdf|zip|gz)$/i;
 
 /** Options of `readTable`. */
@@ -42,11 +43,41 @@ export async function readTable<Name extends string>(
   return toRows(table, options.columns);
 }
 
-async function readRawTable(path: string, { columns, sheet, others }: ReadTableOptions<string>): Promise<RawTable> {
-  checkLimit("file", statSync(path).size, { path });
+/**
+ * As `readTable`, in batches, for CSV, TSV or JSON Lines of any size. A batch cannot know the cells of later ones, so
+ * `textColumns` gathers the other columns that hold text: pass the same set to a second reading, and all batches agree.
+ */
+export async function* streamTable<Name extends string>(
+  path: string,
+  { columns, others }: ReadTableOptions<Name>,
+  textColumns: Set<string> = new Set(),
+): AsyncGenerator<TableRow<Name>[]> {
+  checkFormat(path);
+  const matcher = new ColumnMatcher(columns, others);
+  const tables = JSON_FILE.test(path) ? recordBatches(path, matcher) : streamDelimited(path, matcher);
+  for await (const table of tables) yield toRows(table, columns, textColumns);
+}
+
+async function* recordBatches(path: string, matcher: ColumnMatcher): AsyncGenerator<RawTable> {
+  const batch: JsonRecord[] = [];
+  let isLater = false;
+  for await (const record of readRecords(path)) {
+    if (batch.push(record) < BATCH_RECORDS) continue;
+    yield tableOfRecords(batch.splice(0), matcher, isLater);
+    isLater = true;
+  }
+  yield tableOfRecords(batch, matcher, isLater);
+}
+
+function checkFormat(path: string): void {
   const other = OTHER_FORMAT.exec(path)?.[0];
   if (other)
     throw new InputError(`a table cannot be read from ${other}; save it as .xlsx or as CSV in UTF-8`, { path });
+}
+
+async function readRawTable(path: string, { columns, sheet, others }: ReadTableOptions<string>): Promise<RawTable> {
+  checkLimit("file", statSync(path).size, { path });
+  checkFormat(path);
   const matcher = new ColumnMatcher(columns, others);
   if (JSON_FILE.test(path)) return tableOfRecords(readRecords(path), matcher);
   return /\.xls[xm]$/i.test(path) ? readWorkbook(path, matcher, sheet) : readDelimited(path, matcher);

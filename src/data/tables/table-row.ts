@@ -17,7 +17,13 @@ const NO_VALUE = /^\s*(|na|<na>|#?n\/a|n\.a\.|nan|null)\s*$/i;
 
 /** What a format's reader gives: each record's values in the order of the wanted columns. */
 export type RawTable = {
-  records: { values: unknown[]; place: Place; unread?: string[]; others?: [heading: string, cell: unknown][] }[];
+  records: {
+    values: unknown[];
+    place: Place;
+    unread?: string[];
+    headings?: (string | undefined)[];
+    others?: [heading: string, cell: unknown][];
+  }[];
   /** Whether the format has no null, so that NA stands for one. */
   missingMarks?: boolean;
   /** Whether 1.234 may be over a thousand: in a file with semicolons, or typed as text into a sheet. */
@@ -45,17 +51,28 @@ export class TableRow<Name extends string = string> {
   /** With the option `others`, those columns' values by heading. Numbers are numbers, and an empty cell is null. */
   readonly others: OtherColumns | undefined;
   readonly #values: unknown[];
+  readonly #headings: (string | undefined)[];
   readonly #table: Shared;
 
-  constructor({ values, place, unread = [] }: RawTable["records"][number], table: Shared, others?: OtherColumns) {
+  constructor(
+    { values, place, unread = [], headings = [] }: RawTable["records"][number],
+    table: Shared,
+    others?: OtherColumns,
+  ) {
     this.others = others;
     this.place = place;
     this.unread = unread;
     this.#values = values;
+    this.#headings = headings;
     this.#table = table;
     for (const [position, name] of (table.names as Name[]).entries()) {
       this.cells[name] = this.#textOf(values[position], name, table.columns[position]);
     }
+  }
+
+  /** The heading under which the column was found. Undefined if the table has no such column. */
+  headingOf(name: Name): string | undefined {
+    return this.#headings[this.#table.names.indexOf(name)];
   }
 
   /** The cell's text, which may not be empty. */
@@ -182,6 +199,7 @@ export class TableRow<Name extends string = string> {
 export function toRows<Name extends string>(
   { records, localNumbers, ...format }: RawTable,
   columns: Columns<Name>,
+  textColumns?: Set<string>,
 ): TableRow<Name>[] {
   const marksByPosition: Set<DecimalMark>[] = [];
   function decimalMark(position: number, text: string): DecimalMark | undefined {
@@ -195,6 +213,6 @@ export function toRows<Name extends string>(
   const shared = { names: Object.keys(columns), columns: Object.values<Column>(columns), ...format, decimalMark };
   const others = records[0]?.others && records.map((record) => columnsFrom(record.others ?? []));
   // A format that has no null has no types either.
-  if (others && format.missingMarks) settleTypes(others, { localNumbers });
+  if (others && format.missingMarks) settleTypes(others, { localNumbers, textColumns });
   return records.map((record, index) => new TableRow(record, shared, others?.[index]));
 }

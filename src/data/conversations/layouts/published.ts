@@ -1,11 +1,10 @@
-import { basename, extname } from "node:path";
 import { z } from "zod";
 import { InputError, type Place } from "../../../support/errors.js";
 import { hashOf } from "../../../support/hash.js";
 import { validate } from "../../../support/validate.js";
 import { readRecords } from "../../tables/json-records.js";
 import { fieldsBeyond } from "../../tables/other-columns.js";
-import type { Message, Transcript } from "../transcript.js";
+import { type Message, stemOf, type Transcript } from "../transcript.js";
 
 const name = z.union([z.string().trim().min(1), z.number().transform(String)]);
 const line = z
@@ -90,7 +89,7 @@ export const isMathTutorBench = (first: object): boolean => "dialog_history" in 
 export async function readMathTutorBench(files: readonly string[]): Promise<Transcript[]> {
   const items = new Map<string, Transcript>();
   for (const file of files) {
-    const stem = basename(file, extname(file));
+    const stem = stemOf(file);
     const [, tutor = stem, prompt] = /^generations-(.+)-([^-]+)$/.exec(stem) ?? [];
     for await (const { value, place } of readRecords(file)) {
       const read = validate(value, mathTutorBenchSchema, place);
