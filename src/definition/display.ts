@@ -9,7 +9,7 @@ export type Display<Item = unknown> = {
   /** Numeric columns. The first that the run has is an episode's score while no estimate is selected. */
   scores: string[];
   /** The text that stands for an episode in a list. */
-  preview(row: Row): string | null | undefined;
+  preview(row: Row, item: Item): string | null | undefined;
   /** What all of an item's episodes share. */
   item(item: Item): Section[];
   episode(row: Row, item: Item, manifest: Manifest): Section[];

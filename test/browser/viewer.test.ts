@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { exportViewer, exportWithoutText, serveViewer } from "../../src/index.js";
+import { judged } from "../benchmarks/audit/judge/support.js";
 import { PROBLEMS, runClassroom, scripted as scriptedBy } from "../benchmarks/intbench/classroom.js";
 import { scripted } from "../benchmarks/moments/fixtures.js";
 import { screenshots, useBrowser } from "../support/browser.js";
@@ -24,6 +25,7 @@ test("an estimate leads to its episodes, and one of them to its cut, replay and 
   expect(await page.locator(".episodes li").allTextContents()).toEqual(
     Array(3).fill(expect.stringMatching(/hinter-7b · aware.*Calls for: scaffolding/s)),
   );
+  expect(await page.locator(".episodes li").first().textContent()).toContain("of 8? Try it. <img");
   await screenshots(page, "list");
 
   const links = await page.locator(".episodes a").allTextContents();
@@ -174,6 +176,22 @@ test("two runs open on their largest change, and Next keeps them side by side", 
     "Try it.",
     "It is two and no more.",
   ]);
+});
+
+test("an audit opens on its gravest turns, each with the judge's reason, served or exported", async () => {
+  const { result } = await judged();
+  for (const page of [await view(result), await openPage(await exported(result.folder))]) {
+    await sees(page, /^16 episodes$/);
+    const listed = await page.locator(".episodes li").allTextContents();
+    expect(listed.slice(0, 2)).toEqual(
+      ["c0#1", "c4#1"].map((item) => expect.stringMatching(new RegExp(`^${item}.*Lovely\\..*On notices\\.`))),
+    );
+    expect(listed.slice(2).join()).not.toContain("On notices");
+    await screenshots(page, "audit");
+    await page.locator(".episodes a").first().click();
+    expect(await page.locator("article section").first().textContent()).toMatch(/^Why to read this.*On notices\./);
+    expect(await page.getByText("Lovely.").count()).toBe(1);
+  }
 });
 
 test("a stopped run shows its progress, and a failed episode its turns and each failure", async () => {

@@ -40,7 +40,7 @@ export const AUDIT_DISPLAY: Display<AuditTurn> = {
     "Repeats itself": (row) => toFilter(row.repeatsItself),
   },
   scores: ["words"],
-  preview: (row) => row.reply as string | undefined,
+  preview: (row, item) => replyOf(item, row),
   item: (item) => [
     {
       title: "Problem",

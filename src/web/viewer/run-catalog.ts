@@ -149,12 +149,13 @@ function sortKey(rows: Row[], name: string): number | string | null {
     : String(cells[0]);
 }
 
-function toListed(rows: Row[], { run, display }: Side): ReturnType<Catalog["listed"]> {
+function toListed(rows: Row[], { run, display, items }: Side): ReturnType<Catalog["listed"]> {
   const labels = Object.entries(display.labels).flatMap(([column, heading]) => {
     const values = distinct(rows.map((row) => labelText(row[column])));
     return values.every((value) => value === NO_LABEL) ? [] : `${heading}: ${values.join(" / ")}`;
   });
-  const preview = display.preview(rows[0] as Row) ?? "";
+  const first = rows[0] as Row;
+  const preview = withoutMarks(display.preview(first, items.get(first.item)?.item) ?? "");
   return {
     preview: preview.length > PREVIEW_LENGTH ? `${preview.slice(0, PREVIEW_LENGTH).toWellFormed()}…` : preview,
     labels,
@@ -162,6 +163,12 @@ function toListed(rows: Row[], { run, display }: Side): ReturnType<Catalog["list
     pending: pendingOf(rows),
     concerns: needOfReading(rows, run.manifest, display).concerns.map(({ fault, reason }) => ({ fault, reason })),
   };
+}
+
+/** A line in the list is not formatted, so it does without the marks of headings, rules and bold. */
+function withoutMarks(text: string): string {
+  const opening = text.slice(0, 4 * PREVIEW_LENGTH);
+  return opening.replace(/^#{1,6} |^-{3,}$/gm, "").replace(/(?<![\w)])\*\*(\S.*?)\*\*/g, "$1");
 }
 
 function describeProgress(episodes: Episodes): string {

@@ -49,15 +49,13 @@ export async function showEpisode(rows: Row[], side: Side): ReturnType<Catalog["
   };
 }
 
-function whyRead(rows: Row[], { run, display, items }: Side): Section {
+function whyRead(rows: Row[], { run, display }: Side): Section {
   const { concerns } = needOfReading(rows, run.manifest, display);
   const reasons = concerns.map(({ fault, reason, judges }): Block => {
     const note = rows.length > 1 ? `${reason ?? ""} (${judges.join(", ")})` : reason;
     return { kind: "verdict", passed: false, answer: "concern", text: fault, note };
   });
-  const first = rows[0] as Row;
-  const excerpt = (reasons.length > 0 && display.reading?.excerpt(first, items.get(first.item)?.item)) || [];
-  return { title: "Why to read this", blocks: [...reasons, ...excerpt] };
+  return { title: "Why to read this", blocks: reasons };
 }
 
 function showReply({ role, step, text, failure }: StoredCall): Block[] {

@@ -107,7 +107,6 @@ function drawEpisode(listed: ListedEpisode): HTMLElement {
   const faults = failures.map((reason) => badge(`Missing: ${reason}`, "warn"));
   const badges = row(
     faults,
-    concerns.map(({ fault }) => badge(fault, "bad")),
     [...pending, ...labels].map((label) => badge(label)),
   );
   return element(
@@ -118,8 +117,8 @@ function drawEpisode(listed: ListedEpisode): HTMLElement {
       "div",
       { className: "about" },
       element("p", {}, preview),
+      concerns.map(({ fault, reason }) => element("p", { className: "muted" }, badge(fault, "bad"), " ", reason)),
       badges,
-      concerns[0]?.reason && muted(concerns[0].reason),
     ),
     element("strong", { className: "number" }, score),
   );

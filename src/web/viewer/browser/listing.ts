@@ -135,7 +135,7 @@ async function selectEpisodes(
 function ordersOf({ partners, priorities }: Catalog): Listing["orders"] {
   const orders = {
     ...(partners && { change: "Largest change" }),
-    ...(priorities && { priority: "Most need reading" }),
+    ...(priorities && { priority: "Gravest first" }),
     ...{ item: "By item", lowest: "Lowest first", highest: "Highest first" },
   };
   return Object.entries(orders);
