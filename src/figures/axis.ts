@@ -82,21 +82,20 @@ export function valueAxis(domain: Domain, range: Domain, percent: boolean | unde
   };
 }
 
-/** The pixels that the tick labels of a vertical axis need. */
-export function tickRoom(domains: readonly Domain[], percent: boolean | undefined, style: TextStyle): number {
-  const ticks = domains.flatMap(([low, high]) => {
-    const [scale, sign] = percent ? [100, "%"] : [1, ""];
-    const digits = Math.max(0, -Math.floor(Math.log10(((high - low) * scale) / 8)));
-    return [low, high].map(
-      (end) => (end * scale).toLocaleString("en", { minimumFractionDigits: Math.min(20, digits) }) + sign,
-    );
-  });
-  return widest(ticks, style) + 8;
+/** The most pixels that a tick label at an axis's low end, and at its high end, can take. */
+export function tickWidths([low, high]: Domain, percent: boolean | undefined, style: TextStyle): Domain {
+  const [scale, sign] = percent ? [100, "%"] : [1, ""];
+  const minimumFractionDigits = Math.min(20, Math.max(0, -Math.floor(Math.log10(((high - low) * scale) / 8))));
+  const widthAt = (end: number): number => {
+    const digits = end === 0 ? "0" : (end * scale).toLocaleString("en", { minimumFractionDigits });
+    return widest([digits.replace("-", "−") + sign], style);
+  };
+  return [widthAt(low), widthAt(high)];
 }
 
-/** Whether a tick label centred on an end of a horizontal axis could reach further than `margin` pixels. */
-export function sticksOut(domain: Domain, percent: boolean | undefined, margin: number, style: TextStyle): boolean {
-  return (tickRoom([domain], percent, style) - 8) / 2 > margin;
+/** The pixels that the tick labels of a vertical axis need. */
+export function tickRoom(domains: readonly Domain[], percent: boolean | undefined, style: TextStyle): number {
+  return Math.max(...domains.flatMap((domain) => tickWidths(domain, percent, style))) + 8;
 }
 
 /** The encoding of an axis of wrapped names, down the side. `room` is for the names; without it they are not printed. */

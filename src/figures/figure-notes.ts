@@ -79,7 +79,7 @@ export function valuePrinter(
     const digits = areWhole || size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3;
     // Rounding must not turn few into none, or most into all.
     const isNearEnd = percent && [0, 100].some((end) => Math.abs(value - end) > 1e-9 && Math.abs(value - end) < 1.95);
-    const fixed = value.toFixed(isNearEnd ? 1 : digits);
+    const fixed = isNearEnd ? String(Number(value.toFixed(1))) : value.toFixed(digits);
     const text = Number(fixed) !== 0 ? fixed : Math.abs(value) > 1e-9 ? value.toPrecision(1) : fixed.replace("-", "");
     return `${readingSign(row)}${text.replace(/^-/, "−")}${percent ? "%" : ""}`;
   };
@@ -99,7 +99,11 @@ export function countLine(estimates: readonly Estimate[]): string | undefined {
 /** Such as "260" or "260 to 520"; undefined if no count is known. */
 export function countRange(counts: readonly (number | null | undefined)[]): string | undefined {
   const known = counts.filter((count) => typeof count === "number").sort((a, b) => a - b);
-  return known.length === 0 ? undefined : distinct([known[0], known.at(-1)]).join(" to ");
+  return known.length === 0
+    ? undefined
+    : distinct([known[0], known.at(-1)])
+        .map((count) => count?.toLocaleString("en"))
+        .join(" to ");
 }
 
 /** Such as "95% confidence intervals". A kind is not named a second time for rows that give no level. */

@@ -1,3 +1,4 @@
+import { checkChoice } from "../stats/columns.js";
 import type { Estimate } from "../stats/estimate.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
@@ -29,6 +30,8 @@ export type DotChartOptions = ChartOptions &
   Placement & {
     /** Drawn over the rest: an estimate in its own panel, and a value in all. The tutor "human" is one by default. */
     references?: readonly Reference[];
+    /** "row" gives the tutor "human" a row or a line like any other tutor's. Default "over". */
+    people?: "over" | "row";
     /** The range of every panel's axis, which must hold all values. By default each panel's covers its own, and 0. */
     domain?: Domain;
     /** Ranges for single panels, by the panel's value, in place of `domain`. */
@@ -42,7 +45,7 @@ export type DotChartOptions = ChartOptions &
 
 // biome-ignore format: a list
 export const DOT_CHART_OPTIONS = [
-  ...CHART_OPTIONS, "value", "source", "row", "panel", "series", "order", "sort", "references", "domain", "domains",
+  ...CHART_OPTIONS, "value", "source", "row", "panel", "series", "order", "sort", "references", "people", "domain", "domains",
   "axisTitle", "percent", "printValues",
 ] as const;
 
@@ -70,6 +73,7 @@ const MOST_POINTS = 10_000;
 /** Reads and places a chart's data. Throws for none, for two estimates in one place, and for a value off its axis. */
 export function planFigure(data: ChartData, given: DotChartOptions, { mostSeries, overlays }: Kind): Figure {
   checkOptions(given.order ?? {}, ["tutors", "rows", "columns", "panels", "series"]);
+  checkChoice("`people`", given.people ?? "over", ["over", "row"]);
   const by = [given.row ?? "tutor", given.panel ?? []].flat();
   const estimates = toEstimates(data, { ...given, by, across: given.series });
   if (estimates.length === 0 || estimates.length > MOST_POINTS) {
@@ -89,17 +93,22 @@ export function planFigure(data: ChartData, given: DotChartOptions, { mostSeries
   const people = estimates.filter(({ tutor, versus }) => tutor === PEOPLE && versus === undefined);
   const models = estimates.filter((row) => !people.includes(row));
   const hasField = (name = "tutor"): boolean => models.some((row) => name in row || name in row.group);
-  if (overlays && people.length > 0 && [options.row, options.panel, options.series].every(hasField)) {
+  if (
+    overlays &&
+    given.people !== "row" &&
+    people.length > 0 &&
+    [options.row, options.panel, options.series].every(hasField)
+  ) {
     const over = place(models, people);
     const lines = over.lines.filter(({ of }) => of && people.includes(of));
     const areAllPlaced = people.every((person) => lines.some(({ of }) => of === person));
     if (areAllPlaced && over.panels.every((panel) => overlays(linesIn(panel, lines)))) plan = over;
   }
   const drawn = drawnIn(plan);
-  // Panels of one metric share an axis, so that they can be compared.
-  const isShared =
-    !plan.fields.panel.some(({ name }) => name === "metric") &&
-    distinct(drawn.map(({ metric }) => metric)).length === 1;
+  // Panels of the same metrics share an axis, so that they can be compared.
+  const metricsIn = (panel: string): string =>
+    String(distinct(plan.points.flatMap(({ _panel, metric }) => (_panel === panel ? metric : []))).sort());
+  const isShared = distinct(plan.panels.map(metricsIn)).length === 1;
   const domains = plan.panels.map((panel) => {
     const own = Object.entries(options.domains ?? {}).find(
       ([value]) => displayName(options.panel ?? "metric", value, options) === panel,

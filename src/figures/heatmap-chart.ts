@@ -15,7 +15,10 @@ import { wrapText } from "./text-layout.js";
 import { LINE_HEIGHT } from "./theme.js";
 
 /** Options of {@link heatmapChart}. */
-export type HeatmapChartOptions = Omit<DotChartOptions, "series" | "references" | "domains" | "axisTitle"> & {
+export type HeatmapChartOptions = Omit<
+  DotChartOptions,
+  "series" | "references" | "people" | "domains" | "axisTitle"
+> & {
   /** One column for each value. By default, whatever varies besides the row and the metric, or else the metric. */
   column?: string;
 };
@@ -70,7 +73,7 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
   const narrowest = Math.max(LINE_HEIGHT + 3, widest(points.map(textOf), figure.type.note) + 4);
   const across = panelGrid(names.length, free - 12, narrowest - 12).columns;
   const grid = panelGrid(panels.length, free, Math.max(120, across * narrowest));
-  const step = Math.min(WIDEST_CELL, Math.floor(grid.width / across));
+  const step = Math.min(WIDEST_CELL, Math.floor((grid.width - 2) / across));
   const heads = columnNames(names, step, figure.type.label);
   const rowHeight = Math.max(tallest(rows.values()), tallest(points.map(textOf))) + (isCounted ? 13 : 6);
 

@@ -47,7 +47,7 @@ const INSET = 6;
 export function lineChart(data: ChartData, given: LineChartOptions): Chart {
   // biome-ignore format: a list
   checkOptions(given, [
-    ...CHART_OPTIONS, "value", "source", "column", "series", "panel", "order", "references", "domain", "domains",
+    ...CHART_OPTIONS, "value", "source", "column", "series", "panel", "order", "references", "people", "domain", "domains",
     "axisTitle", "percent", "printValues",
   ]);
   const { column, ...rest } = given;
@@ -81,7 +81,7 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
         figure.type.note,
       ) + (side === "first" && !printValues ? 0 : LEADER),
   ) as [number, number];
-  const grid = panelGrid(panels.length, room, axisRoom + left + right + Math.max(70, rows.length * 24));
+  const grid = panelGrid(panels.length, room, axisRoom + left + right + Math.max(100, rows.length * 24));
   // The first column's name is centred on it, and needs room to its left.
   const start = Math.max(left + 8, Math.min(40, widest(rows.slice(0, 1), figure.type.label) / 2 + 2) - axisRoom);
   const length = Math.min(grid.width - axisRoom - start - right - 10, 170 * (rows.length - 1));

@@ -79,6 +79,12 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
   // What a tutor's name must add goes wherever that name is.
   const isTutor = ({ name }: Field): boolean => name === "tutor";
   const suffixed = fields.series.some(isTutor) ? "series" : panel.some(isTutor) ? "panel" : "row";
+  // People who were given no prompt of the models' are a series of their own.
+  const modelSeries = new Set(estimates.flatMap((own) => (own.tutor === PEOPLE ? [] : labelIn(fields.series, own))));
+  const peopleSeries = distinct(estimates.flatMap((own) => (own.tutor === PEOPLE ? labelIn(fields.series, own) : [])));
+  const hasOwnSeries =
+    mostSeries < Infinity && isTutor(row) && peopleSeries.length === 1 && !modelSeries.has(peopleSeries[0] as string);
+  const isApart = ({ tutor }: Estimate): boolean => hasOwnSeries && tutor === PEOPLE;
   const points = estimates.map((estimate): Point => {
     const label = (part: keyof typeof fields, otherwise: string): string => {
       const [first = "", ...rest] = fields[part].flatMap(({ read }) => read(estimate) || []);
@@ -86,7 +92,8 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
       return [(first || otherwise) + suffix, ...rest].join(", ");
     };
     const _panel = label("panel", panel.length > 0 ? "Overall" : "");
-    return { ...estimate, _row: label("row", "overall"), _panel, _series: label("series", "overall") };
+    const _series = isApart(estimate) ? displayName("tutor", PEOPLE, options) : label("series", "overall");
+    return { ...estimate, _row: label("row", "overall"), _panel, _series };
   });
   refuseOverlaps(points, all);
 
@@ -107,12 +114,8 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
   };
   const series = inOrder("series", order.series);
   const areTutors = fields.series.length === 1 && fields.series.some(isTutor);
-  const keys = series.map((point) =>
-    labelIn(
-      fields.series.map(({ name }) => raw(name)),
-      point,
-    ),
-  );
+  const keyFields = fields.series.map(({ name }) => raw(name));
+  const keys = series.map((point) => (isApart(point) ? PEOPLE : labelIn(keyFields, point)));
   // One tutor in two contrasts, or from two sources, is two series.
   const names = keys.map((key, at) => (keys.indexOf(key) === at ? key : (series[at] as Point)._series));
   return {

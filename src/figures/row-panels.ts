@@ -7,8 +7,8 @@ import {
   position,
   rowNames,
   shareOf,
-  sticksOut,
   tallest,
+  tickWidths,
   valueAxis,
   widest,
 } from "./axis.js";
@@ -56,6 +56,13 @@ const ZERO_LINE = {
   encoding: { x: position("at") },
 };
 
+// Keeps a panel's heading level with that of the first, which has names above its dots.
+const HEADROOM = {
+  data: { values: [{ top: -LINE_HEIGHT }] },
+  mark: { type: "rect", x: 0, x2: 1, y2: 0, opacity: 0, aria: false },
+  encoding: { y: pixels("top") },
+};
+
 /** Sizes the panels. Each row needs `height`, and each text room to the right of its share of the axis. */
 export function layOutRows(figure: Figure, height: number, texts: { share: number; text: string }[]): RowLayout {
   const room = contentWidth(figure.options);
@@ -67,7 +74,11 @@ export function layOutRows(figure: Figure, height: number, texts: { share: numbe
   );
   const { columns, width } = panelGrid(figure.panels.length, room - labelWidth, NARROWEST_PANEL + textRoom / 2);
   // Keeps dots and tick labels at the ends of the axis inside the panel.
-  const [start, end] = figure.percents.includes(true) ? [9, 14] : [9, 9];
+  const ticks = figure.domains.map((domain, at) => tickWidths(domain, figure.percents[at], figure.type.label));
+  const [start, end] = [0, 1].map((side) => Math.max(9, ...ticks.map((own) => (own[side] as number) / 2))) as [
+    number,
+    number,
+  ];
   const length = texts.reduce(
     (most, { share, text }) => {
       const left = width - start - TEXT_GAP - textWidth(text, figure.type.note) - 1;
@@ -95,7 +106,6 @@ export function rowPanel(
   const x = valueAxis(domain, range, figure.percents[index], {
     title: options.axisTitle ? wrapText(options.axisTitle, width, figure.type.label) : null,
     ...(areRanks && { tickMinStep: 1 }),
-    labelFlush: sticksOut(domain, figure.percents[index], Math.min(range[0] + 5, width - range[1]), figure.type.label),
   });
   const y = nameAxis("_row", rows.values(), index % layout.columns === 0 ? layout.labelWidth : undefined);
   // An invisible mark carries both axes, whichever marks follow.
@@ -124,13 +134,20 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
   const domainOf = ({ _panel }: Point): Domain => domains[panels.indexOf(_panel)] as Domain;
   const { printValues = marks === "bars" } = options;
   const isBars = marks === "bars";
-  const heads = series.map((name) =>
-    points.find((one) => one._series === name && one._row === rows[0] && one._panel === panels[0]),
-  );
+  const inFirstPanel = rows.flatMap((row) => points.filter((one) => one._row === row && one._panel === panels[0]));
+  const heads = series.map((name) => inFirstPanel.find((one) => one._series === name));
   const canName = series.length > 1 && heads.every((head) => head && head.estimate !== null);
+  // A row leaves no gap for a series that it lacks in every panel.
+  const seriesIn = new Map(
+    [...groupBy(points, ({ _row }) => _row)].map(([row, own]) => [
+      row,
+      series.filter((name) => own.some((one) => one._series === name)),
+    ]),
+  );
+  const fullest = Math.max(...[...seriesIn.values()].map(({ length }) => length));
   const namesBars = isBars && canName && widest(series, figure.type.note) <= contentWidth(options) / 5;
   // Two linked dots share a line, and so a text. More of them, or an absent one, would make that unclear.
-  const isOneLine = marks === "pairs" && series.length <= 2 && points.every(({ estimate }) => estimate !== null);
+  const isOneLine = marks === "pairs" && fullest <= 2 && points.every(({ estimate }) => estimate !== null);
   const groups = groupBy(points, (point) => (isOneLine ? JSON.stringify([point._panel, point._row]) : point));
   const written = new Map([...groups.values()].map((own) => [own[0], own]));
   const texts = points.map((point) => {
@@ -142,21 +159,27 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
       .filter(Boolean)
       .join(" → ");
     const ends = own.flatMap((one) => [drawnLimits(one, domainOf(one))._upper ?? [], one.estimate ?? []].flat());
-    const share = Math.max(0, shareOf(Math.max(...ends, isBars ? 0 : -Infinity), domainOf(point)));
-    const name = namesBars && heads.includes(point) ? ` ${point._series}` : "";
+    const tail = hasHistogram(point) ? point.histogram.to : -Infinity;
+    const share = Math.max(0, shareOf(Math.max(...ends, tail, isBars ? 0 : -Infinity), domainOf(point)));
+    const name = namesBars && heads.includes(point) && point._series !== point._row ? ` ${point._series}` : "";
     const missing = missingLabel(own.reduce((sum, one) => sum + one.missing, 0));
     return { share, text: (value + (own.map(figure.mark).find(Boolean) ?? "") + name + missing).trim() };
   });
   const hasHistograms = points.some(hasHistogram);
-  const step = isBars ? 11 : isOneLine ? 0 : texts.some(({ text }) => text) ? 9.5 : 6.5;
-  const layout = layOutRows(figure, hasHistograms ? HISTOGRAM_HEIGHT : series.length * step, texts);
+  const step = isBars ? 11 : isOneLine ? 0 : texts.some(({ text }) => text) ? 10.5 : 6.5;
+  const layout = layOutRows(figure, hasHistograms ? HISTOGRAM_HEIGHT : fullest * step, texts);
   const { rowHeight, range, width } = layout;
-  const names = !isBars && canName ? namesAbove(figure, layout, heads as Point[]) : [];
+  const names =
+    !isBars && canName && heads.every((head) => head?._row === rows[0])
+      ? namesAbove(figure, layout, heads as Point[])
+      : [];
   const { labels, legend } = seriesKey(figure, contentWidth(options) - layout.labelWidth);
-  const offset = ({ _series }: Point): number =>
-    hasHistograms
+  const offset = ({ _series, _row }: Point): number => {
+    const own = seriesIn.get(_row) as string[];
+    return hasHistograms
       ? rowHeight - HISTOGRAM_BASE
-      : rowHeight / 2 + (series.indexOf(_series) - (series.length - 1) / 2) * step;
+      : rowHeight / 2 + (own.indexOf(_series) - (own.length - 1) / 2) * step;
+  };
   const values = points.map((point, at) => {
     const { share, text } = texts[at] as (typeof texts)[number];
     const lines = figure.lines.filter(
@@ -238,8 +261,12 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
     const own = values.filter(({ _panel }) => _panel === index);
     const shapes = own.flatMap((point) => (hasHistogram(point) ? { ...point.histogram, base: point._y } : []));
     const histograms = shapes.length > 0 ? [histogramLayer(shapes, rowHeight - HISTOGRAM_BASE - 3)] : [];
-    const under = [...(isBars ? [] : [stripes]), ...histograms, ...(index === 0 ? names : [])];
-    const headroom = names.length > 0 && index < layout.columns ? LINE_HEIGHT : 0;
+    const under = [
+      ...(isBars ? [] : [stripes]),
+      ...histograms,
+      ...(index === 0 || names.length === 0 ? names : [HEADROOM]),
+    ];
+    const headroom = names.length > 0 ? LINE_HEIGHT : 0;
     return rowPanel(figure, { ...layout, headroom }, index, layers, under);
   });
   return finishFigure(figure, { views, columns: layout.columns, values });

@@ -13,7 +13,6 @@ import {
   position,
   roundOutwards,
   shareOf,
-  sticksOut,
   tickRoom,
   valueAxis,
   valuesOf,
@@ -75,7 +74,7 @@ const LOG_MARGIN = 2;
 const LABEL_SHARE = 0.35;
 const HEIGHTS = [0.5, 0.75, 1];
 // Longer lines from dots to names would cross other names.
-const NAME_REACH = 25;
+const NAME_REACH = 37;
 const FIT_STEPS = 40;
 
 /**
@@ -152,7 +151,7 @@ export function scatterChart(data: ChartData, given: ScatterChartOptions): Chart
     isNumbered && "names in the caption",
   ];
   const title = {
-    text: subtitle.filter(Boolean).join("; "),
+    text: wrapText(subtitle.filter(Boolean).join("; "), width, type.note),
     fontSize: type.note.size,
     fontWeight: "normal",
     frame: "group",
@@ -160,7 +159,7 @@ export function scatterChart(data: ChartData, given: ScatterChartOptions): Chart
   const view = {
     width,
     height,
-    ...(title.text && { title }),
+    ...(subtitle.some(Boolean) && { title }),
     layer: [...fitLayers(fit?.curve, up.domain), ...layersOf(x, y)],
   };
   return frame({ vconcat: [view] } as View, { values, note: account.note, caption }, options);
@@ -311,7 +310,8 @@ function axisOf(pairs: readonly Pair[], side: "x" | "y", values: number[], optio
       ...position(`${side}.estimate`),
       ...valueAxis(domain, range, isPercent(side, options), {
         title,
-        labelFlush: side === "x" && sticksOut(domain, isPercent(side, options), INSET, textStyles(options).label),
+        labelFlush:
+          side === "x" && tickRoom([domain], isPercent(side, options), textStyles(options).label) > 2 * INSET + 8,
         ticks: false,
         labelPadding: 0,
         offset: -INSET / 2,

@@ -31,7 +31,7 @@ export function seriesStyles(names: readonly string[], listed: readonly string[]
     while (!free.delete(slot)) slot = (slot + 1) % count;
     slots.set(name, slot);
   };
-  const isPeople = (name: string): boolean => areTutors && name === PEOPLE;
+  const isPeople = (name: string): boolean => name === PEOPLE;
   const known = listed.filter((name) => !isPeople(name));
   const others = names.filter((name) => !isPeople(name) && !known.includes(name));
   for (const [at, name] of known.entries()) if (names.includes(name)) take(name, at);
