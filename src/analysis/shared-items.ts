@@ -18,7 +18,7 @@ export type SetAside = {
 /** A metric's observations in one cell. */
 export type Observed = SetAside & { cell: Cell; observations: Observation[] };
 
-type Scored = Pick<Series, "scores" | "scope" | "hasOwnUnit"> & SetAside;
+type Scored = Pick<Series, "scores" | "scope" | "hasOwnUnit" | "isRecorded"> & SetAside;
 
 /** By item, 1 for each that is in the set. */
 type ItemSet = Uint8Array;
@@ -48,6 +48,10 @@ export function shareItems<Own extends Scored>(
     const common = shared.map((flag, item) => flag & (has[item] ?? 0));
     members.set(own, common.includes(1));
     if (members.get(own)) shared = common;
+  }
+  // In a log of several tutors, each has turns of its own, and none of them sets the items for the rest.
+  if ([...members].some(([{ isRecorded }, isMember]) => isRecorded && !isMember)) {
+    return all.map((own) => (own.isRecorded ? { ...own, standsApart: true } : own));
   }
   return all.map((own) => {
     if (!members.has(own)) return own;

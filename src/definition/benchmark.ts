@@ -64,6 +64,11 @@ export type Configuration<Settings> = {
   prepared?: Prepared[];
   /** Reads the items in the way that the options ask for. */
   loadItems?: Benchmark["loadItems"];
+  /** Rewrites a table of replies, by item id, before it is stored. `areHeld` means that no data was read. */
+  adaptReplies?(
+    texts: Map<string, string>,
+    source: { data: string | undefined; areHeld: boolean; settings: Fields },
+  ): Promise<Map<string, string>>;
 };
 
 export type LoadOptions = {

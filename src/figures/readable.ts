@@ -25,7 +25,10 @@ export function readable(estimates: readonly Estimate[], benchmark: Benchmark | 
     (ignoresConditions ?? modelFreeTutors?.[tutor]?.ignoresConditions) === true &&
     versus === undefined &&
     !metric.endsWith("_rank");
-  const alike = groupBy(estimates, (row) => (isRepeated(row) ? JSON.stringify(inAny(row)) : row));
+  // Only the condition that was played first may have had items set aside.
+  const alike = groupBy(estimates, (row) =>
+    isRepeated(row) ? JSON.stringify({ ...inAny(row), warnings: undefined }) : row,
+  );
   return [...alike.values()]
     .map(([first, ...others]) =>
       (others.length > 0 || first?.ignoresConditions) && isRepeated(first as Estimate)

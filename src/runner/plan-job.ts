@@ -162,6 +162,10 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   const planned = new Set(plans.flatMap((each) => each.items));
   const inRun = new Set([...planned, ...(held?.plans.flatMap((each) => each.items) ?? [])]);
   const stored = available.filter(({ id }) => inRun.has(id)).map((item) => toStoredItem(benchmark, item));
+  for (const table of written) {
+    table.texts =
+      (await configuration.adaptReplies?.(table.texts, { data, areHeld: keepsItems, settings })) ?? table.texts;
+  }
   const described = await withReplies(stored, written, { out, held, plan, atHand, onNotice: options.onNotice });
   return {
     benchmark,

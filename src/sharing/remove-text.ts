@@ -226,6 +226,13 @@ function cleanManifest(run: Run, rename: (id: unknown) => string, { keepIds }: C
     metrics,
     data: manifest.data.map((name) => (keepIds || name === "starter" ? name : REMOVED)),
     skipped: skipped?.map(({ id }) => ({ id: keepIds ? id : REMOVED, reason: REMOVED })),
+    // A built-in benchmark's reasons quote nothing, and the counts are part of the methods.
+    leftOut:
+      benchmark &&
+      manifest.leftOut &&
+      Object.fromEntries(
+        Object.entries(manifest.leftOut).map(([name, counts], at) => [keepIds ? name : `file-${at + 1}`, counts]),
+      ),
     settings: known(manifest.settings, benchmark?.settings),
     prompts: known(manifest.prompts, benchmark?.prompts) as Manifest["prompts"],
     plans: plans.map((plan) => ({ ...plan, items: plan.items.map(rename) })),

@@ -1,19 +1,25 @@
 import type { Question } from "../analysis/question.js";
 import type { ItemsOption, Run } from "../definition/benchmark.js";
-import { describeLeftOut, type RecordedModel, ROLES, type Role } from "../definition/run.js";
+import { describeLeftOut, RECORDED_MODEL, type RecordedModel, ROLES, type Role } from "../definition/run.js";
 import { intervalName } from "../figures/provenance.js";
 import { distinct } from "../figures/text.js";
 import { type ModelRef, modelRef } from "../models/model.js";
 import { NO_MODEL } from "../runner/policies.js";
+import { askedPlans } from "../runner/recorded-tutors.js";
 import { WRITTEN } from "../runner/written-replies.js";
 import type { Estimate } from "../stats/estimate.js";
 import { methodsSentence } from "../stats/methods.js";
 import { callsIn } from "../store/files.js";
+import { plannedItems } from "../store/plan.js";
 import { groupBy } from "../support/collections.js";
 import { COPY_WITHOUT_TEXT } from "./remove-text.js";
 import { departures } from "./verify/verify-run.js";
 
-const KINDS: Record<string, string> = { function: "a function", [WRITTEN]: "replies written elsewhere" };
+const KINDS: Record<string, string> = {
+  function: "a function",
+  [WRITTEN]: "replies written elsewhere",
+  [RECORDED_MODEL]: "as the data records it",
+};
 const list = (parts: readonly string[]): string => new Intl.ListFormat("en-GB").format(parts);
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const pairs = (values: object): string[] =>
@@ -56,6 +62,7 @@ function describeDesign({ manifest, items, benchmark: definition }: Run): string
     plans.flatMap((plan) => plan.conditions.map((condition) => Object.values(condition).join("/"))),
   );
   const scorers = distinct(plans.flatMap((plan) => plan.scorers));
+  const judged = plannedItems(plans.filter(({ judges }) => judges.length > 0)).size;
   const repeats = distinct(plans.map((plan) => plan.repeats)).sort((a, b) => a - b);
   return [
     imported && imported.from !== COPY_WITHOUT_TEXT && `The episodes were imported from ${imported.from}.`,
@@ -65,7 +72,9 @@ function describeDesign({ manifest, items, benchmark: definition }: Run): string
     conditions.some(Boolean) && `Conditions: ${list(conditions.filter(Boolean))}.`,
     scorers.length > 0 && `Scorers: ${list(scorers)}.`,
     `Samples of each episode: ${repeats.join(" or ")}.`,
-    plans.length > 1 && "The run was built in several parts, so not every combination need have been run.",
+    judged > 0 && judged < items.length && `The judge read ${judged} of the items.`,
+    askedPlans(manifest).length > 1 &&
+      "The run was built in several parts, so not every combination need have been run.",
     withoutText && "This copy of it holds no item text.",
   ].filter((part) => typeof part === "string");
 }
@@ -86,7 +95,7 @@ async function describeModels({ folder, manifest }: Run): Promise<string[]> {
     for (const feature of value.unsupported ?? []) unsupported.add(`${ref} ${feature}`);
   }
   const describe = (role: Role, label: string, recorded: RecordedModel): string => {
-    const { model, policy, weights, simulated, ownEndpoint, unit, codeHash, ...sampling } = recorded;
+    const { model, policy, weights, simulated, ownEndpoint, unit, codeHash, ignoresConditions, ...sampling } = recorded;
     const ref = modelRef(role, label);
     const names = served.get(ref);
     const facts = [
@@ -115,7 +124,8 @@ function describeSettings({ manifest, benchmark }: Run): string[] {
   const isForeign = imported && imported.from !== COPY_WITHOUT_TEXT;
   const stated = [...pairs(settings), ...(isForeign ? [] : [`seed ${seed}`])];
   const sentences = stated.length > 0 ? [`Settings: ${list(stated)}.`] : [];
-  if (!benchmark || benchmark.userDefined || isForeign) return sentences;
+  // A run with recorded tutors is of the user's own data, which has no leaderboard.
+  if (!benchmark || benchmark.userDefined || benchmark.recordedTutors || isForeign) return sentences;
   const former = Object.entries(benchmark.formerSettings ?? {});
   if (former.some(([name, value]) => (settings[name] ?? value) === value)) {
     const origin = "those of tutorlab 0.2.0, or replacements that the run's manifest holds";

@@ -2,7 +2,8 @@ import type { Conversation, ConversationOptions, LeftOutReason } from "../../dat
 import { readConversations } from "../../data/conversations/read-conversations.js";
 import { standIns } from "../../data/conversations/stand-ins.js";
 import type { WithOtherColumns } from "../../data/tables/other-columns.js";
-import type { LoadOptions, RecordedTutor } from "../../definition/benchmark.js";
+import type { Configuration, LoadOptions, RecordedTutor } from "../../definition/benchmark.js";
+import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { packageFile } from "../../support/package-file.js";
 
@@ -41,18 +42,23 @@ const LEFT_OUT: Record<LeftOutReason, string> = {
   replaced: "messages that a retry or an edit replaced",
 };
 
+const STARTER = "data/starter/audit.jsonl";
+
+/** How the data is read. */
+type Reading = ConversationOptions & { roster?: string };
+
 /** The tutor's turns in a file or folder of conversations. With no path, those of the starter log. */
 export async function readTurns(
   path: string | undefined,
   { settings = {}, onLeftOut = () => undefined }: LoadOptions = {},
-  { roster, ...reading }: ConversationOptions & { roster?: string } = {},
+  { roster, ...reading }: Reading = {},
 ): Promise<AuditTurn[]> {
   if (settings.hasRoster && roster === undefined) {
     throw new InputError("this run replaces the names on a roster, so give `roster` whenever you give `data`");
   }
   const hideNames = await standIns({ roster, keepNames: settings.keepNames === true });
   const items: AuditTurn[] = [];
-  for await (const given of readConversations(path ?? packageFile("data/starter/audit.jsonl"), reading)) {
+  for await (const given of readConversations(path ?? packageFile(STARTER), reading)) {
     const read = hideNames(given);
     for (const [kind, count] of Object.entries(read.leftOut)) onLeftOut(LEFT_OUT[kind as LeftOutReason], count);
     // These are MathTutorBench's Bridge items. Their teachers saw a problem on a whiteboard, and its models did not.
@@ -85,6 +91,31 @@ export async function readTurns(
     });
   }
   return items;
+}
+
+/**
+ * Replies made elsewhere, with the stand-ins of the conversations that they answer. Their ids may be the data's or the
+ * run's. A run holds no name, so the data is read again; throws an `InputError` without it.
+ */
+export async function hideNamesInReplies(
+  texts: Map<string, string>,
+  { data, areHeld, settings }: Parameters<Required<Configuration<unknown>>["adaptReplies"]>[1],
+  { roster, ...reading }: Reading,
+): Promise<Map<string, string>> {
+  if (settings.keepNames) return texts;
+  if (areHeld) throw new InputError("give `data` too, so that the names in these replies can be replaced");
+  const hideNames = await standIns({ roster });
+  const byConversation = groupBy([...texts], ([id]) => id.replace(/#\d+$/, ""));
+  const hidden = new Map(texts);
+  for await (const given of readConversations(data ?? packageFile(STARTER), reading)) {
+    const { id } = hideNames(given);
+    const own = [...new Set([given.id, id])].flatMap((key) => byConversation.get(key) ?? []);
+    if (own.length === 0) continue;
+    const { replies = [] } = hideNames({ ...given, replies: own.map(([item, text]) => ({ tutor: item, text })) });
+    for (const [item] of own) hidden.delete(item);
+    for (const { tutor: item, text } of replies) hidden.set(id + (/#\d+$/.exec(item)?.[0] ?? ""), text);
+  }
+  return hidden;
 }
 
 function toDialogue(read: Conversation, isStarter: boolean): Dialogue {

@@ -3,7 +3,7 @@ import { conversationOptions } from "../../data/conversations/conversation.js";
 import { nameOptions } from "../../data/conversations/stand-ins.js";
 import type { Configuration } from "../../definition/benchmark.js";
 import { option } from "../../support/validate.js";
-import { readTurns } from "./items.js";
+import { hideNamesInReplies, readTurns } from "./items.js";
 import { configureJudge, type JudgeSettings, judgeOptions } from "./judge/index.js";
 
 export const auditOptions = z.object({
@@ -37,5 +37,6 @@ export async function configureAudit({
       ...(reading.roster !== undefined && { hasRoster: true }),
     },
     ...(Object.keys(reading).length > 0 && { loadItems: (path, options) => readTurns(path, options, reading) }),
+    adaptReplies: (texts, source) => hideNamesInReplies(texts, source, reading),
   };
 }
