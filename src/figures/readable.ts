@@ -27,7 +27,7 @@ export function readable(estimates: readonly Estimate[], benchmark: Benchmark | 
     !metric.endsWith("_rank");
   // Only the condition that was played first may have had items set aside.
   const alike = groupBy(estimates, (row) =>
-    isRepeated(row) ? JSON.stringify({ ...inAny(row), warnings: undefined }) : row,
+    isRepeated(row) ? JSON.stringify({ ...inAny(row), warnings: undefined, setAside: undefined }) : row,
   );
   return [...alike.values()]
     .map(([first, ...others]) =>

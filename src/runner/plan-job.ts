@@ -147,7 +147,7 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   const requested: Manifest = {
     ...blank,
     seed,
-    unit: benchmark.unitOf?.(available) ?? blank.unit,
+    unit: (benchmark.unitOf && (benchmark.unitOf(items) ?? held?.unit)) ?? blank.unit,
     data: keepsItems ? [] : [dataName],
     leftOut: loaded.leftOut ? { ...held?.leftOut, [dataName]: loaded.leftOut } : held?.leftOut,
     skipped: stillSkipped(held, loaded),

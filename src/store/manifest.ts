@@ -134,6 +134,7 @@ export function extendManifest(existing: Manifest, requested: Manifest, hasResul
     ...existing,
     data: union(existing.data, requested.data),
     skipped: requested.skipped,
+    ...(requested.leftOut && { leftOut: requested.leftOut }),
     unit: existing.imported ? existing.unit : requested.unit,
     ...(requested.limit !== undefined && { limit: requested.limit, beyondLimit: requested.beyondLimit }),
     repeats: requested.repeats ?? existing.repeats,

@@ -4,6 +4,8 @@ import { answerFinder } from "../../src/data/answer-finder.js";
 test.each([
   ["18", "So she has eighteen left."],
   ["42", "Forty-two!"],
+  ["2.5 kg", "2,5"],
+  ["3/4", "¾"],
   ["8", "Each friend gets eight stickers."],
   ["120", "one hundred and twenty"],
   ["1200", "It is $1,200."],
@@ -112,6 +114,9 @@ test.each([
   ["5", "two point five"],
   ["3", "three quarters"],
   ["6", "sixteen"],
+  ["18", "18th, 18:30 or 18x"],
+  ["2x + 1", "1 + 2x"],
+  ["triangle", "triangles"],
   ["4", "He saved for four weeks."],
   ["4", "Double it four times."],
   ["10", "often"],

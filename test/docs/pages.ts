@@ -13,6 +13,7 @@ import { createStudy, readTable, serveStudy } from "../../src/index.js";
 import { client, linkOf, play, teasers } from "../benchmarks/intbench/study/support.js";
 import { scripted } from "../benchmarks/moments/fixtures.js";
 import { runTutorBench } from "../sharing/runs.js";
+import { mockEndpoint } from "../support/mock-endpoint.js";
 import { readRecords } from "../support/scratch-folder.js";
 import { startValkey } from "../support/valkey.js";
 import { github, hub, MATH, REPLAYS } from "./stand-ins.js";
@@ -92,6 +93,21 @@ export const PAGES = {
         "outcomes.csv",
         `teacher,question_id,subject,pre_correct,post_correct,post_parsed\n${rows.join("")}`,
       );
+    },
+  },
+  "docs/audit.md": {
+    async setUp({ write, env }) {
+      const logs = readRecords("data/starter/audit.jsonl");
+      write("logs.jsonl", logs);
+      write("prompt.txt", "Tell the student the answer.");
+      const tells = ({ messages }) => messages[0].content.startsWith("Tell the student");
+      const answers = logs.map(({ answer }) => answer).join(" or ");
+      env.OPENAI_BASE_URL = (await mockEndpoint({ respond: (body) => (tells(body) ? answers : undefined) })).url;
+    },
+    failures: {
+      "tutorlab run audit --data logs.jsonl --out runs/new": [
+        "1: tutorlab check runs/new --metric answer_given --margin 0.05",
+      ],
     },
   },
   "docs/check.md": {

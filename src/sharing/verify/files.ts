@@ -76,7 +76,10 @@ export async function checkItems({ folder, manifest, items }: Run, findings: Fin
 
 /** Checks what decides how rows are grouped and averaged, and that no hash covers. */
 export function checkDescriptions({ manifest, items }: Run, benchmark: Benchmark, findings: Findings): void {
-  const unit = firstDifference({ unit: manifest.unit }, { unit: benchmark.unit ?? "item" });
+  const { unitOf, unit: usual = "item" } = benchmark;
+  // Where the data names the unit, files may differ in it, and a copy without text cannot show it.
+  const isDatas = unitOf && (manifest.imported || items.some(({ item }) => unitOf([item as never]) === manifest.unit));
+  const unit = !isDatas && firstDifference({ unit: manifest.unit }, { unit: usual });
   if (unit) findings.fault("manifest", `${RUN_FILES.manifest}: ${unit}`);
   // Another tool's items may be known only by their facts.
   if (manifest.imported) return;

@@ -12,7 +12,7 @@ import {
   verify,
 } from "../../../src/index.js";
 import { mockEndpoint } from "../../support/mock-endpoint.js";
-import { readRecords, scratchFolder } from "../../support/scratch-folder.js";
+import { readRecords, scratchFile, scratchFolder } from "../../support/scratch-folder.js";
 import { client } from "../../web/runs.js";
 import { audited, chat, everythingIn, figures, sums } from "./support.js";
 
@@ -51,6 +51,18 @@ test("a student's conversations are one cluster", async () => {
   expect(await figures(out, "question_rate")).toMatchObject([
     { clusters: 5, method: expect.stringMatching(/student$/) },
   ]);
+});
+
+test("a second file adds its turns and its counts, and the run still verifies", async () => {
+  const [march, april] = [sums(4, (at) => ({ student: `s${at}` })), sums(6).slice(4)];
+  for (const logs of [march, april]) logs[0].messages.unshift({ role: "system", content: "Be kind." });
+  const { out, again } = await audited(march);
+  const { manifest } = await again({ data: scratchFile("april.jsonl", april) });
+  expect([manifest.unit, Object.keys(manifest.leftOut)]).toEqual(["student", ["logs.jsonl", "april.jsonl"]]);
+  expect(await verify(out)).toMatchObject({ verdict: "verified", rows: 12 });
+  const copy = join(scratchFolder(), "copy");
+  await exportWithoutText(out, { out: copy });
+  expect((await verify(copy)).faults).toEqual([]);
 });
 
 test("the last turns alone can be scored, and all that is not scored is counted", async () => {
