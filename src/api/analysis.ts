@@ -5,15 +5,15 @@ import { type DifferencesOptions, differencesIn, type UnitDifference } from "../
 import { type ItemsNeededOptions, itemsNeededFrom } from "../analysis/items-needed.js";
 import type { Question, ResolvedSource, Results, ScoreRows } from "../analysis/question.js";
 import { type SummarizeOptions, summarizeRun } from "../analysis/summarize.js";
-import { builtInBenchmark } from "../benchmarks/index.js";
 import type { Run } from "../definition/benchmark.js";
 import { readable } from "../figures/readable.js";
 import type { Estimate } from "../stats/estimate.js";
+import { forCell } from "../support/cell-value.js";
 import { InputError } from "../support/errors.js";
 import { isFolder } from "../support/folders.js";
 import { checkOptions } from "../support/options.js";
 import { namesOf } from "../support/validate.js";
-import type { BenchmarkSource } from "./find-benchmark.js";
+import { type BenchmarkSource, builtInBenchmarkOf } from "./find-benchmark.js";
 import { type BenchmarkOption, resolveRun } from "./open-run.js";
 import {
   checkCommandOptions,
@@ -39,7 +39,7 @@ export async function summarize(
 ): Promise<Estimate[]> {
   checkOptions(options, namesOf(summarizeOptions));
   const { benchmark, ...rest } = options;
-  return summarizeRun(await resolveResults(source, benchmark), rest);
+  return forCell(await summarizeRun(await resolveResults(source, benchmark), rest));
 }
 
 /**
@@ -58,7 +58,7 @@ export async function compare(
 ): Promise<Estimate[]> {
   checkOptions(options, namesOf(compareOptions));
   const { benchmark, ...rest } = options;
-  return compareRun(await resolveResults(source, benchmark), rest);
+  return forCell(await compareRun(await resolveResults(source, benchmark), rest));
 }
 
 /**
@@ -74,7 +74,7 @@ export async function itemsNeeded(
 ): Promise<Estimate[]> {
   checkOptions(options, namesOf(itemsNeededOptions));
   const { benchmark, ...rest } = options;
-  return itemsNeededFrom(await resolveResults(source, benchmark), rest);
+  return forCell(await itemsNeededFrom(await resolveResults(source, benchmark), rest));
 }
 
 /**
@@ -118,8 +118,7 @@ export async function check(...given: unknown[]): Promise<CheckResult> {
 
 /** Estimates of one built-in benchmark as people should read them. */
 export function readableBuiltIn(estimates: readonly Estimate[]): Estimate[] {
-  const names = new Set(estimates.map(({ benchmark }) => benchmark));
-  return readable(estimates, names.size === 1 ? builtInBenchmark([...names].join()) : undefined);
+  return readable(estimates, builtInBenchmarkOf(estimates));
 }
 
 /** Tells runs from tables, and a list of sources from a list of rows. Reads only a run's manifest. */

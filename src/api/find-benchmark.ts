@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { BUILT_IN, type BuiltInBenchmarks, builtInBenchmark } from "../benchmarks/index.js";
 import { type Benchmark, defineBenchmark } from "../definition/benchmark.js";
 import type { Fields } from "../definition/run.js";
+import { hasRunFile } from "../store/files.js";
 import { InputError } from "../support/errors.js";
 import { importDefault } from "../support/package-file.js";
 
@@ -36,6 +38,12 @@ export async function findBenchmark(source: BenchmarkSource): Promise<Benchmark>
   return { ...own, userDefined: true };
 }
 
+/** The built-in benchmark that all these estimates are of, if there is one. */
+export function builtInBenchmarkOf(estimates: readonly { benchmark: string }[]): Benchmark | undefined {
+  const names = new Set(estimates.map(({ benchmark }) => benchmark));
+  return names.size === 1 ? builtInBenchmark([...names].join()) : undefined;
+}
+
 /** The benchmark that was given, or else all that are built in. */
 export async function givenOrBuiltIn(source: BenchmarkSource | undefined): Promise<Benchmark[]> {
   return source === undefined ? BUILT_IN : [await findBenchmark(source)];
@@ -43,7 +51,15 @@ export async function givenOrBuiltIn(source: BenchmarkSource | undefined): Promi
 
 async function importBenchmark(path: string): Promise<Benchmark> {
   if (!MODULE_PATH.test(path)) {
-    throw new InputError(`unknown benchmark "${path}". Use ${BUILT_IN_NAMES.join(", ")} or the path of a .js file`);
+    const file = ["js", "mjs", "ts", "mts"].map((extension) => `${path}.${extension}`).find(existsSync);
+    const found = file
+      ? `. Did you mean ${file}?`
+      : hasRunFile(path, "manifest")
+        ? ". This is the folder of a run"
+        : "";
+    throw new InputError(
+      `unknown benchmark "${path}". Use ${BUILT_IN_NAMES.join(", ")} or the path of a .js file${found}`,
+    );
   }
   const benchmark = await importDefault(path);
   if (!benchmark) throw new InputError("export the benchmark by default", { path });

@@ -3,6 +3,7 @@ import type { Benchmark, Run, RunSource } from "../definition/benchmark.js";
 import type { Fields } from "../definition/run.js";
 import { readManifest } from "../store/manifest.js";
 import { openRun } from "../store/read-run.js";
+import { forCell } from "../support/cell-value.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
 import { type BenchmarkName, type BenchmarkSource, findBenchmark, type TypesOf } from "./find-benchmark.js";
@@ -25,7 +26,7 @@ export function loadRun<Columns extends Fields = Fields, Name extends string = s
 ): Promise<Run<TypesOf<Name, Columns, unknown>["columns"]>>;
 export async function loadRun(folder: string, options: BenchmarkOption = {}): Promise<Run> {
   checkOptions(options, ["benchmark"]);
-  return openRun(await resolveRun(folder, options.benchmark));
+  return forCell(await openRun(await resolveRun(folder, options.benchmark)));
 }
 
 /** A run or its folder, with its definition if that is `given`, carried or built in. Reads only the manifest. */
@@ -34,7 +35,8 @@ export async function resolveRun(source: Run | string, given?: BenchmarkSource):
   if (given === undefined && run.benchmark) return run;
   const { benchmark: name } = "manifest" in run ? run.manifest : await readManifest(run.folder);
   const benchmark = given === undefined ? builtInBenchmark(name) : await findBenchmark(given);
-  if (benchmark && benchmark.name !== name) throw new InputError(`this is a run of ${name}, not ${benchmark.name}`);
+  if (benchmark && benchmark.name !== name)
+    throw new InputError(`this is a run of ${name}, not ${benchmark.name}`, { path: run.folder });
   return { ...run, benchmark };
 }
 

@@ -1,6 +1,7 @@
 import { BUILT_IN } from "../benchmarks/index.js";
 import type { Benchmark } from "../definition/benchmark.js";
 import type { Estimate } from "../stats/estimate.js";
+import { forCell } from "../support/cell-value.js";
 import { InputError } from "../support/errors.js";
 
 /**
@@ -17,5 +18,5 @@ export function published(benchmark: string | Pick<Benchmark, "name" | "publishe
     throw new InputError(`unknown benchmark "${benchmark}"; choose one of ${known.map(({ name }) => name).join(", ")}`);
   }
   if (!found.published) throw new InputError(`${found.name} declares no published figures`);
-  return found.published().map((row) => ({ ...row, benchmark: found.name }));
+  return forCell(found.published().map((row) => ({ ...row, benchmark: found.name })));
 }

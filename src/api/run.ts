@@ -8,6 +8,7 @@ import { type Job, planJob } from "../runner/plan-job.js";
 import { copyReplies, planRejudging } from "../runner/rejudge.js";
 import { type Played, playStages, type StageDriver } from "../runner/stages.js";
 import { folderOf } from "../store/read-run.js";
+import { forCell } from "../support/cell-value.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
@@ -34,7 +35,7 @@ export function run<
 ): Promise<Run<TypesOf<Name, Columns, Options>["columns"]>>;
 export async function run(benchmark: BenchmarkSource, options: RunOptions): Promise<Run> {
   const found = await findBenchmark(benchmark);
-  return runJob(await planJob(found, options), options);
+  return forCell(await runJob(await planJob(found, options), options));
 }
 
 /**
@@ -49,7 +50,7 @@ export function rejudge<Columns extends Fields = Fields>(
 ): Promise<Run<Columns>>;
 export async function rejudge(source: string | Run, options: RejudgeOptions & BenchmarkOption): Promise<Run> {
   const job = await rejudgingJob(source, options);
-  return runJob(job, options);
+  return forCell(await runJob(job, options));
 }
 
 export async function rejudgingJob(source: string | Run, options: RejudgeOptions & BenchmarkOption): Promise<Job> {
@@ -122,5 +123,5 @@ export async function replay(recorded: string, options: { out: string } & Benchm
   if (realPlace(out) === realPlace(recorded)) throw new InputError("replay it into another folder", { path: out });
   const benchmark = await definitionOf(run);
   const job = { benchmark, out, requested: manifest, items, participants: [] };
-  return runJob({ ...job, beforePlay: (folder) => copyReplies(recorded, folder, () => true) }, {});
+  return forCell(await runJob({ ...job, beforePlay: (folder) => copyReplies(recorded, folder, () => true) }, {}));
 }

@@ -1,4 +1,5 @@
 import type { TopLevelSpec } from "vega-lite";
+import { forCell } from "../support/cell-value.js";
 import { InputError } from "../support/errors.js";
 import { PEOPLE } from "./series-style.js";
 import { capitalize, distinct, oneLine, sentence } from "./text.js";
@@ -106,7 +107,7 @@ export function frame(
     fontWeight: "normal",
     lineHeight: LINE_HEIGHT,
   } as const;
-  return {
+  return forCell<Chart>({
     $schema: "https://vega.github.io/schema/vega-lite/v6.json",
     ...(options.title && {
       title: { text: wrapText(options.title, width, textStyles(options).title), frame: "bounds", offset: 6 },
@@ -115,7 +116,7 @@ export function frame(
     vconcat: [{ ...settled(view), ...(options.notes !== false && { title: footer }) }],
     config,
     usermeta: { ...usermeta, caption: sentences.filter(Boolean).map(sentence).join(" ") },
-  };
+  });
 }
 
 /**

@@ -6,7 +6,7 @@ import type { OneOrMore } from "../support/validate.js";
 import { displayTable, isEstimate } from "./display-table.js";
 import { numberRemarks } from "./estimate-table.js";
 import { type Field, labelFields, varies } from "./fields.js";
-import { type ChartOptions, displayName } from "./frame.js";
+import { type ChartOptions, displayName, withShortLabels } from "./frame.js";
 import { leaders } from "./leaders.js";
 import { ABSENT, estimatePrinter, formatsFor, type NumberOptions, type Printed, printP } from "./number-format.js";
 import { comparabilityNotes, intervalName, readingNotes } from "./provenance.js";
@@ -52,7 +52,15 @@ const OVERALL = "Overall";
 export function paperTable(rows: readonly object[], options: TableOptions): PaperTable {
   // The rows of `differences` hold more than an estimate's fields.
   const areEstimates = rows.every((row) => isEstimate(Object(row)) && !("contribution" in row));
-  const { grids, notes } = areEstimates ? ofEstimates(rows as Estimate[], options) : ofRows(rows, options);
+  const { grids, notes } = areEstimates
+    ? ofEstimates(
+        rows as Estimate[],
+        withShortLabels(
+          (rows as Estimate[]).map(({ tutor }) => tutor),
+          options,
+        ),
+      )
+    : ofRows(rows, options);
   const own = typeof options.notes === "boolean" ? [] : [options.notes ?? []].flat();
   return { grids, notes: options.notes === false ? [] : [...own, ...notes].map(oneLine) };
 }

@@ -1,4 +1,5 @@
 import type { Estimate } from "../stats/estimate.js";
+import { forCell } from "../support/cell-value.js";
 import { groupBy } from "../support/collections.js";
 import { checkOptions } from "../support/options.js";
 
@@ -23,12 +24,13 @@ export function selectEstimates(estimates: readonly Estimate[], options: Selecti
   const { metric, by = [], where = {} } = options;
   const metrics = metric === undefined ? undefined : [metric].flat();
   const keys = new Set([...by, ...Object.keys(where)]);
-  return estimates.filter(
+  const kept = estimates.filter(
     ({ metric: name, group }) =>
       (metrics?.includes(name) ?? true) &&
       Object.keys(group).length === keys.size &&
       Object.keys(group).every((key) => keys.has(key) && group[key] === (where[key] ?? group[key])),
   );
+  return forCell(kept);
 }
 
 /** The keys of `group` that all these estimates have, such as a prompt, a run or a column given to `by`. */

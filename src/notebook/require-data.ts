@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { listData } from "../api/datasets.js";
 import { InputError } from "../support/errors.js";
+import { whereLooked } from "../support/not-found.js";
 import { checkOptions } from "../support/options.js";
 
 // A kernel passes on only an error's text.
@@ -22,7 +23,7 @@ export async function requireData(source: string, options: { from?: string } = {
   const cause = dataset
     ? `Download it with \`tutorlab data pull ${dataset.name}\`.`
     : source
-      ? `There is nothing at ${resolve(source)}.`
+      ? `There is nothing at ${resolve(source)}. ${whereLooked(source)}`
       : "No path was given.";
   throw new InputError([`This notebook ${NEEDS_DATA}.`, cause, options.from].filter(Boolean).join(" "));
 }

@@ -1,13 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { readableBuiltIn } from "../api/analysis.js";
 import { displayTable, escapeHtml, isEstimate, tableHtml } from "../figures/display-table.js";
-import type { Chart } from "../figures/frame.js";
+import type { DisplayTable } from "../figures/estimate-table.js";
+import { type Chart, chartCaption } from "../figures/frame.js";
 import { chartRows, saveDrawn } from "../figures/save-figure.js";
 import { drawChart, pinTextWidths, withOwnFonts } from "../figures/svg.js";
 import { printable } from "../figures/text.js";
-import { printTable } from "../figures/text-table.js";
+import { printTable, SCREEN, tablesText } from "../figures/text-table.js";
+import type { Estimate } from "../stats/estimate.js";
+import { setCellHooks } from "../support/cell-value.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
+import { estimateTables, isRun, runTable } from "./cell-tables.js";
 
 type Display = (type: string, content: string) => Promise<void> | void;
 type KernelGlobals = {
@@ -23,6 +27,7 @@ export type ShowOptions = {
   saveAs?: string;
 };
 
+const LIMIT = 100;
 const VIEW_KEYS = ["layer", "concat", "hconcat", "vconcat", "spec"];
 // Under load Deno can send a display after it reports the cell done, and some front ends then drop it.
 const DENO_GRACE_MILLISECONDS = 10;
@@ -30,13 +35,13 @@ const DENO_GRACE_MILLISECONDS = 10;
 /**
  * Displays a Vega-Lite chart, a table or a paragraph of text under a notebook cell, in Deno or tslab. Await it.
  *
- * A table is an array of objects, an Arquero table, estimates, or a fit with `summary` rows and `warnings`; any
- * other object is one row. At most `limit` rows (default 100) are shown. Outside a kernel it prints the table, or
+ * A table is an array of objects, an Arquero table, estimates, a run, or a fit with `summary` rows and `warnings`;
+ * any other object is one row. At most `limit` rows (default 100) are shown. Outside a kernel it prints the table, or
  * the chart's data, as text.
  */
 export async function show(value: Chart | object | string, options: ShowOptions = {}): Promise<void> {
   checkOptions(options, ["limit", "saveAs"]);
-  const { limit = 100, saveAs } = options;
+  const { limit = LIMIT, saveAs } = options;
   const display = kernelDisplay();
   if (typeof value === "string" && saveAs === undefined)
     return display ? display("text/html", `<p>${escapeHtml(value)}</p>`) : console.log(printable(value));
@@ -47,8 +52,7 @@ export async function show(value: Chart | object | string, options: ShowOptions 
   if (!(limit >= 1)) throw new InputError(`limit is ${limit}; give 1 or more`);
   if (!isChart(value)) {
     if (saveAs !== undefined) throw new InputError("saveAs is for charts; save a table with saveTable");
-    const areEstimates = Array.isArray(value) && value.every((row) => isEstimate(Object(row)));
-    const table = displayTable(areEstimates ? readableBuiltIn(value) : value, limit);
+    const table = tableOf(value, limit);
     return display ? display("text/html", tableHtml(table)) : printTable(table);
   }
   const svg = await drawChart(value);
@@ -56,6 +60,35 @@ export async function show(value: Chart | object | string, options: ShowOptions 
   if (display) return display("image/svg+xml", pinTextWidths(withOwnFonts(svg)));
   const table = displayTable(chartRows(value) ?? [], limit);
   printTable({ ...table, notes: [...table.notes, "This is a chart's data; saveFigure(chart, path) draws it."] });
+}
+
+function areEstimates(value: object): value is Estimate[] {
+  return Array.isArray(value) && value.length > 0 && value.every((row) => isEstimate(Object(row)));
+}
+
+function tableOf(value: object, limit: number): DisplayTable {
+  return isRun(value) ? runTable(value) : displayTable(areEstimates(value) ? readableBuiltIn(value) : value, limit);
+}
+
+const atAGlance = (value: object): DisplayTable[] =>
+  areEstimates(value) ? estimateTables(value) : [tableOf(value, LIMIT)];
+
+/** Deno asks a cell's last value for its display. */
+async function displayInDeno(this: object): Promise<Record<string, string>> {
+  if (isChart(this)) return { "image/svg+xml": pinTextWidths(withOwnFonts(await drawChart(this))) };
+  return { "text/html": atAGlance(this).map(tableHtml).join("\n") };
+}
+
+/** tslab only prints a cell's last value, and does not wait for a drawing. */
+function printInTslab(this: object): string {
+  if (!isChart(this)) return tablesText(atAGlance(this), SCREEN.columns);
+  return printable(`A chart, which \`await show(chart)\` draws. ${chartCaption(this)}`);
+}
+
+if (kernelDisplay()) {
+  const [name, value] =
+    "Deno" in globalThis ? ["Jupyter.display", displayInDeno] : ["nodejs.util.inspect.custom", printInTslab];
+  setCellHooks({ [Symbol.for(name)]: { value } });
 }
 
 function isChart(value: object): value is Chart {

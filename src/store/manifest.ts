@@ -4,6 +4,7 @@ import { z } from "zod";
 import { type Manifest, type Plan, ROLES, type Role } from "../definition/run.js";
 import { explainFileError, InputError } from "../support/errors.js";
 import { canonicalJson } from "../support/hash.js";
+import { whereLooked } from "../support/not-found.js";
 import { readJsonFile } from "../support/text-file.js";
 import { validate } from "../support/validate.js";
 import { replaceFile } from "../support/write-whole.js";
@@ -59,7 +60,7 @@ export async function readManifest(folder: string): Promise<Manifest> {
 
 /** A run often arrives zipped, and unzips into a folder or two of its own. */
 function whyNoRun(path: string): string {
-  if (!existsSync(path)) return "no such folder";
+  if (!existsSync(path)) return `no such folder. ${whereLooked(path)}`;
   if (/\.(zip|tar|t?gz|7z)$/i.test(path) && statSync(path).isFile())
     return "unpack it first, and name the run's folder";
   if (statSync(path).isFile()) return `this is a file; name the folder that holds the run's ${RUN_FILES.manifest}`;

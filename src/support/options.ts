@@ -19,7 +19,7 @@ export function checkOptions<Options extends object, const Names extends readonl
   const known: readonly string[] = names;
   for (const [given, value] of Object.entries(options)) {
     if (value === undefined || known.includes(given)) continue;
-    const [nearest] = known.toSorted((left, right) => likeness(given, right) - likeness(given, left));
+    const [nearest] = byLikeness(given, known);
     throw new InputError(`there is no option "${given}"; the nearest is "${nearest}". All: ${known.join(", ")}`);
   }
 }
@@ -31,6 +31,12 @@ export function pickOptions<Options extends object, Name extends keyof Options>(
 ): Pick<Options, Name> {
   const given = names.filter((name) => options[name] !== undefined);
   return Object.fromEntries(given.map((name) => [name, options[name]])) as Pick<Options, Name>;
+}
+
+/** The names, with those most like `given` first. */
+export function byLikeness(given: string, names: readonly string[]): string[] {
+  const scores = new Map(names.map((name) => [name, likeness(given, name)]));
+  return names.toSorted((left, right) => (scores.get(right) as number) - (scores.get(left) as number));
 }
 
 /** Dice's coefficient of two names' letters and pairs of letters, which forgives slips, swaps and added words. */

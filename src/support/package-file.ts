@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { InputError } from "./errors.js";
+import { whereLooked } from "./not-found.js";
 
 /** The path of a file that ships with the package, such as `data/starter/moments.jsonl`. */
 export function packageFile(relativePath: string): string {
@@ -10,7 +11,7 @@ export function packageFile(relativePath: string): string {
 
 /** The default export of a module that the user named. Throws an `InputError` if there is no such file. */
 export async function importDefault(path: string, version?: string): Promise<unknown> {
-  if (!existsSync(path)) throw new InputError("no such file", { path });
+  if (!existsSync(path)) throw new InputError(`no such file. ${whereLooked(path)}`, { path });
   // A module is loaded once for each address.
   return (await import(pathToFileURL(path).href + (version ? `?version=${version}` : ""))).default;
 }

@@ -96,7 +96,7 @@ test("a notebook whose data is absent is left as saved, and runs once the data i
   expect(await tutorlab(["regenerate", study])).toMatchObject({
     code: 0,
     stderr: expect.stringMatching(
-      /Left .*test\.ipynb and its figures as saved.*nothing at .*rows\.csv\. Ask the authors/,
+      /Left .*test\.ipynb and its figures as saved.*nothing at .*rows\.csv\. Looked .* Ask the authors/,
     ),
   });
   expect(readFileSync(notebook, "utf8")).toBe(saved);

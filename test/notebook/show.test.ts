@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { from } from "arquero";
 import { afterEach, expect, test, vi } from "vitest";
 import { dotChart } from "../../src/figures/index.js";
@@ -52,5 +53,32 @@ test.each(["deno", "tslab"] as const)(
     const outputs = cells[1]!.outputs!;
     expect(outputs.map(({ text }) => text ?? "table")).toEqual(["1\n", "table", "2\n", "table", "3\n", "table"]);
     expect(outputs[1]!.data!["text/html"]).toMatch(/&#60;i&#62;.*&#60;img src=x&#62;/s);
+  },
+);
+
+test.each(["deno", "tslab"] as const)(
+  "in %s, a cell's last value displays without show",
+  { tags: "slow" },
+  async (kernel) => {
+    const path = notebookOf(
+      'import { compare, dotChart, fitMixedModel, loadRun, summarize } from "tutorlab";',
+      `const pilot = await loadRun(${JSON.stringify(resolve("data/runs/moments-sample"))});\npilot`,
+      "await summarize(pilot)",
+      "await compare(pilot)",
+      'dotChart(await summarize(pilot, { metric: "appropriate_rigor" }))',
+      'await fitMixedModel([1, 3, 2, 5, 4, 7].map((y, x) => ({ x, y })), { formula: "y ~ x", family: "gaussian", threads: 1 })',
+    );
+    const { cells } = await runNotebook(path, {
+      kernel,
+      out: process.env.CELLS && `${process.env.CELLS}/${kernel}.ipynb`,
+    });
+    const [run, scores, contrasts, chart, fit] = cells.slice(1).map(({ outputs }) => JSON.stringify(outputs));
+    expect(run).toMatch(/A run of moments.*episodes.*large-model.*plain.*24/);
+    expect(scores).toMatch(/appropriate_rigor.*\d\.\d{3} \[\d\.\d{3}, \d\.\d{3}\]/);
+    expect(contrasts).toMatch(/Differences.*(higher|lower|unclear)/);
+    expect(chart).toContain(kernel === "deno" ? "<svg" : "await show(chart)");
+    expect(fit).toMatch(/y ~ x.*R-hat/);
+    for (const table of [run, scores, contrasts]) expect(table.includes("<table")).toBe(kernel === "deno");
+    expect(run.length).toBeLessThan(5000);
   },
 );

@@ -1,0 +1,32 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isFolder } from "./folders.js";
+import { byLikeness } from "./options.js";
+
+const MOST_NAMED = 8;
+
+/** For a path that the user gave and that does not exist: where it was sought, and the nearest names there. */
+export function whereLooked(path: string): string {
+  const sought = resolve(path);
+  let folder = dirname(sought);
+  while (!isFolder(folder) && folder !== dirname(folder)) folder = dirname(folder);
+  const [absent = ""] = relative(folder, sought).split(sep);
+  // A notebook runs in its own folder, one below the project's.
+  const above = !isAbsolute(path) && existsSync(join("..", path)) ? ` Did you mean ${join("..", path)}?` : "";
+  return `Looked for "${absent}" in ${folder}, which ${holdings(folder, absent)}.${above}`;
+}
+
+function holdings(folder: string, absent: string): string {
+  try {
+    const names = byLikeness(
+      absent,
+      readdirSync(folder)
+        .filter((name) => !name.startsWith("."))
+        .sort(),
+    );
+    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+    return names.length === 0 ? "is empty" : `holds ${names.slice(0, MOST_NAMED).join(", ")}${more}`;
+  } catch {
+    return "cannot be listed";
+  }
+}
