@@ -3,6 +3,7 @@ import { type Coded, type ColumnTable, readColumns, toCoded, type WantedColumns 
 import { checkNames, intern, readNumbers, toLabel } from "../stats/columns.js";
 import { toObjects } from "../stats/rows.js";
 import { InputError } from "../support/errors.js";
+import { soughtAt } from "../support/not-found.js";
 import { listOf } from "../support/validate.js";
 import { readBy, testOf } from "./groups.js";
 import { COLUMN_ROLES, type Filters, type Question, type ScoreRows } from "./question.js";
@@ -52,7 +53,10 @@ export async function readScoreTable(
     numbers: [...values, ...(listOf(baseline) ?? [])],
   };
   const path = "path" in source ? source.path : undefined;
-  const table = "path" in source ? await readColumns(source.path, wanted) : columnsOfRecords(source.records, wanted);
+  const table =
+    "path" in source
+      ? await readColumns(source.path, wanted).catch(soughtAt(source.path))
+      : columnsOfRecords(source.records, wanted);
   const required = <Column>(columns: Map<string, Column>, name: string): Column => {
     const found = columns.get(name);
     if (found) return found;

@@ -52,15 +52,7 @@ const OVERALL = "Overall";
 export function paperTable(rows: readonly object[], options: TableOptions): PaperTable {
   // The rows of `differences` hold more than an estimate's fields.
   const areEstimates = rows.every((row) => isEstimate(Object(row)) && !("contribution" in row));
-  const { grids, notes } = areEstimates
-    ? ofEstimates(
-        rows as Estimate[],
-        withShortLabels(
-          (rows as Estimate[]).map(({ tutor }) => tutor),
-          options,
-        ),
-      )
-    : ofRows(rows, options);
+  const { grids, notes } = areEstimates ? ofEstimates(rows as Estimate[], options) : ofRows(rows, options);
   const own = typeof options.notes === "boolean" ? [] : [options.notes ?? []].flat();
   return { grids, notes: options.notes === false ? [] : [...own, ...notes].map(oneLine) };
 }
@@ -90,7 +82,11 @@ function ofRows(rows: readonly object[], options: TableOptions): PaperTable {
   return { grids: [{ names: columns.slice(0, 1), values: columns.slice(1) }], notes: table.notes };
 }
 
-function ofEstimates(estimates: Estimate[], options: TableOptions): PaperTable {
+function ofEstimates(estimates: Estimate[], given: TableOptions): PaperTable {
+  const options = withShortLabels<TableOptions & ChartOptions>(
+    estimates.map(({ tutor }) => tutor),
+    given,
+  );
   const fields = labelFields(estimates);
   const across = [options.columns ?? []].flat().map((name) => {
     const known = fields.filter((field) => field.name !== "metric");
@@ -179,6 +175,7 @@ function ofEstimates(estimates: Estimate[], options: TableOptions): PaperTable {
     ...listed("In brackets", intervalName),
     estimates.some(({ missing }) => missing > 0) ? "An n of 9/10 has one unit missing." : "Missing: none.",
     ...boldNotes,
+    ...(options.caption ?? []).map(sentence),
     ...listed("Method", ({ method }) => method),
     ...listed("Citation", ({ citation }) => citation),
     ...distinct(estimates.flatMap(readingNotes)),

@@ -14,8 +14,10 @@ export function describePlace({ path, line }: Place): string {
   return line === undefined ? path : `${path}, line ${line}`;
 }
 
+export const NO_SUCH_PATH = "no such file or folder";
+
 const FILE_FAULTS: Record<string, string> = {
-  ENOENT: "no such file or folder",
+  ENOENT: NO_SUCH_PATH,
   ENOTDIR: "part of this path is a file, not a folder",
   EISDIR: "this is a folder, not a file",
   EEXIST: "this is a file, not a folder",

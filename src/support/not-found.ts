@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { InputError, NO_SUCH_PATH } from "./errors.js";
 import { isFolder } from "./folders.js";
 import { byLikeness } from "./options.js";
 
@@ -29,4 +30,12 @@ function holdings(folder: string, absent: string): string {
   } catch {
     return "cannot be listed";
   }
+}
+
+/** For the `catch` of a reading of `path`: adds where it was sought, if the fault is that it does not exist. */
+export function soughtAt(path: string | undefined): (error: unknown) => never {
+  return (error) => {
+    const isAbsent = path !== undefined && error instanceof InputError && error.message === `${path}: ${NO_SUCH_PATH}`;
+    throw isAbsent ? new InputError(`${NO_SUCH_PATH}. ${whereLooked(path)}`, { path }) : error;
+  };
 }
