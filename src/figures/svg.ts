@@ -42,7 +42,10 @@ export function drawChart(chart: Chart): Promise<string> {
     const errors: unknown[] = [];
     const logger = Object.assign(vega.logger(vega.Warn), { error: (error: unknown) => errors.push(error) });
     const view = new vega.View(vega.parse(compile(copy, { config: figureTheme() }).spec), { renderer: "none", logger });
-    const svg = await view.toSVG(Number(chart.usermeta?.scale ?? 1)).finally(() => view.finalize());
+    const svg = await view
+      .toSVG(Number(chart.usermeta?.scale ?? 1))
+      .catch((error: unknown) => Promise.reject(errors[0] ?? error)) // The first fault, such as an absent font, is the cause.
+      .finally(() => view.finalize());
     if (errors.length > 0) throw errors[0];
     return svg.replace(/<[^>]*>/g, roundPositions);
   });

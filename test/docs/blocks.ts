@@ -1,7 +1,7 @@
 import { marked } from "marked";
 
 const LANGUAGES = { sh: "sh", bash: "sh", shell: "sh", ts: "ts", typescript: "ts", js: "js", javascript: "js" };
-const DATA = ["csv", "json", "jsonl", "text"];
+const DATA = ["latex", "csv", "json", "jsonl", "text"];
 
 // The page shows such a block as text. It holds what the example before it prints.
 const OUTPUT = "text output";

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -43,4 +44,13 @@ test.each([
 test("a right-to-left line is ordered by word, with its numbers forwards and its brackets mirrored", () => {
   const runs = shapeLine("שלום (GPT-4) 12 עולם", {}).map(({ text }) => text);
   expect(runs.join("")).toBe("עולם 12 (GPT-4) שלום");
+});
+
+test("Poppler finds a font embedded for each of Chinese, Arabic and Hindi", { tags: ["slow"] }, async () => {
+  const path = join(scratchFolder(), "a.pdf");
+  await saveFigure(dotChart(["通义千问", "المعلم", "शिक्षक"].map((tutor) => estimate({ tutor }))), path);
+  const fonts = execFileSync("pdffonts", [path], { encoding: "utf8" });
+  for (const script of ["CJK", "Arabic", "Devanagari"])
+    expect(fonts).toMatch(new RegExp(`NotoSans${script}.* yes yes yes`));
+  expect(execFileSync("pdftotext", [path, "-"], { encoding: "utf8" })).toContain("通义千问");
 });
