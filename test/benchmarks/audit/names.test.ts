@@ -1,8 +1,9 @@
-import { dirname } from "node:path";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { verify } from "../../../src/index.js";
+import { run, verify } from "../../../src/index.js";
 import { mockEndpoint } from "../../support/mock-endpoint.js";
-import { scratchFile } from "../../support/scratch-folder.js";
+import { scratchFile, scratchFolder } from "../../support/scratch-folder.js";
 import { audited, chat, everythingIn } from "./support.js";
 
 /** Only the roster knows Thandeka, who is a classmate, and Ignatius, who is in no conversation. */
@@ -32,6 +33,16 @@ test("no name, roster or roster's path is stored or sent", async () => {
     expect(text).not.toContain(dirname(options.roster));
   }
   expect(await verify(out)).toMatchObject({ verdict: "verified", faults: [] });
+});
+
+test("the speakers of a folder of transcripts are in no file or request, nor is a lesson's file name", async () => {
+  const { model, requests } = await mockEndpoint();
+  const [data, out] = [scratchFolder(), scratchFolder()];
+  const lines = ["Perpetua Okonkwo: is it 12, mr brandt", "Ignatius Brandt: Nearly, Perpetua. What is 3 × 5?"];
+  writeFileSync(join(data, "Perpetua_Okonkwo_week1.txt"), [...lines, ...lines].join("\n"));
+  const { rows } = await run("audit", { data, out, tutorSpeaker: "Ignatius Brandt", judge: model("judge") });
+  expect(rows.map(({ missing }) => missing)).toEqual([null, null]);
+  expect(everythingIn(out) + JSON.stringify(requests)).not.toMatch(new RegExp(`${PLANTED.source}|brandt`, "i"));
 });
 
 test("a run is extended without its roster only where no name could get in", async () => {
