@@ -1,6 +1,5 @@
 import type { Benchmark, Run } from "../definition/benchmark.js";
-import type { Row } from "../definition/run.js";
-import { describeLeftOut } from "../definition/run.js";
+import { awaitsScorer, describeLeftOut } from "../definition/run.js";
 import { type DisplayTable, estimateTable } from "../figures/estimate-table.js";
 import { fullTables, summaryOverview } from "../figures/overview.js";
 import { readable } from "../figures/readable.js";
@@ -52,13 +51,10 @@ export function reportMissing({ manifest, rows }: Run): boolean {
   for (const { id, reason } of manifest.skipped ?? []) console.error(oneLine(`Skipped ${id}: ${reason}`));
   if (manifest.leftOut) console.error(oneLine(`Not scored: ${describeLeftOut(manifest)}`));
   const incomplete = rows.filter(({ missing }) => missing !== null);
-  // A row that lacks only a scorer already counts in the other scorers' metrics.
-  const isPending = ({ missing, missingDetail }: Row): boolean =>
-    missing === "not_run" && !!missingDetail?.startsWith("awaits");
-  for (const [detail, { length }] of groupBy(incomplete.filter(isPending), ({ missingDetail }) => missingDetail)) {
+  for (const [detail, { length }] of groupBy(incomplete.filter(awaitsScorer), ({ missingDetail }) => missingDetail)) {
     console.error(oneLine(`Pending: ${length} of ${rows.length} rows are played, and each ${detail}`));
   }
-  const lacking = incomplete.filter((row) => !isPending(row));
+  const lacking = incomplete.filter((row) => !awaitsScorer(row));
   for (const [reason, [first, ...others]] of groupBy(lacking, ({ missing }) => missing)) {
     const example = first?.missingDetail ? `, such as ${first.item} at ${inFlags(first.missingDetail)}` : "";
     console.error(oneLine(`Missing: ${others.length + 1} of ${rows.length} rows are ${reason}${example}`));

@@ -126,3 +126,8 @@ export function describeLeftOut({ leftOut = {} }: Manifest): string {
 export function conditionKeys({ plans }: Manifest): string[] {
   return [...new Set(plans.flatMap(({ conditions }) => conditions.flatMap(Object.keys)))];
 }
+
+/** Whether a row is played and lacks only a scorer that is still to come. It counts in the other scorers' metrics. */
+export function awaitsScorer({ missing, missingDetail }: Row): boolean {
+  return missing === "not_run" && !!missingDetail?.startsWith("awaits");
+}

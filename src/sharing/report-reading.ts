@@ -13,7 +13,7 @@ const [SHOWN, UNFOLDED] = [10, 3];
 const LONGEST_TEXT = 700;
 
 export const READING_STYLE = `
-article { display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 0 1.5rem; padding: .6rem 0; border-bottom: 1px solid #ddd; font-size: .88rem; line-height: 1.4; overflow-wrap: anywhere; break-inside: avoid; }
+article { display: grid; grid-template-columns: repeat(auto-fit, minmax(max(16rem, 40%), 1fr)); gap: 0 1.5rem; padding: .6rem 0; border-bottom: 1px solid #ddd; font-size: .88rem; line-height: 1.4; overflow-wrap: anywhere; break-inside: avoid; }
 article h3 { grid-column: 1 / -1; font-size: 1em; margin: 0 0 .3rem; }
 article p, article li { margin: 0 0 .25rem; white-space: pre-wrap; unicode-bidi: plaintext; }
 article p { padding: .1rem .5rem; border-left: 3px solid #ddd; color: #444; }

@@ -11,7 +11,7 @@ import {
   type Run,
   type RunSource,
 } from "../definition/benchmark.js";
-import { conditionKeys } from "../definition/run.js";
+import { awaitsScorer, conditionKeys } from "../definition/run.js";
 import { comparisonOverview } from "../figures/comparison-overview.js";
 import { displayTable, escapeHtml, tableHtml } from "../figures/display-table.js";
 import { dotChart } from "../figures/dot-chart.js";
@@ -62,6 +62,7 @@ th { border-bottom: 1px solid; }
 tbody tr:nth-child(even) { background: #f5f5f5; }
 small { color: #555; }
 summary { cursor: pointer; margin: .5rem 0; }
+@media print { body { padding: 0; } div { overflow: visible; } table { font-size: 7.5pt; } th, td { padding-inline: .2rem; } }
 `;
 
 /** See `report`. */
@@ -168,10 +169,12 @@ function missingHtml({ manifest, rows }: Run): string {
   const columns = ["tutor", ...conditionKeys(manifest), ...(rows.some(({ judge }) => judge) ? ["judge"] : [])];
   const cells = groupBy(rows, (row) => JSON.stringify(columns.map((column) => row[column])));
   const counts = [...cells.values()].flatMap((cell) =>
-    [...groupBy(cell, ({ missing }) => missing)].flatMap(([reason, alike]) => {
-      const about = Object.fromEntries(columns.map((column) => [column, alike[0]?.[column]]));
-      return reason === null ? [] : { ...about, reason, rows: alike.length, "out of": cell.length };
-    }),
+    [...groupBy(cell, (row) => (awaitsScorer(row) ? `played; ${row.missingDetail}` : row.missing))].flatMap(
+      ([reason, alike]) => {
+        const about = Object.fromEntries(columns.map((column) => [column, alike[0]?.[column]]));
+        return reason === null ? [] : { ...about, reason, rows: alike.length, "out of": cell.length };
+      },
+    ),
   );
   if (counts.length === 0) return paragraph(`None of the ${rows.length} rows is missing.`);
   const note = "A row counts under its first failure. Its other values are used, so an estimate may miss fewer rows.";
