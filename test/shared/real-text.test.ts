@@ -11,7 +11,7 @@ async function emptyPage() {
   const { url, close } = await serve({ name: "viewer", title: "Real text", routes: new Hono() }, {});
   onTestFinished(close);
   const page = await openPage(url);
-  await page.getByText("There is nothing at this address").waitFor();
+  await page.getByText("There is nothing at this address").first().waitFor();
   return page;
 }
 
@@ -109,4 +109,24 @@ test("a real trace that is cut within a formula leaves neither half raw", async 
   }, traces);
   expect(within).toBeGreaterThan(70);
   expect(raw).toEqual([]);
+});
+
+test("every word and formula of a real trace can be an Oracle point, up to the trace's end", async () => {
+  const traces = readRecords("../shared/data/intbench", "traces.jsonl").map(({ reasoning }) => reasoning);
+  const page = await emptyPage();
+  await page.evaluate(
+    `import("/assets/study/browser/point-picker.js").then((picker) => Object.assign(window, picker))`,
+  );
+  const faults = await page.evaluate(
+    (texts) =>
+      texts.flatMap((text, at) => {
+        const { view, position } = pointPicker(text, { get: () => "999999", set() {} });
+        const rest = Array.from(text).slice(position()).join("");
+        for (const word of view.querySelectorAll(".word")) word.remove();
+        const unchosen = view.querySelector(".words").textContent;
+        return /[\p{L}\p{N}]/u.test(rest + unchosen) ? `${at}: ${unchosen.trim().slice(0, 60)}` : [];
+      }),
+    traces,
+  );
+  expect(faults).toEqual([]);
 });
