@@ -8,7 +8,7 @@ import type { Domain } from "./axis.js";
 import { DOT_CHART_OPTIONS, type DotChartOptions, planFigure, withDefaults } from "./figure.js";
 import { CHART_OPTIONS, type Chart, type ChartOptions, contentWidth, displayName, frame } from "./frame.js";
 import type { Histogram } from "./histogram.js";
-import { drawRows } from "./row-panels.js";
+import { drawRows } from "./row-marks.js";
 import { capitalize, formatNumber } from "./text.js";
 
 /** An estimate with the values or posterior draws behind it, where they are known. */

@@ -5,7 +5,7 @@ import type { ChartData } from "./chart-data.js";
 import { DOT_CHART_OPTIONS, type DotChartOptions, type Figure, planFigure } from "./figure.js";
 import type { Chart } from "./frame.js";
 import type { Line } from "./references.js";
-import { drawRows } from "./row-panels.js";
+import { drawRows } from "./row-marks.js";
 import { stackedBars } from "./stacked-bars.js";
 
 /** Options of {@link barChart}. */
@@ -56,12 +56,12 @@ export function barChart(data: ChartData, given: BarChartOptions = {}): Chart {
 }
 
 /** Plans a chart with names down the side. */
-export function planRows(data: ChartData, options: DotChartOptions, mostSeries?: number): Figure {
+function planRows(data: ChartData, options: DotChartOptions): Figure {
   // People with a value in every row are a series like the models', where colour tells tutors apart.
   const areTutorsApart = (options.row ?? "tutor") === "tutor" || options.panel === "tutor";
   const overlays = (lines: Line[]): boolean => {
     const across = lines.filter(({ rows }) => !rows).length;
     return across === lines.length ? across <= MOST_LINES : across === 0 && areTutorsApart;
   };
-  return planFigure(data, options, { overlays, ...(mostSeries && { mostSeries }) });
+  return planFigure(data, options, { overlays });
 }

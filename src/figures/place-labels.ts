@@ -24,6 +24,7 @@ export function placeLabels(
   plot: { width: number; height: number; reach?: number },
 ): PlacedLabel[] | undefined {
   const placed: PlacedLabel[] = [];
+  const leaders: Box[] = [];
   for (const dot of dots) {
     const others = dots.filter((other) => other !== dot);
     const taken = [
@@ -36,22 +37,43 @@ export function placeLabels(
       box.left + box.width <= plot.width &&
       box.top + box.height <= plot.height &&
       !taken.some((other) => overlaps(box, other));
-    const label = nearestFree(dot, isFree, plot.reach ?? Math.max(plot.width, plot.height));
+    // Names are few, and can keep clear of each other's lines. Numbers must find a place whatever it takes.
+    const isClear = (label: PlacedLabel): boolean =>
+      isFree(label) &&
+      (plot.reach === undefined ||
+        (!leaders.some((part) => overlaps(label, part)) &&
+          !leaderOf(dot, label).some((part) => placed.some((other) => overlaps(part, other)))));
+    const label = nearestFree(dot, isClear, plot.reach ?? Math.max(plot.width, plot.height));
     if (!label) return undefined;
     placed.push(label);
+    leaders.push(...leaderOf(dot, label));
   }
   return placed;
 }
 
-function nearestFree(dot: Labelled, isFree: (box: Box) => boolean, furthest: number): PlacedLabel | undefined {
+/** The line from a dot to its label, as a row of specks. */
+function leaderOf({ x, y }: Labelled, { anchor }: PlacedLabel): Box[] {
+  return [0.25, 0.5, 0.75].map((part) => ({
+    left: x + (anchor.x - x) * part,
+    top: y + (anchor.y - y) * part,
+    width: 1,
+    height: 1,
+  }));
+}
+
+function nearestFree(
+  dot: Labelled,
+  isFree: (label: PlacedLabel) => boolean,
+  furthest: number,
+): PlacedLabel | undefined {
   const { x, y, width, height } = dot;
   for (let gap = NEAR; gap < furthest; gap += gap === NEAR ? 2 * STEP : STEP) {
     for (const [across, down] of dot.hasBars ? DIRECTIONS.toReversed() : DIRECTIONS) {
       const reach = gap / Math.hypot(across, down);
       const anchor = { x: x + across * reach, y: y + down * reach };
       const [left, top] = [anchor.x + ((across - 1) * width) / 2, anchor.y + ((down - 1) * height) / 2];
-      const box = { left, top, width, height };
-      if (isFree(box)) return { ...box, anchor, isFar: gap > NEAR };
+      const label = { left, top, width, height, anchor, isFar: gap > NEAR };
+      if (isFree(label)) return label;
     }
   }
   return undefined;
