@@ -15,6 +15,7 @@ export { replyCosts } from "./api/reply-costs.js";
 export { dryRun, rejudge, replay, run } from "./api/run.js";
 export { exportRun, exportWithoutText, importResults, report, verify } from "./api/sharing.js";
 export { audit } from "./benchmarks/audit/benchmark.js";
+export { auditChart } from "./benchmarks/audit/figures.js";
 export { type AnswerVerdict, compareAnswers, equivalentAnswers } from "./benchmarks/intbench/answers/index.js";
 export { intbench } from "./benchmarks/intbench/benchmark.js";
 export { discoverMessageTaxonomy, type MessageTaxonomy } from "./benchmarks/intbench/categories/discover.js";
