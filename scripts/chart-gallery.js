@@ -38,4 +38,8 @@ for (const [at, [chartOf, data, options]] of CHARTS.entries()) {
 }
 const size = `width="${3 * WIDTH}" height="${2 * HEIGHT}"`;
 const page = `<svg xmlns="http://www.w3.org/2000/svg" ${size}><rect ${size} fill="white"/>${cells.join("\n")}</svg>\n`;
-writeFileSync("docs/images/charts.svg", page);
+// As an image it has one description, and its marks need none.
+writeFileSync(
+  "docs/images/charts.svg",
+  page.replace(/ (role|aria-\w+)="[^"]*"/g, "").replace(/<svg[^>]*>/g, "$&<title>Charts</title>"),
+);

@@ -71,6 +71,8 @@ export function displayName(field: string, value: string, { labels = {} }: Chart
   if (Object.hasOwn(labels, value)) return labels[value] ?? value;
   if (field === "metric") return capitalize(value.replaceAll("_", " "));
   if (field === "tutor" || field === "versus") return value === PEOPLE ? "People" : value;
+  // Free text, and the names of judges and of terms, are printed as they are.
+  if (["", "judge", "term"].includes(field)) return value;
   return /^[a-z]+(_[a-z]+)+$/.test(value) ? value.replaceAll("_", " ") : value;
 }
 
