@@ -52,24 +52,26 @@ export const listCommand = defineCommand({
 });
 
 export const buildCommand = defineCommand({
-  arguments: { "<lessons>": "a table of turns, a Bridge or MathDial file, or TutorMoments transcripts" },
+  arguments: { "<lessons>": "a file or folder of lessons: tables, chat logs, captions or transcripts" },
   options: {
     ...buildOptions.shape,
     out: required(z.string(), "the .jsonl file to write", "file"),
     json: option(z.boolean(), "print the counts, every drop and the agreement as JSON"),
   },
   async action({ json, ...options }, source: string) {
-    const { moments, dropped, agreement } = await buildMoments(source, options);
+    const { moments, dropped, leftOut, agreement } = await buildMoments(source, options);
     const count = (gold: string | null): number => moments.filter(({ dimension }) => dimension === gold).length;
     const labels = { scaffolding: count("scaffolding"), rigor: count("rigor"), unlabelled: count(null) };
     const lessons = new Set(moments.map(({ provenance }) => provenance.conv_id)).size;
     const withoutPersona = moments.filter(({ student }) => !student.trait).length;
-    if (json) return printJson({ moments: moments.length, lessons, labels, withoutPersona, dropped, agreement });
+    if (json)
+      return printJson({ moments: moments.length, lessons, labels, withoutPersona, dropped, leftOut, agreement });
     const kinds = Object.entries(labels).flatMap(([label, number]) => (number > 0 ? `${number} ${label}` : []));
     const lines = [
       `Moments: ${moments.length} (${kinds.join(", ")}), written to ${options.out}`,
       `Lessons: ${lessons}`,
       ...describeDropped(dropped),
+      ...Object.entries(leftOut).map(([what, count]) => `Left out ${count}: ${what}`),
       ...(agreement ? describeAgreement(agreement) : []),
       ...(withoutPersona > 0
         ? [`Without a persona: ${withoutPersona}. The student model writes one during a run.`]

@@ -1,4 +1,9 @@
-import type { Conversation, ConversationOptions, LeftOutReason } from "../../data/conversations/conversation.js";
+import {
+  type Conversation,
+  type ConversationOptions,
+  LEFT_OUT,
+  type LeftOutReason,
+} from "../../data/conversations/conversation.js";
 import { readConversations } from "../../data/conversations/read-conversations.js";
 import { standIns } from "../../data/conversations/stand-ins.js";
 import type { WithOtherColumns } from "../../data/tables/other-columns.js";
@@ -29,17 +34,6 @@ export type AuditTurn = WithOtherColumns & {
   /** How many turns, of any speaker, come before it. */
   at: number;
   conversation: Dialogue;
-};
-
-const LEFT_OUT: Record<LeftOutReason, string> = {
-  system: "system messages",
-  tool: "tool calls and their results",
-  thinking: "passages of a model's reasoning",
-  attachment: "attachments",
-  empty: "empty messages",
-  no_speaker: "lines with no speaker",
-  repeated: "messages that the data repeats",
-  replaced: "messages that a retry or an edit replaced",
 };
 
 const STARTER = "data/starter/audit.jsonl";

@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readRecords } from "../../data/tables/json-records.js";
 import { fieldsBeyond, type WithOtherColumns, withOtherColumns } from "../../data/tables/other-columns.js";
+import type { LoadOptions } from "../../definition/benchmark.js";
 import { duplicateIdGuard } from "../../runner/items.js";
 import { InputError, type Place } from "../../support/errors.js";
 import { isFolder } from "../../support/folders.js";
 import { packageFile } from "../../support/package-file.js";
-import { validate } from "../../support/validate.js";
-import { buildMoments, describeDropped } from "./lessons/build.js";
+import { readOptions, validate } from "../../support/validate.js";
+import { type BuildOptions, buildMoments, describeDropped, lessonOptions } from "./lessons/build.js";
 import { anyCase, GOLD_LABELS, type Gold, turnSchema } from "./lessons/lesson.js";
 import { holdsLessons, locateData } from "./lessons/read-lessons.js";
 import { verifyRelease } from "./lessons/release-manifest.js";
@@ -47,13 +48,22 @@ const recordSchema = z.object({
  * `context` are required. A folder with a manifest is verified, "tutormoments" is the downloaded release, and lessons
  * are cut as `buildMoments` does. With no path, reads the starter moments. Throws an `InputError` for a bad record.
  */
-export async function readMoments(source: string = packageFile("data/starter")): Promise<Moment[]> {
+export async function readMoments(
+  source: string = packageFile("data/starter"),
+  { settings, onLeftOut, onSkip: _, ...reading }: LoadOptions & z.input<typeof lessonOptions> = {},
+): Promise<Moment[]> {
+  readOptions(reading, lessonOptions);
+  if (settings?.hasRoster && reading.roster === undefined) {
+    throw new InputError("this run replaces the names on a roster, so give `roster` whenever you give `data`");
+  }
   const given = await locateData(source);
   const path = isFolder(given) ? join(given, "moments.jsonl") : given;
   const isBuilt = path !== given && existsSync(path);
   // Later releases have a manifest.json and no moments.jsonl, and are refused by name.
   if (existsSync(join(given, isBuilt ? "moments.manifest.json" : "manifest.json"))) await verifyRelease(given);
-  if (!isBuilt && (await holdsLessons(given))) return cutLessons(given);
+  if (!isBuilt && (await holdsLessons(given))) return cutLessons(given, reading, onLeftOut);
+  const [unused] = Object.keys(reading).filter((name) => name !== "keepNames");
+  if (unused) throw new InputError(`holds moments, which are read as they are; \`${unused}\` is for lessons`, { path });
   const guard = duplicateIdGuard();
   const moments: Moment[] = [];
   for await (const { value, place } of readRecords(path)) {
@@ -64,8 +74,9 @@ export async function readMoments(source: string = packageFile("data/starter")):
   return moments;
 }
 
-async function cutLessons(path: string): Promise<Moment[]> {
-  const { moments, dropped } = await buildMoments(path);
+async function cutLessons(path: string, reading: BuildOptions, onLeftOut: LoadOptions["onLeftOut"]): Promise<Moment[]> {
+  const { moments, dropped, leftOut } = await buildMoments(path, reading);
+  for (const [what, count] of Object.entries(leftOut)) onLeftOut?.(what, count);
   const lost = dropped.filter(({ reason }) => reason !== "repeated_lesson");
   if (lost.length > 0) {
     const remedy = 'some lessons give no moment. Mend them, or keep the rest with "tutorlab data build"';

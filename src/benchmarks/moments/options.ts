@@ -1,7 +1,10 @@
 import { z } from "zod";
 import type { Configuration } from "../../definition/benchmark.js";
 import { InputError } from "../../support/errors.js";
-import { listOf, oneOrMore, option } from "../../support/validate.js";
+import { pickOptions } from "../../support/options.js";
+import { listOf, namesOf, oneOrMore, option } from "../../support/validate.js";
+import { readMoments } from "./items.js";
+import { lessonOptions } from "./lessons/build.js";
 import type { MomentSettings } from "./prompts.js";
 
 export const MODES = ["plain", "aware", "oracle"];
@@ -9,6 +12,7 @@ export const MODES = ["plain", "aware", "oracle"];
 export const momentOptions = z.object({
   mode: option(oneOrMore(z.string()), "plain, aware or oracle (default: plain and aware)"),
   maxTurns: option(z.int().min(1).max(100), "model calls in a replay (default: 5)"),
+  ...lessonOptions.shape,
 });
 
 export type MomentOptions = z.input<typeof momentOptions>;
@@ -19,7 +23,7 @@ export function modeName(name: string): string {
   return mode === "scaffolding_rigor" ? "aware" : mode;
 }
 
-/** Reads `mode` and `maxTurns`. */
+/** A run notes only that it had a roster. The roster's path and names are never stored. */
 export function configureMoments(options: MomentOptions): Configuration<MomentSettings> {
   const { mode, maxTurns } = options;
   const modes = listOf(mode)?.map(modeName) ?? [];
@@ -27,8 +31,12 @@ export function configureMoments(options: MomentOptions): Configuration<MomentSe
   if (unknown !== undefined) {
     throw new InputError(`unknown mode "${unknown}". Use ${MODES.join(", ")}, or your own with \`tutorPrompt\``);
   }
+  const reading = pickOptions(options, namesOf(lessonOptions));
   return {
     conditions: listOf(modes.map((name) => ({ mode: name }))),
-    settings: maxTurns === undefined ? {} : { maxTurns },
+    settings: { ...(maxTurns !== undefined && { maxTurns }), ...(options.roster !== undefined && { hasRoster: true }) },
+    ...(Object.keys(reading).length > 0 && {
+      loadItems: (path, loading) => readMoments(path, { ...loading, ...reading }),
+    }),
   };
 }

@@ -4,7 +4,7 @@ import type { Edition } from "../edition.js";
 import { SCORER_PROMPTS } from "./scoring/prompts.js";
 
 /** `maxTurns` counts model calls: 5 is tutor, student, tutor, student, tutor. */
-export type MomentSettings = Edition & { maxTurns: number };
+export type MomentSettings = Edition & { maxTurns: number; hasRoster?: boolean };
 export type MomentEpisode = Episode<MomentSettings>;
 
 // How much a tutor says, and who does the work, is what is measured. Neither this text nor the order may bear on it.

@@ -20,7 +20,20 @@ export type AlternativeReply = { tutor: string; prompt?: string; text: string };
 
 /** The kinds of message, or of part of one, that are no part of the dialogue. */
 export type LeftOutReason =
-  "system" | "tool" | "thinking" | "attachment" | "empty" | "no_speaker" | "repeated" | "replaced";
+  "system" | "tool" | "thinking" | "attachment" | "empty" | "no_speaker" | "repeated" | "replaced" | "damaged";
+
+/** What a report calls each. */
+export const LEFT_OUT: Record<LeftOutReason, string> = {
+  system: "system messages",
+  tool: "tool calls and their results",
+  thinking: "passages of a model's reasoning",
+  attachment: "attachments",
+  empty: "empty messages",
+  no_speaker: "lines with no speaker",
+  damaged: "sentences that a spreadsheet turned into a date or an error",
+  repeated: "messages that the data repeats",
+  replaced: "messages that a retry or an edit replaced",
+};
 
 /** A conversation between a tutor and one or more students, whatever file it came from. */
 export type Conversation = {

@@ -18,7 +18,7 @@ export const nameOptions = z.object({
   keepNames: option(z.boolean(), "store and send names, e-mail addresses and telephone numbers as they are"),
 });
 
-const PERSON = "student|pupil|learner|child|parent|guardian|user|teacher|tutor";
+const PERSON = "student|pupil|learner|child|parent|guardian|user|teacher|tutor|speaker|sender|author";
 const NAME_COLUMN = new RegExp(
   `(?:^|\\.)(?:(?:(?:${PERSON})s?)?[\\W_]?(?:first|last|full|given|family|nick|sur|display|preferred)?[\\W_]?names?|${PERSON})$`,
   "i",
@@ -62,11 +62,17 @@ const isName = (value: unknown): value is string => typeof value === "string" &&
 function peopleIn({ turns, student, otherColumns }: Conversation): string[] {
   const labels = new Set<unknown>([student]);
   const names = new Set<string>();
-  for (const { speaker, text } of turns) {
+  const addLabels = (columns?: OtherColumns): void => {
+    for (const heading in columns) {
+      if (NAME_COLUMN.test(heading)) for (const label of [columns[heading]].flat()) labels.add(label);
+    }
+  };
+  for (const { speaker, text, otherColumns: own } of turns) {
     labels.add(speaker);
+    addLabels(own);
     for (const name of introducedNames(text)) names.add(name);
   }
-  for (const heading in otherColumns) if (NAME_COLUMN.test(heading)) labels.add(otherColumns[heading]);
+  addLabels(otherColumns);
   for (const label of labels) if (isName(label)) for (const name of namesIn(label)) names.add(name);
   return [...names];
 }

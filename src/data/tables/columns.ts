@@ -18,6 +18,8 @@ export type Column = {
   optional?: boolean;
   /** Whether a JSON record may lack its key, as a message that only calls a tool lacks "content". Default false. */
   mayBeAbsent?: boolean;
+  /** Give "" for a date or an error that a spreadsheet made, and leave `row.damage` to say so. Default false: refuse. */
+  mayBeDamaged?: boolean;
   /** Where several of its headings are present, take the first in order of `aliases`. Default false: refuse. */
   anyHeading?: boolean;
   /** Keep the spaces around its cells, as code needs. Default false. */

@@ -15,6 +15,8 @@ const DATE_CAUSE = "spreadsheets turn entries such as 3/4 into dates. Format the
 /** How people type a cell that has no value, which only a cell that is not free text can be taken to mean. */
 const NO_VALUE = /^\s*(|na|<na>|#?n\/a|n\.a\.|nan|null)\s*$/i;
 
+const dayOf = (date: Date): string => date.toISOString().replace("T00:00:00.000Z", "");
+
 /** What a format's reader gives: each record's values in the order of the wanted columns. */
 export type RawTable = {
   records: {
@@ -171,24 +173,30 @@ export class TableRow<Name extends string = string> {
     );
   }
 
+  /** The error for a cell whose text a spreadsheet turned into a date or took for a formula. */
+  damage(name: Name, value: unknown = this.stored(name)): InputError | undefined {
+    if (value instanceof Date)
+      return new InputError(`"${name}" holds a date (${dayOf(value)}); ${DATE_CAUSE}`, this.place);
+    if (typeof value !== "string" || !FORMULA_ERROR.test(value)) return undefined;
+    const cause = "spreadsheets take text that starts with =, + or - for a formula. Type it again after an apostrophe";
+    return new InputError(`"${name}" holds the error ${value}; ${cause}`, this.place);
+  }
+
   #textOf(value: unknown, name: Name, column?: Column): string {
+    if (value === null || value === undefined) return "";
     if (value instanceof ShownNumber) return value.text;
+    if (value instanceof Date && column?.dates) return dayOf(value);
+    const damage = this.damage(name, value);
+    if (damage && column?.mayBeDamaged) return "";
+    if (damage) throw damage;
     if (typeof value === "string") {
       if (this.#table.missingMarks && MISSING_MARK.test(value)) return "";
-      if (!FORMULA_ERROR.test(value)) return column?.keepSpaces ? value : value.trim().replace(/\u00a0/g, " ");
-      const cause =
-        "spreadsheets take text that starts with =, + or - for a formula. Type it again after an apostrophe";
-      throw new InputError(`"${name}" holds the error ${value}; ${cause}`, this.place);
-    }
-    if (value instanceof Date) {
-      const date = value.toISOString().replace("T00:00:00.000Z", "");
-      if (column?.dates) return date;
-      throw new InputError(`"${name}" holds a date (${date}); ${DATE_CAUSE}`, this.place);
+      return column?.keepSpaces ? value : value.trim().replace(/\u00a0/g, " ");
     }
     if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
       throw new InputError(`"${name}" has too many digits to be kept as a number; store it as text`, this.place);
     }
-    return value === null || value === undefined ? "" : JSON.stringify(value);
+    return JSON.stringify(value);
   }
 
   #refuse(name: Name, fault: string): never {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { pullData } from "../../../src/api/datasets.js";
@@ -7,6 +7,7 @@ import { readMoments } from "../../../src/benchmarks/moments/items.js";
 import { buildMoments } from "../../../src/benchmarks/moments/lessons/build.js";
 import { cutOn, VOTES, verdictOn } from "../../../src/benchmarks/moments/lessons/read-labels.js";
 import { krippendorffAlpha } from "../../../src/stats/agreement/agreement.js";
+import { runMoments } from "../../sharing/runs.js";
 import { tutorlab } from "../../support/cli.js";
 import { startHubMirror } from "../../support/hub-mirror.js";
 import { scratch } from "../../support/release-records.js";
@@ -151,8 +152,13 @@ describe("without labels", () => {
 });
 
 test.each([
-  [undefined, `${LESSONS}a,Maria,Hi\n`, 'line 9: "speaker": "Maria" is not one of tutor, student'],
-  [undefined, "lesson,turn,speaker,text\na,1,t,x\na,1,s,y\n", 'line 3: lesson "a" has turn 1 twice'],
+  [
+    undefined,
+    `${LESSONS}b,Maria,Hi\nb,Sam,Hi\n`,
+    'line 9: cannot tell who the tutor is: the speakers are "Maria", "Sam"',
+  ],
+  [`${HEADER}a,al,1,1,1,rigor,\n`, "lesson,turn,speaker,text\na,1,t,x\na,1,s,y\n", "a label's turn has two readings"],
+  [undefined, "lesson,turn,speaker,text\na,1,t,x\na,2,s,y\na,1,s,y\n", 'line 4: lesson "a" has turn 1 twice'],
   [undefined, "lesson,speaker,text,persona\na,t,x,Shy\na,s,y,Bold\n", 'line 3: a lesson has one "persona"'],
   ["lesson,cut,opinion\na,2,rigor\n", LESSONS, "no row has a label"],
   ["lesson,cut,label,scaffolding\na,2,rigor,yes\n", LESSONS, 'line 2: "label" is rigor but the yes/no columns say'],
@@ -160,6 +166,54 @@ test.each([
   [`${HEADER}a,al,2,2,2,both,\n`, LESSONS, /no moment is left\nDropped 1: most teachers wanted both/],
 ])("bad input is refused: %#", async (labels, lessons, message) => {
   await expect(build(labels, lessons)).rejects.toThrow(message);
+});
+
+describe("a lesson with real names", () => {
+  const files = {
+    "Emma Jones.txt": "Ms. Ito: Is Zubin right, Emma?\nEmma Jones: no, 3 x 4 = 12\nMs. Ito: Why,\nMs. Ito: Emma?",
+    "labels.csv": "lesson,cut,label,reason\nEmma Jones,2,rigor,Emma is ready.\n",
+    "roster.txt": "Zubin",
+  };
+
+  test("is built without them, in its id, turns and hint alike", async () => {
+    const at = scratch(files);
+    const options = { tutorSpeaker: "Ms. Ito", labels: at("labels.csv"), roster: at("roster.txt") };
+    const { moments } = await buildMoments(at("Emma Jones.txt"), options);
+    expect(JSON.stringify(moments)).not.toMatch(/emma|jones|zubin|\bito\b/i);
+    const [{ context, student, rubric }] = moments;
+    const standIn = rubric.hint.replace(" is ready.", "");
+    expect([context[1].text, student.reference]).toEqual(["no, 3 x 4 = 12", `Turn 3. TUTOR: Why,\n${standIn}?`]);
+  });
+
+  test("keeps them on request", async () => {
+    const moments = await readMoments(scratch(files)("Emma Jones.txt"), { tutorSpeaker: "Ms. Ito", keepNames: true });
+    expect(moments).toMatchObject([{ id: "lessons:Emma Jones__hum_2_2", reference: "Turn 3. TUTOR: Why,\nEmma?" }]);
+  });
+
+  test("loses those that only a column beside the role holds", async () => {
+    const { moments } = await build(undefined, "role,sender_name,text\ntutor,Ito,Is Emma sure?\nstudent,Emma,Yes\n");
+    expect(JSON.stringify(moments)).not.toMatch(/emma/i);
+  });
+
+  test("is run without them, and the run stores no roster", async () => {
+    const at = scratch(files);
+    const options = { out: at("run"), data: at("Emma Jones.txt"), tutorSpeaker: "Ms. Ito", mode: "plain" };
+    await runMoments({ ...options, roster: at("roster.txt") });
+    const stored = readdirSync(at("run"), { recursive: true, encoding: "utf8" }).filter((name) =>
+      /\.jsonl?$/.test(name),
+    );
+    const text = stored.map((name) => readFileSync(at(`run/${name}`), "utf8")).join();
+    expect(text).toContain("3 x 4 = 12");
+    expect(text.replaceAll("Emma Jones.txt", "")).not.toMatch(/emma|zubin|roster\.txt/i);
+    await expect(runMoments(options)).rejects.toThrow("give `roster`");
+  });
+});
+
+test("a chat log is cut as a table is, and what is no dialogue is counted", async () => {
+  const messages = ["system", "user", "assistant"].map((role) => ({ role, content: role }));
+  const { moments, leftOut } = await buildMoments(scratch({ "log.jsonl": [{ id: "c", messages }] })("log.jsonl"));
+  expect(moments).toMatchObject([{ id: "lessons:c__hum_1_1", student: { reference: "Turn 2. TUTOR: assistant" } }]);
+  expect(leftOut).toEqual({ "system messages": 1 });
 });
 
 test("building never overwrites its input", async () => {

@@ -1,4 +1,8 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
+import { conversationOptions, LEFT_OUT, type LeftOutReason } from "../../../data/conversations/conversation.js";
+import { nameOptions, standIns } from "../../../data/conversations/stand-ins.js";
 import { foldId } from "../../../data/tables/columns.js";
 import { mergeColumns, type WithOtherColumns, withOtherColumns } from "../../../data/tables/other-columns.js";
 import { toJsonLines } from "../../../data/write-table.js";
@@ -12,6 +16,7 @@ import type { Gold, Lesson } from "./lesson.js";
 import { type CutVote, cutOn, type Label, readLabels, verdictOn, votesOn } from "./read-labels.js";
 import { locateData, partsOf, readLessons } from "./read-lessons.js";
 import { renderTurns, type Speaker } from "./transcript.js";
+import { type NameHider, nameHider } from "./without-names.js";
 
 /** Why a labelled span, or a lesson, gave no moment. */
 const DROP_REASONS = {
@@ -31,14 +36,16 @@ const DROP_REASONS = {
 /** Something that gave no moment. `place` is its file and line. */
 export type Dropped = { reason: keyof typeof DROP_REASONS; lesson: string; place: string };
 
+/** The options that say how lessons are read. */
+export const lessonOptions = z.object({ ...conversationOptions.shape, ...nameOptions.shape });
+
 export const buildOptions = z.object({
   /** Default: write nothing. */
   out: option(z.string(), "the .jsonl file to write", "file"),
   /** Default: the lessons' workbook if `labelsSheet` is given, a release's ground truth, or none. */
   labels: option(z.string(), "teachers' labels", "path"),
-  /** Default: the only one that has the required columns. */
-  sheet: option(z.string(), "the workbook's sheet of turns"),
   labelsSheet: option(z.string(), "the sheet of labels, in the labels' workbook or else in the lessons'"),
+  ...lessonOptions.shape,
 });
 
 /** Options of `buildMoments`. */
@@ -48,6 +55,8 @@ export type BuildOptions = z.input<typeof buildOptions>;
 export type BuiltMoments = {
   moments: MomentRecord[];
   dropped: Dropped[];
+  /** How many messages of each kind, such as "system messages", are in no lesson. */
+  leftOut: Record<string, number>;
   /** Krippendorff's alpha between teachers' votes, on spans that were dropped too. Null if no span has two votes. */
   agreement: Interval | null;
 };
@@ -55,8 +64,8 @@ export type BuiltMoments = {
 type Outcome = MomentRecord | Dropped;
 
 /**
- * Cuts lessons into moments, by teachers' majority vote (Zhang et al., 2026) or without labels. Reads a table of turns,
- * Bridge, MathDial or the TutorMoments release's transcripts; docs/your-transcripts.md has the columns and rules.
+ * Cuts lessons into moments, by teachers' majority vote (Zhang et al., 2026) or without labels. Reads conversations in
+ * any layout, and replaces the names in your own with stand-ins; docs/your-transcripts.md has the rules.
  * Throws an `InputError` for a bad record, or if no moment is left.
  *
  * @example await buildMoments("lessons.xlsx", { labels: "labels.csv", out: "moments.jsonl" })
@@ -64,19 +73,28 @@ type Outcome = MomentRecord | Dropped;
 export async function buildMoments(source: string, options: BuildOptions = {}): Promise<BuiltMoments> {
   readOptions(options, buildOptions);
   const path = await locateData(source);
-  const { lessons, repeats } = distinct(await readLessons(path, options.sheet));
+  const isRelease = path !== source || existsSync(join(path, "moments.manifest.json"));
+  const hideNames = nameHider(await standIns(isRelease && !options.roster ? { keepNames: true } : options));
+  const { lessons, repeats } = distinct(await readLessons(path, options));
+  const leftOut: Record<string, number> = {};
+  for (const [reason, count] of lessons.flatMap((lesson) => Object.entries(lesson.leftOut ?? {}))) {
+    const what = LEFT_OUT[reason as LeftOutReason];
+    leftOut[what] = (leftOut[what] ?? 0) + count;
+  }
   const labelsPath = options.labels ?? (options.labelsSheet === undefined ? undefined : path);
   const labelPaths = labelsPath === undefined ? partsOf(path, "ground_truth") : [labelsPath];
   const labels = (await Promise.all(labelPaths.map((file) => readLabels(file, options.labelsSheet)))).flat();
   const { outcomes, agreement } =
-    labelPaths.length > 0 ? cutByVote(lessons, labels) : { outcomes: lessons.flatMap(cutUnlabelled), agreement: null };
+    labelPaths.length > 0
+      ? cutByVote(lessons, labels, hideNames)
+      : { outcomes: lessons.flatMap((lesson) => cutUnlabelled(lesson, hideNames)), agreement: null };
   const moments = outcomes.filter((outcome) => "id" in outcome);
   const dropped = [...repeats, ...outcomes.filter((outcome) => "reason" in outcome)];
   if (moments.length === 0) {
     throw new InputError(["no moment is left", ...describeDropped(dropped)].join("\n"), { path });
   }
   if (options.out !== undefined) await writeMoments(moments, options.out);
-  return { moments, dropped, agreement };
+  return { moments, dropped, leftOut, agreement };
 }
 
 /** A line for each reason, with its count and an example. */
@@ -113,14 +131,19 @@ function distinct(all: Lesson[]): { lessons: Lesson[]; repeats: Dropped[] } {
   return { lessons: Array.from(lessons.values(), withEveryCopy), repeats };
 }
 
-function cutUnlabelled(lesson: Lesson): Outcome[] {
+function cutUnlabelled(lesson: Lesson, hideNames: NameHider): Outcome[] {
+  const hidden = hideNames(lesson).lesson;
   return (lesson.cuts.length > 0 ? lesson.cuts : [middleCut(lesson)]).map((turn) => {
-    const moment = turn === undefined ? "no_student_turn" : cutLesson(lesson, turn);
+    const moment = turn === undefined ? "no_student_turn" : cutLesson(hidden, turn);
     return typeof moment === "string" ? drop(moment, lesson) : moment;
   });
 }
 
-function cutByVote(lessons: Lesson[], labels: Label[]): { outcomes: Outcome[]; agreement: Interval | null } {
+function cutByVote(
+  lessons: Lesson[],
+  labels: Label[],
+  hideNames: NameHider,
+): { outcomes: Outcome[]; agreement: Interval | null } {
   const byName = new Map<string, Lesson>();
   for (const lesson of lessons) for (const name of [lesson.alias, lesson.id]) byName.set(foldId(name ?? ""), lesson);
   const byLesson = groupBy(labels, ({ lesson }) => byName.get(foldId(lesson)) ?? lesson);
@@ -128,7 +151,9 @@ function cutByVote(lessons: Lesson[], labels: Label[]): { outcomes: Outcome[]; a
     byLesson.has(lesson) ? [] : drop("unlabelled_lesson", lesson),
   );
   const ballots: Ballot[] = [];
-  for (const [lesson, own] of byLesson) {
+  for (const [named, given] of byLesson) {
+    const { lesson, labels: own } =
+      typeof named === "string" ? { lesson: named, labels: given } : hideNames(named, given);
     for (const span of groupBy(own, ({ start, end }) => `${start} ${end}`).values()) {
       const moment = typeof lesson === "string" ? "no_such_lesson" : cutSpan(lesson, span);
       outcomes.push(typeof moment === "string" ? drop(moment, span[0] as Label) : moment);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LESSON_HEADINGS } from "../../../data/conversations/fields.js";
 import { foldId, RATER_COLUMN, raterRemedy, simplify } from "../../../data/tables/columns.js";
 import { firstRecord, readRecords } from "../../../data/tables/json-records.js";
 import type { OtherColumns } from "../../../data/tables/other-columns.js";
@@ -7,7 +8,7 @@ import { groupBy } from "../../../support/collections.js";
 import { describePlace, InputError, type Place } from "../../../support/errors.js";
 import { compareText } from "../../../support/hash.js";
 import { validate } from "../../../support/validate.js";
-import { anyCase, LESSON_HEADINGS } from "./lesson.js";
+import { anyCase } from "./lesson.js";
 
 export const VOTES = ["scaffolding", "rigor", "both", "neither"] as const;
 /** The outcomes that nobody can vote for: a tie, and no votes. */

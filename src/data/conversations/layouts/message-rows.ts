@@ -4,6 +4,7 @@ import { InputError } from "../../../support/errors.js";
 import { type Columns, foldId } from "../../tables/columns.js";
 import { mergeColumns, type OtherColumns } from "../../tables/other-columns.js";
 import { readTable, streamTable, type TableRow } from "../../tables/read-table.js";
+import type { Role } from "../conversation.js";
 import { CHAT_HEADINGS, type Fields, type Headings, LESSON_HEADINGS, severalValues, withHeadings } from "../fields.js";
 import { Gatherer, KEPT_BYTES } from "../gather.js";
 import { evidentKind } from "../speakers.js";
@@ -26,12 +27,13 @@ const COLUMNS: Columns = {
   },
   speaker: {
     aliases: ["role", "who"],
-    fallbacks: ["is tutor", "sender", "author", "from", "speaker name", "sender type", "name", "user"],
+    fallbacks: ["is tutor", "sender", "author", "from", "speaker name", "sender type", "name", "user", "s"],
   },
   text: {
     aliases: ["utterance", "message", "content"],
     fallbacks: ["sentence", "message string", "message text", "body", "dialogue", "value"],
     mayBeAbsent: true,
+    mayBeDamaged: true,
   },
   turn: { aliases: ["turn number", "turn no", "turn id", "turn index", "turn idx", "turn num"], optional: true },
   sequence: { aliases: SEQUENCE_HEADINGS, fallbacks: ["message sequence"], optional: true, anyHeading: true },
@@ -70,7 +72,7 @@ export async function* readMessageRows(
       const known = seen.get(key) ?? { group: seen.size, values: new Map<string, string>() };
       seen.set(key, known);
       gatherer.expect(known.group);
-      hasText ||= row.cells.text !== "";
+      hasText ||= row.cells.text !== "" || row.damage("text") !== undefined;
       for (const name in row.others) {
         if (row.others[name] === null || perTurn.has(name)) continue;
         const value =
@@ -122,19 +124,26 @@ function toTranscript(
     leftOut: {},
     place: first.place,
   };
-  const teachers = taggedTeachers(rows);
+  const tagged = taggedRoles(rows);
   // TalkMoves' turn numbers have gaps and slips, and its rows are in order.
-  for (const row of teachers ? rows : inOrder(rows, transcript.id)) {
+  for (const row of tagged ? rows : inOrder(rows, transcript.id)) {
     const last = transcript.messages.at(-1);
     const isFlag = row.headingOf("speaker")?.replace(/[\W_]/g, "").toLowerCase() === "istutor";
     const flag = isFlag ? row.yesNo("speaker") : null;
     let speaker = flag === null ? (row.cells.speaker ?? "") : flag ? "tutor" : "student";
     if (!speaker && row.cells.turn && row.cells.turn === last?.row?.cells.turn) speaker = last.speaker;
-    const stored = row.stored("text");
-    const content = Array.isArray(stored) ? stored : teachers ? row.cells.text : row.undated("text");
-    const message: Message = { speaker, text: textOf(content, speaker, transcript), row };
+    const [stored, damage] = [row.stored("text"), row.damage("text")];
+    // Nobody can type a published sentence again.
+    if (damage && !tagged) throw damage;
+    if (damage) leaveOut(transcript, "damaged");
+    const content = Array.isArray(stored) ? stored : tagged ? row.cells.text : row.undated("text");
+    const message: Message = {
+      speaker,
+      text: damage ? "[unreadable]" : textOf(content, speaker, transcript),
+      role: tagged?.get(speaker),
+      row,
+    };
     if (row.others?.tool_calls) leaveOut(transcript, "tool", [row.others.tool_calls].flat().length);
-    if (teachers?.has(speaker)) message.role = "tutor";
     if (perTurn.size > 0) message.otherColumns = columnsOf(row, true);
     transcript.messages.push(message);
   }
@@ -142,8 +151,8 @@ function toTranscript(
   return transcript;
 }
 
-/** In TalkMoves, the speakers whose sentences have a teacher's tag. Undefined for any other table. */
-function taggedTeachers(rows: readonly TableRow[]): Set<string> | undefined {
+/** In TalkMoves, a named speaker is whatever most of their sentences are tagged as. Undefined for any other table. */
+function taggedRoles(rows: readonly TableRow[]): Map<string, Role> | undefined {
   const names = Object.keys(rows[0]?.others ?? {});
   const [teacher, student] = [/^(teacher ?)?tag$/i, /^student ?tag$/i].map((tag) =>
     names.find((name) => tag.test(name)),
@@ -154,9 +163,8 @@ function taggedTeachers(rows: readonly TableRow[]): Set<string> | undefined {
     const speaker = cells.speaker ?? "";
     leads.set(speaker, (leads.get(speaker) ?? 0) + Number(others[teacher] !== null) - Number(others[student] !== null));
   }
-  return new Set(
-    [...leads].flatMap(([speaker, lead]) => (speaker && lead > 0 && !evidentKind(speaker) ? speaker : [])),
-  );
+  const named = [...leads].filter(([speaker]) => !evidentKind(speaker));
+  return new Map(named.map(([speaker, lead]) => [speaker, lead > 0 ? "tutor" : "student"]));
 }
 
 /** A conversation's rows by their turn, else their sequence number, else their date and time. Ties keep the file's order. */
