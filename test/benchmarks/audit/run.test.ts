@@ -132,7 +132,8 @@ test("an audit is verified, exported, reported and viewed", async () => {
 
   const { get } = await client(serveViewer(out));
   const [{ item, episode }] = (await get("list")).episodes;
-  expect(JSON.stringify(await get("episode", { item, episode }))).toMatch(/no idea.*It is 1\d\d\./);
+  const shown = JSON.stringify(await get("episode", { item, episode }));
+  for (const text of ["no idea", "It is 107."]) expect(shown).toContain(text);
 
   const copy = join(scratchFolder(), "copy");
   await exportWithoutText(out, { out: copy });
