@@ -12,6 +12,7 @@ import {
 import { groupBy, memo } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { UNBOUNDED } from "./missing-rows.js";
+import type { Observations } from "./scores.js";
 import { isInScope, recordsOf, rulesOut, selectorOf } from "./selection.js";
 
 /** A tutor that exists only in memory, whose rows are those of the tutors that it `pools`. */
@@ -34,7 +35,8 @@ export function rangeOf({ range = [0, 1] }: Pick<Metric, "range">): [number, num
 export function cellsOf({ manifest, rows, benchmark }: Run): Cell[] {
   const columns = conditionKeys(manifest);
   const hasJudgeFree = manifest.metrics.some(({ judgeFree }) => judgeFree);
-  const grouped = groupBy(rows, (row) => JSON.stringify([row.tutor, ...columns.map((column) => row[column])]));
+  const keyOf = (row: Row): string => JSON.stringify([row.tutor, ...columns.map((column) => row[column])]);
+  const grouped = groupBy(rows, columns.length > 0 ? keyOf : ({ tutor }) => tutor);
   return [...grouped.values()].flatMap((cellRows) => {
     const first = cellRows[0] as Row;
     const condition = conditionOf(first, columns);
@@ -73,6 +75,12 @@ export function cellsOf({ manifest, rows, benchmark }: Run): Cell[] {
  * take.
  */
 export function observe(cell: Cell, metric: Metric | DerivedContrast): Observation[] | undefined {
+  const observations = observeLazily(cell, metric);
+  return observations && Array.from({ length: observations.length }, (_, at) => observations.at(at) as Observation);
+}
+
+/** The same observations, each made when it is asked for. */
+export function observeLazily(cell: Cell, metric: Metric | DerivedContrast): Observations | undefined {
   if ("observe" in metric) {
     const observations = metric.observe(cell);
     return observations.length > 0 ? observations : undefined;
@@ -89,12 +97,12 @@ export function observe(cell: Cell, metric: Metric | DerivedContrast): Observati
     Object.entries(metric.requires).map(([column, wanted]) => ({ cells: table.column(column), wanted }));
   const worst = (rangeOf(metric) ?? UNBOUNDED)[metric.better === "lower" ? 1 : 0];
   const [low, high] = (!metric.per && !metric.over && rangeOf(metric)) || UNBOUNDED;
-  let next = 0;
-  return selection.episodes.map(({ item, repeat, cluster, rows, end, isPlaced, repeats }): Observation => {
+  const at = (index: number): Observation => {
+    const { item, repeat, cluster, rows, start, end, isPlaced, repeats } = selection.episodeAt(index);
     let value = 0;
     let per = 0;
     let earned = 0;
-    for (; next < end; next++) {
+    for (let next = start; next < end; next++) {
       const position = positions[next] as number;
       const part = toNumber(values[position], metric.value, item, metric.equals) / judges;
       const weight = (weights ? toNumber(weights[position], metric.per as string, item) : 1) / judges;
@@ -118,7 +126,8 @@ export function observe(cell: Cell, metric: Metric | DerivedContrast): Observati
     const lost = isUnplanned ? undefined : lostPart(rows, metric);
     const isPending = !lost && (isUnplanned || rows.some(({ missing }) => missing === "not_run"));
     return { item, repeat, cluster, value: null, per: null, repeats, isPending, lost };
-  });
+  };
+  return { length: selection.length, at };
 }
 
 /** A metric of 0 wherever a column has a value. Its observations say which episodes lack one, and why. */

@@ -12,9 +12,9 @@ import { InputError } from "../support/errors.js";
 import { listOf } from "../support/validate.js";
 import { toScale } from "./estimates.js";
 import { readBy, testOf, UNKNOWN } from "./groups.js";
-import { breakDown, cellsOf, observe, pairingKey } from "./observations.js";
+import { breakDown, cellsOf, observe, observeLazily, pairingKey } from "./observations.js";
 import type { Question } from "./question.js";
-import { type Codes, pickCodes, type Scale, type Series, toScores } from "./scores.js";
+import { type Codes, type Observations, pickCodes, type Scale, type Series, toScores } from "./scores.js";
 import { selectorOf } from "./selection.js";
 import { scopeOf } from "./shared-items.js";
 import { type Source, scaleOfValues, unknownColumn } from "./source.js";
@@ -56,7 +56,8 @@ export async function openRunSource(given: RunSource, question: RunQuestion): Pr
     whole.items.some(({ facts }) => name in Object(facts));
   const filters = Object.entries(question.where ?? {}).filter(([name]) => isFixed(name));
   const tests = filters.map(([name, wanted]) => ({ name, passes: testOf(wanted) }));
-  const run = { ...whole, rows: whole.rows.filter((row) => tests.every(({ name, passes }) => passes(row[name]))) };
+  const isKept = (row: Row): boolean => tests.every(({ name, passes }) => passes(row[name]));
+  const run = tests.length > 0 ? { ...whole, rows: whole.rows.filter(isKept) } : whole;
   const standing = await StandingFailures.read(path);
   const cells = cellsOf(run).map((cell) => {
     const warnings = [...(cell.about.warnings ?? []), ...standing.notes([cell.about.tutor])];
@@ -202,12 +203,11 @@ function modelFreeIn({ manifest, benchmark }: Run, tutor: string): Series["model
   return deployed ? benchmark?.deployedTutors : benchmark?.modelFreeTutors?.[tutor];
 }
 
-function observeColumn(cell: Cell, metric: Metric | DerivedContrast): ReturnType<typeof observe> {
-  const observations = observe(cell, metric);
-  if (!("skipsNull" in metric && "value" in metric)) return observations;
+function observeColumn(cell: Cell, metric: Metric | DerivedContrast): Observations | undefined {
+  if (!("skipsNull" in metric && "value" in metric)) return observeLazily(cell, metric);
   const isNull = (row: Row): boolean => row[metric.value] === null;
   const skipped = new Set(cell.episodes.flatMap((rows) => (rows.every(isNull) ? pairingKey(rows[0] as Row) : [])));
-  return observations?.filter((observation) => !skipped.has(pairingKey(observation)));
+  return observe(cell, metric)?.filter((observation) => !skipped.has(pairingKey(observation)));
 }
 
 function mistypedColumn({ episodes }: Cell, { over, value }: Metric): string[] {

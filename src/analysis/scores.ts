@@ -2,6 +2,7 @@ import type { Cell, Measure, Observation } from "../definition/cell.js";
 import type { Condition } from "../definition/run.js";
 import { intern } from "../stats/columns.js";
 import { ones, pickNumbers } from "../stats/intervals/sample.js";
+import { forLatest } from "../support/collections.js";
 
 /** Why an episode has no value. With neither field, it is missing at random. */
 export type Absence = Pick<Observation, "lost" | "isPending">;
@@ -58,6 +59,7 @@ export class Codes {
   private readonly clusters = new Map<string, number>();
   private readonly repeats = new Map<unknown, number>();
   private readonly episodes: number[][] = [];
+  private latestItem = -1;
   /** Each episode's item. */
   readonly itemOf: number[] = [];
   readonly itemNames: string[] = [];
@@ -77,9 +79,10 @@ export class Codes {
   }
 
   item(name: string): number {
-    const code = intern(this.items, name);
-    this.itemNames[code] = name;
-    return code;
+    // Items mostly come in the order in which they were numbered, and a look-up among many is slow.
+    if (this.itemNames[++this.latestItem] !== name) this.latestItem = intern(this.items, name);
+    this.itemNames[this.latestItem] = name;
+    return this.latestItem;
   }
 
   episode(item: number, repeat: unknown): number {
@@ -98,29 +101,34 @@ export function emptyScores(length: number): Scores {
   return { episodes: codes(), items: codes(), clusters: codes(), repeats: codes(), values, absences: new Map() };
 }
 
+/** A list of observations, which need not all be in memory. */
+export type Observations = Pick<readonly Observation[], "length" | "at">;
+
 /** Observations as columns. `itemCode` numbers their items. */
 export function toScores(
-  observations: readonly Observation[],
-  codes: Codes = new Codes().addClusters(observations.map(({ cluster }) => cluster)),
+  observations: Observations,
+  codes: Codes,
   itemCode: (item: string) => number = (item) => codes.item(item),
 ): Scores {
-  const scores = emptyScores(observations.length);
-  const pers = new Float64Array(observations.length);
-  for (let at = 0; at < observations.length; at++) {
-    const { item, repeat, cluster, repeats, value, per, lost, isPending } = observations[at] as Observation;
+  const { length } = observations;
+  const scores = emptyScores(length);
+  const clusterCode = forLatest((name: string) => codes.cluster(name));
+  for (let at = 0; at < length; at++) {
+    const observation = observations.at(at) as Observation;
+    const { item, repeat, cluster, repeats, value, per, lost, isPending, side, earned = value } = observation;
+    if ((per ?? 1) !== 1) scores.pers ??= new Float64Array(length).fill(1);
+    if (earned !== value) scores.earned ??= scores.values.slice();
+    if (side) scores.sides ??= new Int32Array(length);
     scores.items[at] = itemCode(item);
     scores.episodes[at] = codes.episode(scores.items[at] as number, repeat);
-    scores.clusters[at] = codes.cluster(cluster);
+    scores.clusters[at] = clusterCode(cluster);
     scores.repeats[at] = repeats;
     scores.values[at] = value ?? Number.NaN;
-    pers[at] = per ?? 1;
+    if (scores.pers) scores.pers[at] = per ?? 1;
+    if (scores.earned) scores.earned[at] = earned ?? value ?? Number.NaN;
+    if (scores.sides) scores.sides[at] = side === "a" ? 1 : -1;
     if (value === null) scores.absences.set(at, { lost, isPending });
   }
-  if (pers.some((per) => per !== 1)) scores.pers = pers;
-  if (observations.some(({ value, earned = value }) => earned !== value)) {
-    scores.earned = Float64Array.from(observations, ({ value, earned }) => earned ?? value ?? Number.NaN);
-  }
-  if (observations[0]?.side) scores.sides = Int32Array.from(observations, ({ side }) => (side === "a" ? 1 : -1));
   return scores;
 }
 

@@ -4,11 +4,12 @@ import type { Fields, Row } from "../definition/run.js";
 import { groupBy, memo } from "../support/collections.js";
 
 /** The records that pass a metric's filters, by their positions in `table`, and the episodes that have any. */
-type Selection = { table: Table; positions: number[]; episodes: SelectedEpisode[] };
+type Selection = { table: Table; positions: number[]; length: number; episodeAt(index: number): SelectedEpisode };
 
-/** Its records are those before `end` in the selection. One that a filter cannot place makes it missing. */
+/** Its records are those from `start` to before `end` in the selection. One that a filter cannot place makes it missing. */
 type SelectedEpisode = Pick<Row, "item" | "repeat" | "cluster"> & {
   rows: Row[];
+  start: number;
   end: number;
   isPlaced: boolean;
   /** How many episodes of its item the filters were applied to. */
@@ -133,30 +134,37 @@ class Selector {
     const filters = Object.entries(where).map(([column, wanted]) => ({ cells: table.column(column), wanted }));
     const [items, repeats, clusters] = ["item", "repeat", "cluster"].map((name) => this.rows.column(name));
     const counts = this.countRepeats(scope, metric);
-    const selection: Selection = { table, positions: [], episodes: [] };
+    const [positions, selected, starts, unplaced]: [number[], number[], number[], Set<number>] = [
+      [],
+      [],
+      [0],
+      new Set(),
+    ];
     for (const at of scope) {
-      const before = selection.positions.length;
-      const row = this.rows.starts[at] as number;
-      let isPlaced = this.rows.starts[at + 1] === row + this.judges;
       for (let position = table.starts[at] as number; position < (table.starts[at + 1] as number); position++) {
         const passes = passesAll(filters, position);
-        if (passes === false) continue;
-        isPlaced &&= passes === true;
-        selection.positions.push(position);
+        if (passes === undefined) unplaced.add(at);
+        if (passes !== false) positions.push(position);
       }
-      const end = selection.positions.length;
-      if (end === before) continue;
-      selection.episodes.push({
+      if (positions.length === starts.at(-1)) continue;
+      selected.push(at);
+      starts.push(positions.length);
+    }
+    const episodeAt = (index: number): SelectedEpisode => {
+      const at = selected[index] as number;
+      const row = this.rows.starts[at] as number;
+      return {
         item: items?.[row],
         repeat: repeats?.[row],
         cluster: clusters?.[row],
         rows: this.episodes[at],
-        end,
-        isPlaced,
+        start: starts[index],
+        end: starts[index + 1],
+        isPlaced: this.rows.starts[at + 1] === row + this.judges && !unplaced.has(at),
         repeats: counts?.[at] ?? 1,
-      } as SelectedEpisode);
-    }
-    return selection;
+      } as SelectedEpisode;
+    };
+    return { table, positions, length: selected.length, episodeAt };
   }
 }
 

@@ -62,16 +62,16 @@ export function someNumber(given: string, test: (number: Stated) => boolean): bo
   const text = plainNotation(given);
   const before = (index: number): string => text.slice(Math.max(0, index - LOOK_BACK), index);
   const passes = (number: Stated, index: number): boolean => {
-    const negated = { ...number, value: -number.value };
+    const negated = { value: -number.value, over: number.over };
     // Most numbers are not the wanted one, and need no look at what is around them.
     if (!test(number) && !test(negated)) return false;
     const lead = before(index);
     return !LABEL.test(lead) && !IN_A_NAME.test(lead) && test(SIGN.test(lead) ? negated : number);
   };
   let markers: Set<number> | undefined;
-  for (const { 0: all, 1: whole, 2: top, 3: bottom, 4: digits, 5: scale, index } of text.matchAll(IN_DIGITS)) {
+  for (const { 0: all, 1: whole, 2: top, 3: bottom, 4: digits, 5: scale, index } of matchesOf(IN_DIGITS, text)) {
     if (digits) {
-      const value = Number(digits.replace(/,(?=\d\d?$)/, ".").replace(/[, ]/g, ""));
+      const value = Number(digits) || Number(digits.replace(/,(?=\d\d?$)/, ".").replace(/[, ]/g, ""));
       // An answer key often has 60 for 60 million.
       if (!passes({ value: value * scaleOf(scale) }, index) && !(scale && passes({ value }, index))) continue;
       if (FACTOR.test(text.slice(index + all.length, index + all.length + 5))) continue;
@@ -81,7 +81,7 @@ export function someNumber(given: string, test: (number: Stated) => boolean): bo
       return true;
     }
   }
-  for (const found of text.matchAll(IN_WORDS)) {
+  for (const found of matchesOf(IN_WORDS, text)) {
     const { 0: all, 1: words, index } = found;
     const number = fromPhrase(found);
     if (!passes(number, index) || POINTS.test(before(index))) continue;
@@ -93,7 +93,14 @@ export function someNumber(given: string, test: (number: Stated) => boolean): bo
   return false;
 }
 
-const scaleOf = (word = ""): number => SCALES[word.toLowerCase()] ?? 1;
+/** `matchAll` copies its pattern for each text, which takes longer than the search. */
+function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  for (let found = pattern.exec(text); found; found = pattern.exec(text)) matches.push(found);
+  return matches;
+}
+
+const scaleOf = (word?: string): number => (word && SCALES[word.toLowerCase()]) || 1;
 
 /** 3/4 and 2 3/4 are each one number. 20/2 is a division, which states 20 and 2, and leaves the 10 to the student. */
 function fromFraction(whole: string | undefined, top: number, over: number): Stated[] {

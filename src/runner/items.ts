@@ -2,6 +2,7 @@ import type { WithOtherColumns } from "../data/tables/other-columns.js";
 import type { Benchmark } from "../definition/benchmark.js";
 import type { Fields, Manifest, StoredItem } from "../definition/run.js";
 import { renameColumns } from "../store/item-columns.js";
+import { forLatest } from "../support/collections.js";
 import { InputError, type Place } from "../support/errors.js";
 
 /** Remembers ids as items are read, and throws an `InputError` at the first one that is used twice. */
@@ -17,11 +18,14 @@ export function duplicateIdGuard(): (id: string, place?: Place) => void {
 }
 
 /** A benchmark's items, each with a distinct id, and those that it had to skip. */
-export async function loadItems(
-  benchmark: Benchmark,
-  path: string | undefined,
-  settings?: Fields,
-): Promise<{ items: { id: string }[]; skipped: NonNullable<Manifest["skipped"]>; leftOut?: Record<string, number> }> {
+export type Loaded = {
+  items: { id: string }[];
+  ids: ReadonlySet<string>;
+  skipped: NonNullable<Manifest["skipped"]>;
+  leftOut?: Record<string, number>;
+};
+
+export async function loadItems(benchmark: Benchmark, path: string | undefined, settings?: Fields): Promise<Loaded> {
   const skipped: Manifest["skipped"] = [];
   const leftOut: Record<string, number> = {};
   const items = await benchmark.loadItems(path, {
@@ -35,21 +39,18 @@ export async function loadItems(
   if (items.length === 0 && example) throw new InputError(`no item can be used. ${example.id}: ${example.reason}`);
   const place = path === undefined ? undefined : { path };
   if (items.length === 0) throw new InputError("there are no items to run", place);
-  const guard = duplicateIdGuard();
-  for (const [index, { id }] of items.entries()) {
-    if (typeof id !== "string" || id === "") throw new InputError(`item ${index + 1} needs a text id`, place);
-    guard(id, place);
+  const ids = new Set<string>();
+  for (const { id } of items) {
+    if (typeof id !== "string" || id === "") throw new InputError(`item ${ids.size + 1} needs a text id`, place);
+    if (ids.size === ids.add(id).size) throw new InputError(`duplicate id "${id}"`, place);
   }
-  return { items, skipped, ...(Object.keys(leftOut).length > 0 && { leftOut }) };
+  return { items, ids, skipped, ...(Object.keys(leftOut).length > 0 && { leftOut }) };
 }
 
 /** What a run has skipped after reading a file: an earlier report stands unless the file has that item too. */
-export function stillSkipped(
-  held: Manifest | undefined,
-  { items, skipped }: Awaited<ReturnType<typeof loadItems>>,
-): Manifest["skipped"] {
-  const read = new Set([...items, ...skipped].map(({ id }) => id));
-  const all = [...(held?.skipped ?? []).filter(({ id }) => !read.has(id)), ...skipped];
+export function stillSkipped(held: Manifest | undefined, { ids, skipped }: Loaded): Manifest["skipped"] {
+  const again = new Set(skipped.map(({ id }) => id));
+  const all = [...(held?.skipped ?? []).filter(({ id }) => !ids.has(id) && !again.has(id)), ...skipped];
   return all.length > 0 ? all : undefined;
 }
 
@@ -58,14 +59,20 @@ export function stratumIn(benchmark: Benchmark): (item: { id: string }) => strin
 }
 
 /** The user's other columns are kept beside the item, so that no protocol sees them and no hash covers them. */
-export function toStoredItem(benchmark: Benchmark, read: { id: string } & WithOtherColumns): StoredItem {
-  const { otherColumns, ...rest } = read;
-  const item = "otherColumns" in read ? rest : read;
-  const { cluster = item.id, facts = {} } = benchmark.describe?.(item) ?? {};
-  const columns = renameColumns(otherColumns ?? {}, benchmark.reservedColumns ?? []);
-  const hasColumns = Object.keys(columns).length > 0;
-  const shared = sharedFields(benchmark, item);
-  return { id: item.id, cluster, facts: { ...facts }, ...(hasColumns && { columns }), ...(shared && { shared }), item };
+export function toStoredItems(
+  benchmark: Benchmark,
+  items: readonly ({ id: string } & WithOtherColumns)[],
+): StoredItem[] {
+  const columnsOf = forLatest((own: Fields | undefined = {}) =>
+    Object.keys(own).length > 0 ? renameColumns(own, benchmark.reservedColumns ?? []) : undefined,
+  );
+  return items.map((read) => {
+    const { otherColumns, ...rest } = read;
+    const item = "otherColumns" in read ? rest : read;
+    const { cluster = item.id, facts = {} } = benchmark.describe?.(item) ?? {};
+    const [columns, shared] = [columnsOf(otherColumns), sharedFields(benchmark, item)];
+    return { id: item.id, cluster, facts: { ...facts }, ...(columns && { columns }), ...(shared && { shared }), item };
+  });
 }
 
 function sharedFields({ shared }: Benchmark, item: Fields): StoredItem["shared"] {
@@ -75,5 +82,5 @@ function sharedFields({ shared }: Benchmark, item: Fields): StoredItem["shared"]
 
 /** A stored item with the cluster and facts that the benchmark gives it today. */
 export function redescribed(benchmark: Benchmark, stored: StoredItem): StoredItem {
-  return { ...stored, ...toStoredItem(benchmark, stored.item as { id: string }) };
+  return { ...stored, ...toStoredItems(benchmark, [stored.item as { id: string }])[0] };
 }

@@ -5,13 +5,13 @@ import type { Manifest, Plan, Row, StoredItem } from "../definition/run.js";
 import type { Participant } from "../models/call.js";
 import { FORMAT_VERSION, hasRunFile } from "../store/files.js";
 import { changedCode, incompatibleRun, readManifest, readManifestIfUsed } from "../store/manifest.js";
-import { type PlannedEpisode, type Sampling, sampleItems, union } from "../store/plan.js";
+import { type PlannedEpisode, plannedItems, type Sampling, sampleItems, union } from "../store/plan.js";
 import { loadRun } from "../store/read-run.js";
 import type { RunFolder } from "../store/run-folder.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { InputError } from "../support/errors.js";
 import { listOf } from "../support/validate.js";
-import { loadItems, stillSkipped, stratumIn, toStoredItem } from "./items.js";
+import { type Loaded, loadItems, stillSkipped, stratumIn, toStoredItems } from "./items.js";
 import { checkRunOptions, chosenScorers, configure, type RunOptions } from "./options.js";
 import { chooseModels, identities } from "./participants.js";
 import { askedPlans, recordedModels, recordedPlans, recordingsIn } from "./recorded-tutors.js";
@@ -75,10 +75,10 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   // Starter items must never slip into a study just because `data` was left out.
   const keepsItems = data === undefined && held !== undefined && held.data.some((name) => name !== STARTER);
   if (keepsItems && configuration.loadItems) throw new InputError("these options choose items, so give `data` too");
-  const loaded: Awaited<ReturnType<typeof loadItems>> = keepsItems
-    ? { items: (await loadRun(out)).items.map(asRead), skipped: [] }
+  const loaded: Loaded = keepsItems
+    ? { items: (await loadRun(out)).items.map(asRead), ids: plannedItems(held.plans), skipped: [] }
     : await loadItems({ ...benchmark, loadItems: configuration.loadItems ?? benchmark.loadItems }, data, settings);
-  const available = loaded.items;
+  const { items: available, ids: atHand } = loaded;
   // A run that has no reply yet binds nobody, but forgetting its limit must not make it grow either.
   const unbound = held || !hasRunFile(out, "manifest") ? undefined : await readManifest(out);
   const previous = held ?? (unbound?.benchmark === benchmark.name ? unbound : undefined);
@@ -128,7 +128,6 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   if (asksNoTutor && tutorPrompts.names.length > 0 && !benchmark.tutorPrompt?.condition) {
     throw new InputError("no tutor of this run reads a prompt; leave out `tutorPrompt`");
   }
-  const atHand = new Set(available.map(({ id }) => id));
   const asked = [...recordedPlans(recorded, plan), ...(plan.tutors.length > 0 ? [plan] : [])];
   const whole = {
     ...plan,
@@ -159,9 +158,11 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
     ...kept,
     repeats: repeats ?? held?.repeats,
   };
-  const planned = new Set(plans.flatMap((each) => each.items));
-  const inRun = new Set([...planned, ...(held?.plans.flatMap((each) => each.items) ?? [])]);
-  const stored = available.filter(({ id }) => inRun.has(id)).map((item) => toStoredItem(benchmark, item));
+  const [planned, inRun] = [plannedItems(plans), plannedItems(held?.plans)];
+  const stored = toStoredItems(
+    benchmark,
+    available.filter(({ id }) => planned.has(id) || inRun.has(id)),
+  );
   for (const table of written) {
     table.texts =
       (await configuration.adaptReplies?.(table.texts, { data, areHeld: keepsItems, settings })) ?? table.texts;
@@ -171,7 +172,7 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
     benchmark,
     out,
     requested,
-    items: described.filter(({ id }) => planned.has(id)),
+    items: held ? described.filter(({ id }) => planned.has(id)) : described,
     described,
     participants,
     policies,
@@ -214,7 +215,7 @@ function applyLimit(
   available: Item[],
   { limit: given, earlier, areHeld, ...sampling }: Limiting,
 ): { items: Item[]; kept: Pick<Manifest, "limit" | "beyondLimit"> } {
-  const held = new Set(earlier?.plans.flatMap(({ items }) => items));
+  const held = plannedItems(earlier?.plans);
   const beyond = new Set(earlier?.beyondLimit);
   const own = available.filter(({ id }) => held.has(id));
   const isHeld = (items: Item[]): boolean => items.length === own.length && items.every(({ id }) => held.has(id));

@@ -70,12 +70,11 @@ export function protocolScorers({ finish }: Benchmark, scorers: readonly string[
 }
 
 class Stages {
-  private readonly stored: Map<string, StoredItem>;
-  private readonly items: Map<string, Item>;
+  private readonly stored = new Map<string, StoredItem>();
+  private items?: Map<string, unknown>;
 
   constructor(private readonly context: RunContext) {
-    this.stored = new Map(context.items.map((item) => [item.id, item]));
-    this.items = new Map(context.items.map(({ id, item }) => [id, item as Item]));
+    for (const item of context.items) this.stored.set(item.id, item);
   }
 
   /** One judge serves the first stage, so that a panel and any judge added later meet the same records. */
@@ -96,7 +95,7 @@ class Stages {
     if (open.size === 0) return new Map();
     const { prompts, settings, seed, models } = this.context.manifest;
     const scope = { item: null, sample: 0, labels: { judge }, models };
-    const items = Array.from(open, (id) => this.items.get(id) as Item);
+    const items = Array.from(open, (id) => this.stored.get(id)?.item as Item);
     return prepare.build(items, {
       askAbout: (item) => createAsk({ ...scope, item }, replies),
       askEach: createAskEach(scope, replies),
@@ -127,14 +126,15 @@ class Stages {
     };
     const scope = { item, sample: repeat, labels: { tutor, judge, student: Object.keys(models.student)[0] }, models };
     const { policy: name, model } = models.tutor[tutor] ?? {};
-    const source = model === WRITTEN ? answeredFrom(this.stored.get(item) as StoredItem, tutor, replies) : replies;
+    const stored = this.stored.get(item) as StoredItem;
+    const source = model === WRITTEN ? answeredFrom(stored, tutor, replies) : replies;
     const prompted = underPrompt(benchmark, condition, { prompts, ask: createAsk(scope, source) });
     const asking = { askEach: createAskEach(scope, source), attempt, ...prompted };
     const play = name && (policies?.get(tutor) ?? benchmark.policies?.[name]?.play ?? absentPolicy);
     const policy = play ? { play, hasModel: model !== NO_MODEL } : undefined;
     const episode = { tutor, condition, repeat, scorers, settings, seed, policy, ...asking, ...earlier };
-    const fields: Fields = (await attempt(() => benchmark.protocol(this.items.get(item) as Item, episode))) ?? {};
-    return Object.assign({}, planned, { scorers: protocolScorers(benchmark, scorers), missing, fields });
+    const fields: Fields = (await attempt(() => benchmark.protocol(stored.item as Item, episode))) ?? {};
+    return { item, tutor, judge, condition, repeat, scorers: protocolScorers(benchmark, scorers), missing, fields };
   }
 
   async amend(
@@ -147,6 +147,7 @@ class Stages {
       toRow(episode, this.stored.get(episode.item) as StoredItem, result, models.tutor[episode.tutor]?.unit),
     );
     const askEach = createAskEach({ item: null, sample: 0, labels: { judge: rows[0]?.judge }, models }, replies);
+    this.items ??= new Map(Array.from(this.stored, ([id, { item }]) => [id, item]));
     const amendments = await finish.amend(rows, { askEach, items: this.items, prompts, settings, seed });
     return played.map(({ result }, index) => {
       const amendment = amendments[index] ?? {};

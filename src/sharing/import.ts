@@ -2,7 +2,7 @@ import type { Benchmark } from "../definition/benchmark.js";
 import type { Metric } from "../definition/metric.js";
 import type { ImportedBatch } from "../definition/resources.js";
 import type { Manifest, Plan, StoredItem } from "../definition/run.js";
-import { toStoredItem } from "../runner/items.js";
+import { toStoredItems } from "../runner/items.js";
 import { blankManifest } from "../runner/plan-job.js";
 import { resultsIn, type StoredResult } from "../store/files.js";
 import { readItems } from "../store/items.js";
@@ -51,7 +51,7 @@ function completed(batch: ImportedBatch, benchmark: Benchmark): Batch {
     ...batch,
     manifest: { ...blankManifest(benchmark), prompts: {}, ...batch.manifest },
     hasOwnMetrics: batch.manifest.metrics !== undefined,
-    items: batch.items.map((item) => toStoredItem(benchmark, item)),
+    items: toStoredItems(benchmark, batch.items),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Fields, StoredItem } from "../definition/run.js";
 import { InputError } from "../support/errors.js";
-import { hashOf } from "../support/hash.js";
+import { canonicalJson, hashOf } from "../support/hash.js";
 import type { LineFilter } from "../support/json-lines.js";
 import { AppendLog, type LogLine } from "./append-log.js";
 import { hasRunFile, openRunLog, RUN_FILES, runFile, visitRunLog } from "./files.js";
@@ -79,13 +79,14 @@ function haveSameValues(one: Fields = {}, other: Fields = {}): boolean {
   return true;
 }
 
-/** A run's items, open for writing. Only their hashes stay in memory. */
+/** A run's items, open for writing. Of those that an earlier session stored, only hashes stay in memory. */
 export class ItemLog {
   private log!: AppendLog<StoredItem>;
   private sharedLog?: AppendLog<SharedValue>;
   private readonly sharedHeld = new Set<string>();
-  /** By id: the `hashOfItem`, and a hash of the rest of a line that an earlier session wrote. */
-  private readonly hashes = new Map<string, string>();
+  /** By id: the item, or its `hashOfItem`. */
+  private readonly held = new Map<string, StoredItem | string>();
+  /** By id: the rest of a line that an earlier session wrote. */
   private readonly descriptions = new Map<string, string>();
 
   private constructor(private readonly folder: string) {}
@@ -93,7 +94,7 @@ export class ItemLog {
   static async open(folder: string): Promise<ItemLog> {
     const items = new ItemLog(folder);
     items.log = await openRunLog<StoredItem>(folder, "items", (line) => {
-      items.hashes.set(line.id, hashOf(line.item));
+      items.held.set(line.id, hashOf(line.item));
       items.descriptions.set(line.id, descriptionOf(line));
     });
     if (hasRunFile(folder, "shared")) {
@@ -104,11 +105,12 @@ export class ItemLog {
 
   /** The `hashOfItem` of the item that the run holds under this id. */
   hashOf(id: string): string | undefined {
-    return this.hashes.get(id);
+    const held = this.held.get(id);
+    return typeof held === "object" ? hashOfItem(held) : held;
   }
 
   holds(stored: StoredItem): boolean {
-    return this.hashes.has(stored.id) && this.hashes.get(stored.id) === hashOfItem(stored);
+    return this.held.has(stored.id) && this.hashOf(stored.id) === hashOfItem(stored);
   }
 
   /** Stores again each item that an earlier session stored with another cluster, or other facts, columns or replies. */
@@ -124,9 +126,8 @@ export class ItemLog {
       for (const name of shared) this.addShared((item as Fields)[name] as object);
     this.sharedLog?.flush();
     for (const stored of items) {
-      const item = withHashes(stored);
-      this.log.queue(stored.shared ? { ...stored, item } : stored);
-      this.hashes.set(stored.id, hashOf(item));
+      this.log.queue(stored.shared ? { ...stored, item: withHashes(stored) } : stored);
+      this.held.set(stored.id, stored);
       if (this.descriptions.has(stored.id)) this.descriptions.set(stored.id, descriptionOf(stored));
     }
     this.log.flush();
@@ -147,4 +148,4 @@ export class ItemLog {
 }
 
 const descriptionOf = ({ cluster, facts, columns, replies }: StoredItem): string =>
-  hashOf([cluster, facts, columns, replies]);
+  canonicalJson([cluster, facts, columns, replies && hashOf(replies)]);

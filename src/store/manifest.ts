@@ -18,7 +18,7 @@ import {
   resultsIn,
   runFile,
 } from "./files.js";
-import { union } from "./plan.js";
+import { itemsOf, union } from "./plan.js";
 
 const names = z.array(z.string());
 const texts = z.record(z.string(), z.string());
@@ -172,8 +172,9 @@ function refuseChange(what: string, was: unknown, is: unknown, alternative?: str
 }
 
 function covers(earlier: Plan, later: Plan): boolean {
-  const lists = ["items", "tutors", "judges", "conditions", "scorers"] as const;
+  const lists = ["tutors", "judges", "conditions", "scorers"] as const;
   const holds = (list: (typeof lists)[number]): boolean =>
     union<unknown>(earlier[list], later[list]).length === earlier[list].length;
-  return earlier.repeats >= later.repeats && lists.every(holds);
+  const hasItem = (id: string): boolean => itemsOf(earlier).has(id);
+  return earlier.repeats >= later.repeats && lists.every(holds) && later.items.every(hasItem);
 }

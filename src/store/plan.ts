@@ -119,7 +119,7 @@ function partsOf(plans: readonly Plan[], requested: readonly Plan[] | undefined)
 const itemSets = new WeakMap<readonly string[], ReadonlySet<string>>();
 
 /** A plan's items as a set, which is made once. */
-function itemsOf({ items }: Plan): ReadonlySet<string> {
+export function itemsOf({ items }: Plan): ReadonlySet<string> {
   if (!itemSets.has(items)) itemSets.set(items, new Set(items));
   return itemSets.get(items) as ReadonlySet<string>;
 }

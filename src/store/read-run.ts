@@ -65,7 +65,7 @@ export async function readRun(folder: string, options: ReadOptions = {}): Promis
     }
     if (!held) shareTexts(value.item, fields, firstFields);
     onResult?.(Object.assign(value, { line }));
-    const scorers = scorerLists(JSON.stringify(value.scorers), () => value.scorers);
+    const scorers = scorerLists(value.scorers.join("\n"), () => value.scorers);
     const earlier = value.amends ? outcomes.get(value) : undefined;
     const spans = onRow && [...(earlier?.spans ?? []), { offset, length }];
     // An amendment carries the whole of the row's scorers and failure as they stand after it.

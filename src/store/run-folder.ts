@@ -1,6 +1,6 @@
 import type { Manifest, Role, StoredItem } from "../definition/run.js";
 import { memo } from "../support/collections.js";
-import { hashOf } from "../support/hash.js";
+import { hashOfList } from "../support/hash.js";
 import type { AppendLog, Span } from "./append-log.js";
 import { type EpisodeId, FORMAT_WITH_SHARED, hasRunFile, openRunLog, type StoredResult } from "./files.js";
 import { ImageStore } from "./images.js";
@@ -77,7 +77,7 @@ export class RunFolder {
     this.refuseChangedItems(fresh);
     this.items.add(fresh);
     const ids = [...plannedItems(manifest.plans)].sort();
-    const dataHash = hashOf(ids.map((id) => this.items.hashOf(id)));
+    const dataHash = hashOfList(ids, (id) => this.items.hashOf(id));
     const formatVersion = hasRunFile(this.path, "shared") ? FORMAT_WITH_SHARED : manifest.formatVersion;
     writeManifest(this.path, { ...manifest, formatVersion, dataHash });
   }
@@ -89,7 +89,7 @@ export class RunFolder {
 
   private note(result: StoredResult, { offset, length }: Span): void {
     const { missing, tutor, judge, scorers } = result;
-    const wholeBy = missing ? undefined : this.scorerLists(JSON.stringify(scorers), () => scorers);
+    const wholeBy = missing ? undefined : this.scorerLists(scorers.join("\n"), () => scorers);
     this.latest.set(result, { offset, length, wholeBy });
     if (!missing) this.scored.tutor.add(tutor);
     if (!missing) this.scored.judge.add(judge);

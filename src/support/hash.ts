@@ -1,4 +1,6 @@
-import { hash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
+
+const PART_OF_A_LIST = 1000;
 
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
@@ -22,6 +24,16 @@ function withSortedKeys(given: unknown): unknown {
 /** 128 bits of the SHA-256 of a value, in hexadecimal. */
 export function hashOf(value: unknown): string {
   return hash("sha256", canonicalJson(value)).slice(0, 32);
+}
+
+/** The `hashOf` a list, which is never held whole. */
+export function hashOfList<Entry>(entries: readonly Entry[], toValue: (entry: Entry) => unknown): string {
+  const digest = createHash("sha256").update("[");
+  for (let start = 0; start < entries.length; start += PART_OF_A_LIST) {
+    const part = canonicalJson(entries.slice(start, start + PART_OF_A_LIST).map(toValue));
+    digest.update((start > 0 ? "," : "") + part.slice(1, -1));
+  }
+  return digest.update("]").digest("hex").slice(0, 32);
 }
 
 /** An order that is the same in every locale. */

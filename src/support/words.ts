@@ -7,9 +7,16 @@ const CLAUSE = /[^，。！？、；]{1,500}/gu;
 
 let segmenter: Intl.Segmenter | undefined;
 
-/** The number of pieces between a text's spaces. */
+/** The number of pieces between a text's spaces. A blank text is one piece. */
 export function countSpaced(text: string): number {
-  return text.trim().split(/\s+/).length;
+  let [count, wasSpace] = [0, true];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    const isSpace = code === 32 || ((code < 32 || code > 126) && /\s/.test(text.charAt(at)));
+    if (wasSpace && !isSpace) count++;
+    wasSpace = isSpace;
+  }
+  return count || 1;
 }
 
 /** Whether a text has any of a script that is written without spaces, such as Chinese or Thai. */

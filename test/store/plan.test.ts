@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { EpisodeMap, episodeKey, episodesIn, stratifiedOrder } from "../../src/store/plan.js";
-import { canonicalJson, compareText, hashOf } from "../../src/support/hash.js";
+import { canonicalJson, compareText, hashOf, hashOfList } from "../../src/support/hash.js";
 
 const SEEDED = { seed: 1, numRuns: 300 };
 
@@ -16,6 +16,11 @@ test("canonical JSON is what stored keys and hashes were made from", () => {
     fc.property(values, (value) => canonicalJson(value) === JSON.stringify(value, sorting)),
     SEEDED,
   );
+});
+
+test.each([0, 1, 1000, 2001])("a list of %i has the same hash in parts as whole", (length) => {
+  const list = Array.from({ length }, (_, at) => at);
+  expect(hashOfList(list, String)).toBe(hashOf(list.map(String)));
 });
 
 test("an EpisodeMap tells episodes apart as their keys do", () => {
