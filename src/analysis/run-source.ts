@@ -26,13 +26,21 @@ export type RunQuestion = Question & { detail: boolean; gaps: boolean };
 export async function openForMetrics(source: RunSource, question: Question & { detail?: boolean }): Promise<Run> {
   if ("rows" in source) return source;
   const { folder, benchmark } = source;
-  const metrics = declaredMetrics({ benchmark, manifest: await readManifest(folder) });
+  const columns = columnsFor({ benchmark, manifest: await readManifest(folder) }, question);
+  return { ...(await readRun(folder, { columns, withoutItems: true })), benchmark };
+}
+
+/** The columns that the question needs. Undefined if it may need any. */
+export function columnsFor(
+  run: Pick<Run, "benchmark" | "manifest">,
+  question: Question & { detail?: boolean },
+): (string | undefined)[] | undefined {
+  const { benchmark } = run;
   const by = readBy(question).map(({ column }) => column);
   const asked = [...by, ...Object.keys(question.where ?? {}), question.cluster, ...(listOf(question.value) ?? [])];
   const detail = Boolean(question.detail || listOf(question.metric) || by.length > 0);
   const own = benchmark?.estimates || benchmark?.gaps ? benchmark.estimateColumns?.({ detail }) : [];
-  const columns = own && [...columnsRead(metrics.filter((metric) => detail || !metric.detail)), ...own, ...asked];
-  return { ...(await readRun(folder, { columns, withoutItems: true })), benchmark };
+  return own && [...columnsRead(declaredMetrics(run).filter((metric) => detail || !metric.detail)), ...own, ...asked];
 }
 
 /** A run's metrics. Without its definition, they come from its manifest. */

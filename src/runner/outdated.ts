@@ -11,7 +11,10 @@ import type { Job } from "./plan-job.js";
 export const OUTDATED = "outdated";
 
 /** The rows that an earlier release scored, and that today's rules would score otherwise. */
-export async function outdatedRows({ manifest, rows, items }: Run, benchmark: Benchmark): Promise<Row[]> {
+export async function outdatedRows(
+  { manifest, rows, items }: Pick<Run, "manifest" | "items"> & { rows: Iterable<Row> },
+  benchmark: Benchmark,
+): Promise<Row[]> {
   if (!mayBeOutdated(manifest, benchmark)) return [];
   const itemsById = new Map(items.map(({ id, item }) => [id, item as { id: string }]));
   const outdated: Row[] = [];

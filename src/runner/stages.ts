@@ -53,6 +53,9 @@ export type StageDriver = {
 /** The reason of a call that an outage lost. Unlike any other failure, it says nothing of the item or the reply. */
 export const OUTAGE = "unavailable";
 
+/** Rows that the last stage holds in memory at once. */
+export const ROWS_AT_ONCE = 10_000;
+
 /** Takes a benchmark through its three stages. No other code calls them. */
 export async function playStages(context: RunContext, driver: StageDriver): Promise<void> {
   const { prepare, finish } = context.benchmark;

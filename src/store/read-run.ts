@@ -15,8 +15,8 @@ import { EpisodeMap, episodeKey, episodeOf, episodesIn, type PlannedEpisode, pla
 /** `added` holds the columns of amendments. */
 type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields"> & { added?: Fields; spans?: Span[] };
 
-/** A line of results.jsonl, with its number. */
-export type ResultLine = StoredResult & { line: number };
+/** A line of results.jsonl, with its number and place. */
+export type ResultLine = StoredResult & Span & { line: number };
 
 type ReadOptions = {
   /** Saves memory: only these columns and the short ones are held, and any other text or list is `LEFT_OUT`. */
@@ -64,7 +64,7 @@ export async function readRun(folder: string, options: ReadOptions = {}): Promis
       if (held && !isShort(fields[name]) && !held.has(name)) fields[name] = LEFT_OUT;
     }
     if (!held) shareTexts(value.item, fields, firstFields);
-    onResult?.(Object.assign(value, { line }));
+    onResult?.(Object.assign(value, { line, offset, length }));
     const scorers = scorerLists(value.scorers.join("\n"), () => value.scorers);
     const earlier = value.amends ? outcomes.get(value) : undefined;
     const spans = onRow && [...(earlier?.spans ?? []), { offset, length }];
@@ -138,8 +138,13 @@ export function resultsAt(folder: string, spans: readonly Span[]): StoredResult[
 
 /** A row with the columns that were `LEFT_OUT`, from the `spans` that `onRow` gave with it. */
 export function wholeRow(folder: string, row: Row, spans: readonly Span[]): Row {
-  const fields = Object.assign({}, ...resultsAt(folder, spans).map((result) => result.fields));
-  const whole = { ...row };
+  return filledIn(row, resultsAt(folder, spans));
+}
+
+/** Some columns, with each that was `LEFT_OUT` as the last of these results has it. */
+export function filledIn<Columns extends Fields>(columns: Columns, results: readonly StoredResult[]): Columns {
+  const fields = Object.assign({}, ...results.map((result) => result.fields));
+  const whole = { ...columns };
   for (const name in whole) if (whole[name] === LEFT_OUT) whole[name] = fields[name];
   return whole;
 }

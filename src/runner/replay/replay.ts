@@ -5,8 +5,8 @@ import { readItems } from "../../store/items.js";
 import { episodeKey } from "../../store/plan.js";
 import { groupBy } from "../../support/collections.js";
 import { asStored } from "../../support/hash.js";
-import { type Amend, type Play, playStages } from "../stages.js";
-import type { Replay, StoredEpisode } from "./episodes.js";
+import { type Amend, type Play, playStages, ROWS_AT_ONCE } from "../stages.js";
+import { type Replay, type StoredEpisode, wholeEpisode } from "./episodes.js";
 import { differenceOf, type Evidence, explain, type FirstStage, isAnsweredLater, rebuildRecords } from "./histories.js";
 import { NOT_RECORDED, type RecordedCalls } from "./recorded-calls.js";
 
@@ -64,15 +64,22 @@ export async function replayRun(
         // Episodes that differ only in their judge go together, as one may have been judged from another.
         for (const panel of groupBy(episodes, ({ planned }) => episodeKey({ ...planned, judge: null })).values()) {
           const direct: Replay[] = [];
-          for (const episode of panel) direct.push(await evidence.play(episode, {}));
-          for (const replay of direct)
-            replays.push(replay.difference ? await explain(replay, direct, evidence) : replay);
+          for (const episode of panel) direct.push(await evidence.play(wholeEpisode(folder, episode), {}));
+          for (const [at, episode] of panel.entries()) {
+            const own = direct[at] as Replay;
+            const replay = own.difference ? await explain(own, direct, evidence) : own;
+            const stored = replay.difference ? {} : { episode, outcome: replay.outcome && episode.played };
+            replays.push(Object.assign({}, replay, stored));
+          }
         }
       },
       async finish(amend) {
         const amended = replays.filter(({ episode }) => episode.amended);
         for (const [judge, judged] of groupBy(amended, ({ episode }) => episode.planned.judge)) {
-          await amendAgain(judged, amend, calls, (error) => lastStageErrors.set(judge, error));
+          while (judged.length > 0)
+            await amendAgain(judged.splice(0, ROWS_AT_ONCE), amend, context, (error) =>
+              lastStageErrors.set(judge, error),
+            );
         }
       },
     },
@@ -90,7 +97,6 @@ function replayer(play: Play, { benchmark, calls, policies: given, absentTutors 
     try {
       const outcome = asStored(await play(planned, replies, { ...earlier, stored: row, policies }));
       const difference = differenceOf(played, outcome, reading, calls);
-      // An equal outcome need not stay in memory twice.
       return { episode, ...reading, outcome: difference ? outcome : played, difference };
     } catch (error) {
       const message = (error as Error).message.replace(/\s+/g, " ").slice(0, 200);
@@ -114,25 +120,29 @@ function asRecorded({ row, played: { missing } }: StoredEpisode, { recordedPolic
 async function amendAgain(
   replays: Replay[],
   amend: Amend,
-  calls: RecordedCalls,
+  { calls, run }: Replaying,
   onError: (error: Error) => void,
 ): Promise<void> {
   const { replies, ...reading } = calls.startReading();
-  const played = replays.map(({ episode: { planned, played }, difference, outcome }) => ({
-    episode: planned,
-    result: difference ? { ...played, ...outcome } : played,
-  }));
+  const episodes = replays.map(({ episode }) => wholeEpisode(run.folder, episode));
+  const played = episodes.map(({ planned, played }, index) => {
+    const { difference, outcome } = replays[index] as Replay;
+    return { episode: planned, result: difference ? { ...played, ...outcome } : played };
+  });
   const amendments = await amend(played, replies).catch((error) => void onError(error));
   for (const [index, replay] of replays.entries()) {
     const before = played[index]?.result.missing ?? null;
     const { fields = {}, missing = before } = amendments?.[index] ?? {};
     const [outcome, hasFailed] = [{ fields: asStored(fields), missing }, missing !== before];
-    const stored = replay.episode.amended as NonNullable<StoredEpisode["amended"]>;
+    const episode = episodes[index] as StoredEpisode;
+    const stored = episode.amended as NonNullable<StoredEpisode["amended"]>;
     const difference = differenceOf(stored, outcome, { failed: [...replay.failed, ...reading.failed] }, calls);
     const isLate = difference && !replay.difference && isAnsweredLater(stored, outcome, reading.answered, calls);
     if (isLate) replay.skipReason = "answeredLater";
     const absent =
       hasFailed && missing?.reason === NOT_RECORDED ? reading.absent.filter(({ step }) => step === missing.step) : [];
+    if (difference) replay.episode = episode;
+    else outcome.fields = replay.episode.amended?.fields ?? {};
     replay.amendment = { outcome, hasFailed, absent, difference: isLate ? undefined : difference };
   }
 }

@@ -9,6 +9,7 @@ import {
   rowWith,
   type SkipReason,
   type StoredEpisode,
+  wholeEpisode,
 } from "../../runner/replay/episodes.js";
 import type { FirstStage } from "../../runner/replay/histories.js";
 import { describeCall } from "../../runner/replay/recorded-calls.js";
@@ -90,7 +91,10 @@ async function checkRows(episodes: StoredEpisode[], reopened: Set<string>, conte
   const { run, benchmark, calls, absentTutors, findings } = context;
   const { first, replays, lastStageErrors } = await replayRun(episodes, context, findings.faults.length === 0);
   reportFirstStage(first, context);
-  const outdated = await outdatedRows(run, benchmark);
+  function* wholeRows(): Generator<Row> {
+    for (const episode of episodes) yield wholeEpisode(run.folder, episode).row;
+  }
+  const outdated = await outdatedRows({ ...run, rows: wholeRows() }, benchmark);
   if (outdated[0]) {
     findings.takenAsRecorded.push(
       `Rows that an earlier release scored, and today's rules would score otherwise: ${outdated.length}, starting with ` +
@@ -126,7 +130,7 @@ async function checkRows(episodes: StoredEpisode[], reopened: Set<string>, conte
   return {
     recomputed: matching.filter(({ skipReason }) => !skipReason).length,
     calls: calls.count,
-    rows: run.rows.map((row) => corrected.get(row) ?? row),
+    rows: run.rows.map((row, index) => corrected.get(index) ?? row),
   };
 }
 
@@ -143,8 +147,8 @@ function reportFirstStage(first: FirstStage, { run, benchmark, findings }: Verif
 }
 
 /** Says why each mismatch arose, and returns the right row wherever the journal gives one. */
-function reportMismatches(replays: Replay[], { run, benchmark, calls, findings }: Verifying): Map<Row, Row> {
-  const corrected = new Map<Row, Row>();
+function reportMismatches(replays: Replay[], { run, benchmark, calls, findings }: Verifying): Map<number, Row> {
+  const corrected = new Map<number, Row>();
   const suspects = calls.withoutChecksum > 0 ? departures(run.manifest, benchmark) : [];
   const hint = suspects.length > 0 ? `. Not at their defaults: ${suspects.join(", ")}` : "";
   for (const replay of replays) {
@@ -163,7 +167,7 @@ function reportMismatches(replays: Replay[], { run, benchmark, calls, findings }
     } else if (outcome) {
       findings.fault("row", `${row} differs from its replies: ${difference}${hint}`);
       const fields = { ...amended?.fields, ...(isInLastStage && played.fields), ...outcome.fields };
-      corrected.set(episode.row, rowWith(episode, { ...outcome, fields }));
+      corrected.set(episode.index, rowWith(episode, { ...outcome, fields }));
     } else {
       const last = answered.at(-1);
       findings.fault("row", `${row}: ${last ? `after ${RUN_FILES.calls}, line ${last.line}, ` : ""}${difference}`);

@@ -1,4 +1,5 @@
 import { type CompareOptions, compareRun } from "../../analysis/compare.js";
+import { columnsFor } from "../../analysis/run-source.js";
 import { summarizeRun } from "../../analysis/summarize.js";
 import {
   type Benchmark,
@@ -70,7 +71,8 @@ export async function verifyFolder(source: RunSource, options: VerifyOptions = {
   try {
     if (await checkLogs(folder, findings)) {
       const results: ResultLine[] = [];
-      const run = { ...(await readRun(folder, { onResult: (result) => results.push(result) })), benchmark };
+      const columns = manifest.withoutText ? undefined : columnsFor({ benchmark, manifest }, { detail: true });
+      const run = { ...(await readRun(folder, { columns, onResult: (result) => results.push(result) })), benchmark };
       const { rows, ...done } = await verifyRun(run, { results, benchmark, policies }, findings);
       const estimates = await summarizeRun({ ...run, rows }, { ...intervals, items });
       Object.assign(counts, done, { rows: rows.length, estimates });
