@@ -129,6 +129,8 @@ export type Benchmark<
   loadItems(path: string | undefined, options?: LoadOptions): Item[] | Promise<Item[]>;
   /** The item's independent unit (default: itself), its stratum for `limit` and the order of play, and columns for its rows. */
   describe?(item: Item): { cluster?: string; stratum?: string; facts?: object };
+  /** Names the group of items whose calls share a prefix. A group is played at one time, while the cache is warm. */
+  playedTogether?(item: Item): string;
   /**
    * Fields of an item that hold an object which many items share, such as a turn's conversation. A run stores and hashes
    * each such object once, so it must not change after `loadItems`.

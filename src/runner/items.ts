@@ -2,7 +2,8 @@ import type { WithOtherColumns } from "../data/tables/other-columns.js";
 import type { Benchmark } from "../definition/benchmark.js";
 import type { Fields, Manifest, StoredItem } from "../definition/run.js";
 import { renameColumns } from "../store/item-columns.js";
-import { forLatest } from "../support/collections.js";
+import { stratifiedOrder } from "../store/plan.js";
+import { forLatest, groupBy } from "../support/collections.js";
 import { InputError, type Place } from "../support/errors.js";
 
 /** Remembers ids as items are read, and throws an `InputError` at the first one that is used twice. */
@@ -56,6 +57,24 @@ export function stillSkipped(held: Manifest | undefined, { ids, skipped }: Loade
 
 export function stratumIn(benchmark: Benchmark): (item: { id: string }) => string {
   return (item) => benchmark.describe?.(item).stratum ?? "";
+}
+
+/**
+ * The ids of items in an order of which any beginning is a fair sample: the one that a limit would have chosen, unless
+ * the benchmark keeps some items together for the sake of a provider's cache.
+ */
+export function orderOfPlay(
+  benchmark: Benchmark,
+  items: readonly StoredItem[],
+  { seed, hasCalls }: { seed: number; hasCalls: boolean },
+): string[] {
+  const stratumOf = stratumIn(benchmark);
+  const order = stratifiedOrder(items, { seed, stratumOf: ({ item }) => stratumOf(item as { id: string }) });
+  if (!benchmark.playedTogether || !hasCalls) return order.map(({ id }) => id);
+  const grouped = groupBy(order, ({ item }) => benchmark.playedTogether?.(item as { id: string }) as string);
+  // The groups get a draw of their own. In the order of their first items, the large ones would come early.
+  const groups = Array.from(grouped, ([id, members]) => ({ id, members }));
+  return stratifiedOrder(groups, { seed, stratumOf: () => "" }).flatMap(({ members }) => members.map(({ id }) => id));
 }
 
 /** The user's other columns are kept beside the item, so that no protocol sees them and no hash covers them. */

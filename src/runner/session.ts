@@ -7,14 +7,14 @@ import type { ConnectedParticipant } from "../models/call.js";
 import { Throttles } from "../models/throttle.js";
 import { addRecords, readRecords } from "../store/append-log.js";
 import type { StoredResult } from "../store/files.js";
-import { episodesByItem, episodesIn, type PlannedEpisode, stratifiedOrder } from "../store/plan.js";
+import { episodesByItem, episodesIn, type PlannedEpisode } from "../store/plan.js";
 import { isWhole, type RunFolder } from "../store/run-folder.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import type { ReplySource } from "./ask.js";
 import { openGroups } from "./batch/log.js";
 import { CallDispatcher } from "./call-dispatcher.js";
-import { stratumIn } from "./items.js";
+import { orderOfPlay } from "./items.js";
 import type { ExecutionOptions, Progress } from "./options.js";
 import type { Job } from "./plan-job.js";
 import { playInWaves } from "./scheduler.js";
@@ -53,11 +53,7 @@ export async function runSession(session: Session, options: ExecutionOptions): P
   const orStop = <Value>(work: Promise<Value>): Promise<Value | undefined> =>
     work.catch((error) => void fault.abort(error));
 
-  // In this order, a run that stops early holds a fair sample, and the one that a limit would have chosen.
-  const order = stratifiedOrder(job.items, {
-    seed: manifest.seed,
-    stratumOf: ({ item }) => stratumIn(benchmark)(item as { id: string }),
-  }).map(({ id }) => id);
+  const order = orderOfPlay(benchmark, job.items, { seed: manifest.seed, hasCalls: job.participants.length > 0 });
   const requested = (): Iterable<PlannedEpisode> => episodesByItem(order, manifest.plans, job.requested.plans);
   function* unplayed(episodes: Iterable<PlannedEpisode> = requested()): Generator<PlannedEpisode> {
     for (const episode of episodes) {

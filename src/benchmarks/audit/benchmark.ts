@@ -20,6 +20,7 @@ export const audit: Benchmark<AuditTurn, AuditSettings, AuditColumns, AuditOptio
     cluster: conversation.student ?? conversation.cluster ?? conversation.id,
     facts: { turn },
   }),
+  playedTogether: ({ conversation }) => conversation.id,
   recordedTutors,
   settings: { turns: "all", keepNames: false, hasRoster: false, ...JUDGE_SETTINGS },
   scorers: [JUDGE_SCORER],

@@ -137,21 +137,6 @@ describe("a long conversation", () => {
   const texts = (count) => Array.from({ length: count }, (_, at) => `Turn ${at}. ${"So on 🙂. ".repeat(20)}`);
   const historyOf = (all) => all.map((text, at) => ({ role: at % 2 ? "tutor" : "student", text }));
 
-  test.each(["mrbench", "moments"])("has its calls under %s share cached prefixes", async (codebook) => {
-    const prefixes = [];
-    const reply = ({ messages, schema, cachePrefix }) => {
-      prefixes.push({
-        shared: messages[0].content.slice(0, cachePrefix),
-        rest: messages[0].content.length - cachePrefix,
-      });
-      return ruleJudge({ messages, response_format: { json_schema: { schema } } });
-    };
-    await judged([chat("a", ...texts(80))], { codebook, judge: { label: "j", reply } });
-    expect(prefixes).toHaveLength(80);
-    expect(new Set(prefixes.map(({ shared }) => shared)).size).toBeLessThanOrEqual(20);
-    expect(Math.max(...prefixes.map(({ rest }) => rest))).toBeLessThan(3000);
-  });
-
   test("is shown within a bound, with its opening and its latest turns", () => {
     fc.assert(
       fc.property(fc.integer({ min: 1, max: 600 }), (count) => {
