@@ -63,8 +63,8 @@ export function cellsOf({ manifest, rows, benchmark }: Run): Cell[] {
     const played = (own: Row[]): Row => own.find(({ missing }) => missing !== "not_run") ?? (own[0] as Row);
     const once = judges.length > 1 ? Array.from(groupBy(cellRows, pairingKey).values(), played) : cellRows;
     return [
-      { ...cell(once, [], condition), isJudgeFree: true },
       ...cells.map((own) => ({ ...own, isJudgeFree: false })),
+      { ...cell(once, [], condition), isJudgeFree: true },
     ];
   });
 }

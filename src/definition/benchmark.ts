@@ -280,13 +280,13 @@ export function settingsOf({ settings, formerSettings }: Benchmark, held: Manife
   return { ...settings, ...(wasPlayed && formerSettings), ...held?.settings };
 }
 
-/** The metrics to store with a run that has these settings and models. */
+/** The metrics to store with a run that has these settings and models. A judge's come first, as they were paid for. */
 export function metricsUnder(
   { metrics, optionalJudge }: Benchmark,
   { settings, models }: Pick<Manifest, "settings" | "models">,
 ): Metric[] {
   const hasJudge = Object.keys(models.judge).length > 0;
-  return [...metrics, ...((hasJudge && optionalJudge?.metrics?.(settings)) || [])];
+  return [...((hasJudge && optionalJudge?.metrics?.(settings)) || []), ...metrics];
 }
 
 /** A run's metrics: its benchmark's, unless that is unknown or they depend on the run. */
