@@ -1,13 +1,6 @@
 import type { Question } from "../analysis/question.js";
 import type { ItemsOption, Run } from "../definition/benchmark.js";
-import {
-  awaitsScorer,
-  describeLeftOut,
-  RECORDED_MODEL,
-  type RecordedModel,
-  ROLES,
-  type Role,
-} from "../definition/run.js";
+import { describeLeftOut, RECORDED_MODEL, type RecordedModel, ROLES, type Role } from "../definition/run.js";
 import { intervalName } from "../figures/provenance.js";
 import { distinct } from "../figures/text.js";
 import { type ModelRef, modelRef } from "../models/model.js";
@@ -34,8 +27,7 @@ const pairs = (values: object): string[] =>
 
 /** A methods paragraph that says only what the manifest, the journal and the estimates themselves record. */
 export async function methodsParagraph(run: Run, estimates: Estimate[], contrasts: Estimate[]): Promise<string> {
-  const pending = run.rows.filter(awaitsScorer).length;
-  const missing = run.rows.filter((row) => row.missing !== null).length - pending;
+  const missing = run.rows.filter((row) => row.missing !== null).length;
   return [
     ...describeDesign(run),
     ...(await describeModels(run)),
@@ -45,7 +37,6 @@ export async function methodsParagraph(run: Run, estimates: Estimate[], contrast
     missing === 0
       ? `None of the ${counted(run.rows.length, "row")} is missing.`
       : `Of ${counted(run.rows.length, "row")}, ${missing} lacked some or all of their outcome; an absent value was counted and never scored.`,
-    ...(pending > 0 ? [`The run is unfinished: a scorer is still to come for ${counted(pending, "played row")}.`] : []),
   ].join(" ");
 }
 

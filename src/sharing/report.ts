@@ -11,7 +11,6 @@ import {
   type Run,
   type RunSource,
 } from "../definition/benchmark.js";
-import { awaitsScorer, conditionKeys } from "../definition/run.js";
 import { comparisonOverview } from "../figures/comparison-overview.js";
 import { displayTable, escapeHtml, tableHtml } from "../figures/display-table.js";
 import { dotChart } from "../figures/dot-chart.js";
@@ -31,6 +30,7 @@ import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { listOf } from "../support/validate.js";
 import { describeQuestion, methodsParagraph } from "./report-methods.js";
+import { countingFailures, describeProgress, finishedPart, missingHtml, pendingHtml } from "./report-progress.js";
 import { READING_STYLE, readingHtml } from "./report-reading.js";
 
 /** Options of {@link report}. The others are those of `summarize` and `compare`. */
@@ -62,7 +62,16 @@ th { border-bottom: 1px solid; }
 tbody tr:nth-child(even) { background: #f5f5f5; }
 small { color: #555; }
 summary { cursor: pointer; margin: .5rem 0; }
-@media print { body { padding: 0; } div { overflow: visible; } table { font-size: 7.5pt; } th, td { padding-inline: .2rem; } }
+@media print {
+  body { font-size: 10pt; margin: 0; padding: 0; }
+  h2, summary { break-after: avoid; }
+  div { overflow: visible; }
+  table { font-size: 7.5pt; }
+  th, td { padding: .1rem .3rem; }
+  tr { break-inside: avoid; }
+  details::details-content { content-visibility: visible; }
+  footer details:not([open])::details-content { content-visibility: hidden; }
+}
 `;
 
 /** See `report`. */
@@ -74,11 +83,11 @@ export async function writeReport(source: RunSource, options: ReportOptions = {}
   const path = out ?? `${folder}.html`;
   if (!/^\.html?$/i.test(extname(path))) throw new InputError("a report's name must end in .html", { path });
   const { benchmark } = run;
-  const headline = readable(await summarizeRun(run, { ...question, detail: false }), benchmark);
-  const estimates = question.by
-    ? headline
-    : readable(await summarizeRun(run, { ...question, detail: true }), benchmark);
-  const contrasts = await contrastsOf(run, question);
+  const summary = async (detail: boolean): Promise<Estimate[]> =>
+    readable(await countingFailures(run, (part) => summarizeRun(part, { ...question, detail })), benchmark);
+  const headline = await summary(false);
+  const estimates = question.by ? headline : await summary(true);
+  const contrasts = await countingFailures(run, (part) => contrastsOf(part, question));
   const keyOf = ({ metric, tutor, group }: Estimate): string => JSON.stringify([metric, tutor, group]);
   const shown = new Set(headline.map(keyOf));
   const further = estimates.filter((row) => !shown.has(keyOf(row)));
@@ -94,6 +103,7 @@ export async function writeReport(source: RunSource, options: ReportOptions = {}
   const body = [
     `<header><h1>${title}</h1>`,
     paragraph([`A tutorlab report. Source of these results: ${sources}.`, ...describeQuestion(question)].join(" ")),
+    ...describeProgress(run).map((text) => `<p><b>${text}</b></p>`),
     ...(reading.length > 0 ? [...reading, "<h2>Summary</h2>"] : []),
     ...summaryOverview(headline, { ...layout(headline), lines: OPENING_LINES }).map(tableHtml),
     "</header>",
@@ -107,10 +117,17 @@ export async function writeReport(source: RunSource, options: ReportOptions = {}
             folded("Every comparison", fullTables(contrasts)),
           ],
     ),
-    ...section("Methods", [paragraph(await methodsParagraph(run, estimates, contrasts))]),
-    ...section("Missing rows", [missingHtml(run), ...(await StandingFailures.read(folder)).notes().map(paragraph)]),
+    ...section("Methods", [
+      paragraph([await methodsParagraph(finishedPart(run), estimates, contrasts), ...describeProgress(run)].join(" ")),
+    ]),
+    ...section("Still to come", pendingHtml(run)),
+    ...section("Missing rows", [
+      missingHtml(finishedPart(run)),
+      ...(await StandingFailures.read(folder)).notes().map(paragraph),
+    ]),
     ...section("Usage", await usageHtml(run)),
-    ...section("Breakdowns", breakdowns),
+    // Paper has nothing to unfold, so it shows all but the breakdowns, which would fill dozens of pages.
+    `<footer>${section("Breakdowns", breakdowns).join("\n")}</footer>`,
   ];
   const head = [
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -163,22 +180,6 @@ async function figure(estimates: Estimate[], chartOf: (estimates: Estimate[]) =>
     if (!(error instanceof InputError)) throw error;
     return paragraph(`No figure of ${metrics}: ${error.message}.`);
   }
-}
-
-function missingHtml({ manifest, rows }: Run): string {
-  const columns = ["tutor", ...conditionKeys(manifest), ...(rows.some(({ judge }) => judge) ? ["judge"] : [])];
-  const cells = groupBy(rows, (row) => JSON.stringify(columns.map((column) => row[column])));
-  const counts = [...cells.values()].flatMap((cell) =>
-    [...groupBy(cell, (row) => (awaitsScorer(row) ? `played; ${row.missingDetail}` : row.missing))].flatMap(
-      ([reason, alike]) => {
-        const about = Object.fromEntries(columns.map((column) => [column, alike[0]?.[column]]));
-        return reason === null ? [] : { ...about, reason, rows: alike.length, "out of": cell.length };
-      },
-    ),
-  );
-  if (counts.length === 0) return paragraph(`None of the ${rows.length} rows is missing.`);
-  const note = "A row counts under its first failure. Its other values are used, so an estimate may miss fewer rows.";
-  return tableHtml({ ...displayTable(counts, counts.length), notes: [note] });
 }
 
 async function usageHtml(run: Run): Promise<string[]> {
