@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { report } from "../../src/index.js";
+import { report, summarize } from "../../src/index.js";
 import { runClassroom } from "../benchmarks/intbench/classroom.js";
 import { scripted } from "../benchmarks/moments/fixtures.js";
 import { quiz, runQuiz } from "../runner/quiz.js";
+import { stoppedAfter } from "../runner/sorted-file.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
 import { scratchFile } from "../support/scratch-folder.js";
 import { runMoments, runTutorBench } from "./runs.js";
@@ -31,6 +32,25 @@ test("the methods state what was really used, and missing rows are counted by re
   }
   expect(html.replace(/<\/?t[dr][^>]*>/g, "|")).toMatch(/\|plain\|+judge\|+blank\|+4\|+4\|/);
   expect(html).not.toMatch(/<script|href=|src=|url\((?!data:)|What is 6|corrected interval/i);
+});
+
+test("a stopped run shows its progress, counts only failures as missing, and has the summary's numbers", async () => {
+  let calls = 0;
+  const tutor = [scripted("quiet", () => (++calls === 2 ? "Odd." : "Hint.")), scripted("other", () => "Hint.")];
+  const judge = scripted("judge", (prompt) =>
+    prompt.includes("Odd.") ? "no JSON" : `{"verdict": "${prompt.length % 2 ? "pass" : "fail"}"}`,
+  );
+  const stopped = await stoppedAfter(40, quiz(100), { tutor, judge, concurrency: 1 });
+  const done = stopped.rows.filter(({ missing }) => missing !== "not_run");
+  const html = await page(stopped);
+  expect(html).toContain(`${done.length} of its 200 rows are done`);
+  expect(html).toContain(`Of ${done.length} rows, 1 lacked`);
+  expect(html).not.toMatch(/not_run|\d\d missing/);
+  const { estimate, lower, n } = (await summarize(stopped)).find((row) => row.tutor === "quiet");
+  const cells = html.replace(/(\s*<[^>]*>)+/g, "|");
+  expect(cells).toMatch(
+    new RegExp(`quiet\\|pass_rate\\|${estimate.toFixed(3)}\\|\\[${lower.toFixed(3)}, [\\d.]+\\]\\|${n}\\|1\\|`),
+  );
 });
 
 test("every benchmark gets its figures, and the same run gives the same bytes", async () => {
