@@ -2,6 +2,9 @@
 export const KEPT_BYTES: number = 4 * 2 ** 20;
 const MOST_HELD = 50_000;
 
+/** A copy to keep. A piece of a longer text would keep all of that text in memory. */
+export const detached = (text: string): string => Buffer.from(text).toString();
+
 /**
  * Collects the parts of each group, though groups interleave. Groups are numbered from 0 as they first appear, and
  * come out in that order, unless too much would have to wait for a group that is still open.

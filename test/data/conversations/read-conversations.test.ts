@@ -257,6 +257,14 @@ describe("a log of calls", () => {
     expect([first.id, first.answer, lines(first)]).toEqual(["01", "1.10", ["s 0.50", "t Why?", "s idk", "t Draw it."]]);
   });
 
+  test("may give each call its conversation's id and no history", async () => {
+    const calls = [
+      { id: "x", prompt: "a", completion: "b" },
+      { id: "x", prompt: "c", completion: "d" },
+    ];
+    expect((await read("a.jsonl", calls)).map(lines)).toEqual([["s a", "t b", "s c", "t d"]]);
+  });
+
   test("snapshots of a conversation are one, and two students' equal conversations are two", async () => {
     const [start, more] = [
       [user("a"), bot("b")],
@@ -295,6 +303,13 @@ describe("the tutor", () => {
   test("may be the user, where a model plays the student", async () => {
     const [one] = await read("a.jsonl", [{ messages: [user("a"), bot("b")] }], { tutorSpeaker: "user" });
     expect(lines(one)).toEqual(["t a", "s b"]);
+  });
+
+  test("keeps a lone label between roles, and does not take a name for a label", async () => {
+    const [roles] = await read("a.txt", "Tutor: No.\nCareful: signs\nStudent: ok");
+    const [names] = await read("a.txt", "Tutor: No.\nSoë: ok\nTutor: Go\nStep one: a\nStep one: b");
+    expect(lines(roles)).toEqual(["t No.\nCareful: signs", "s ok"]);
+    expect(lines(names)).toEqual(["t No.", "s ok", "t Go\nStep one: a\nStep one: b"]);
   });
 
   test("keeps lines that only look like another speaker's", async () => {
@@ -346,6 +361,12 @@ describe("columns", () => {
   ])("bad input is refused: %#", async (name, content, options, message) => {
     await expect(read(name, content, options)).rejects.toThrow(message);
   });
+});
+
+test("a sentence that a spreadsheet damaged is counted in TalkMoves, and refused in a table that can be mended", async () => {
+  const [one] = await read("a.csv", "Speaker,Sentence,Teacher Tag,Student Tag\nT,Why?,1,\nSam,#ERROR!,,1");
+  expect([lines(one), one.leftOut]).toEqual([["t Why?", "s [unreadable]"], { damaged: 1 }]);
+  await expect(read("a.csv", "Speaker,Sentence\nT,Why?\nS,#ERROR!")).rejects.toThrow('line 3: "text" holds the error');
 });
 
 test("MathTutorBench's files give each item once, with every reply", async () => {

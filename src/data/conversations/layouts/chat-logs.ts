@@ -40,6 +40,9 @@ function conversationFinder(): (record: ChatRecord) => number {
   let count = 0;
   return ({ conversation, ownId, isCall, messages, fields, otherColumns }) => {
     if (conversation !== undefined) return byId.get(conversation) ?? (byId.set(conversation, count) && count++);
+    // No two calls have one id, unless it is their conversation's.
+    const callId = isCall && ownId !== undefined ? `\0${ownId}` : undefined;
+    if (callId && byId.has(callId)) return byId.get(callId) as number;
     const id = isCall ? undefined : ownId;
     const seed = `${id} ${fields.student ?? otherColumns.user} ${fields.problem}`;
     const known: number[] = [];
@@ -62,6 +65,7 @@ function conversationFinder(): (record: ChatRecord) => number {
       }
     }
     group ??= count++;
+    if (callId) byId.set(callId, group);
     const digest = digestOf(messages, seed);
     const ending = endings.get(digest);
     if (ending) ending.open.push(group);

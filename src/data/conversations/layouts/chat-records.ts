@@ -168,7 +168,7 @@ export class ChatRecordReader {
           meaning.field !== "messages" || Array.isArray(value) ? 0 : typeof value === "string" ? 100 : 200;
         const rank = meaning.rank + penalty;
         if (rank < (found.get(meaning.field)?.rank ?? Infinity))
-          found.set(meaning.field, { ...meaning, rank, key, value });
+          found.set(meaning.field, { field: meaning.field, rank, key, value });
       }
     };
     if (isObject(record)) visit(record, "");

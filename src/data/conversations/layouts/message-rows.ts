@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { groupBy } from "../../../support/collections.js";
 import { InputError } from "../../../support/errors.js";
-import { type Columns, foldId } from "../../tables/columns.js";
+import { type Columns, foldId, simplify } from "../../tables/columns.js";
 import { mergeColumns, type OtherColumns } from "../../tables/other-columns.js";
 import { readTable, streamTable, type TableRow } from "../../tables/read-table.js";
 import type { Role } from "../conversation.js";
 import { CHAT_HEADINGS, type Fields, type Headings, LESSON_HEADINGS, severalValues, withHeadings } from "../fields.js";
-import { Gatherer, KEPT_BYTES } from "../gather.js";
+import { detached, Gatherer, KEPT_BYTES } from "../gather.js";
 import { evidentKind } from "../speakers.js";
 import { leaveOut, type Message, stemOf, type Transcript } from "../transcript.js";
 import { textOf } from "./chat-messages.js";
@@ -63,36 +63,44 @@ export async function* readMessageRows(
   const textColumns = new Set<string>();
   const batches = (): AsyncIterable<TableRow[]> | TableRow[][] => kept ?? streamTable(path, options, textColumns);
   const gatherer = new Gatherer<TableRow>();
-  const seen = new Map<string, { group: number; values: Map<string, string> }>();
+  const groups = new Map<string, number>();
+  /** For each other column, its first value in each conversation. */
+  const firstValues = new Map<string, string[]>();
   const perTurn = new Set<string>();
   let hasText = false;
   for await (const rows of batches()) {
     for (const row of rows) {
-      const key = foldId(row.headingOf("conversation") ? row.filled("conversation") : "");
-      const known = seen.get(key) ?? { group: seen.size, values: new Map<string, string>() };
-      seen.set(key, known);
-      gatherer.expect(known.group);
+      const key = keyOf(row);
+      const group = groups.get(key) ?? groups.size;
+      if (group === groups.size) groups.set(detached(key), group);
+      gatherer.expect(group);
       hasText ||= row.cells.text !== "" || row.damage("text") !== undefined;
       for (const name in row.others) {
         if (row.others[name] === null || perTurn.has(name)) continue;
         const value =
           typeof row.others[name] === "object" ? JSON.stringify(row.others[name]) : String(row.others[name]);
-        if ((known.values.get(name) ?? value) !== value) perTurn.add(name);
-        else known.values.set(name, value);
+        const values = firstValues.get(name) ?? [];
+        firstValues.set(name, values);
+        values[group] ??= detached(value);
+        if (values[group] !== value) perTurn.add(name);
       }
     }
   }
   if (!hasText) throw new InputError('the column "text" is empty; fill it in', { path });
-  const groups = new Map(Array.from(seen, ([key, { group }]) => [key, group]));
-  seen.clear();
+  firstValues.clear();
   for await (const rows of batches()) {
     for (const row of rows) {
-      for (const own of gatherer.add(groups.get(foldId(row.cells.conversation ?? "")) ?? -1, row)) {
+      for (const own of gatherer.add(groups.get(keyOf(row)) ?? -1, row)) {
         if (!row.headingOf("conversation") && !headings.has("conversation")) checkIsOne(own, perTurn);
         yield toTranscript(own, { path, fields, perTurn });
       }
     }
   }
+}
+
+/** "Mon" and "mon." are one conversation. */
+function keyOf(row: TableRow): string {
+  return row.headingOf("conversation") ? foldId(row.filled("conversation")).replace(/\.$/, "") : "";
 }
 
 /** Throws if some other column looks as if it parts the rows into conversations. */
@@ -117,18 +125,18 @@ function toTranscript(
     return Object.fromEntries(names.map((name) => [name, others[name]]));
   };
   const transcript: Transcript = {
-    id: first.cells.conversation || stemOf(path),
+    id: detached(first.cells.conversation || stemOf(path)),
     messages: [],
     fields: {},
     otherColumns: mergeColumns(rows.map((row) => columnsOf(row, false))),
     leftOut: {},
     place: first.place,
   };
+  const isFlag = simplify(first.headingOf("speaker") ?? "") === "istutor";
   const tagged = taggedRoles(rows);
   // TalkMoves' turn numbers have gaps and slips, and its rows are in order.
   for (const row of tagged ? rows : inOrder(rows, transcript.id)) {
     const last = transcript.messages.at(-1);
-    const isFlag = row.headingOf("speaker")?.replace(/[\W_]/g, "").toLowerCase() === "istutor";
     const flag = isFlag ? row.yesNo("speaker") : null;
     let speaker = flag === null ? (row.cells.speaker ?? "") : flag ? "tutor" : "student";
     if (!speaker && row.cells.turn && row.cells.turn === last?.row?.cells.turn) speaker = last.speaker;

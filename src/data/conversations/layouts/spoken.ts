@@ -1,5 +1,7 @@
+import { groupBy } from "../../../support/collections.js";
 import { InputError } from "../../../support/errors.js";
 import { readText } from "../../../support/text-file.js";
+import { foldId } from "../../tables/columns.js";
 import { evidentKind } from "../speakers.js";
 import { type Message, stemOf, type Transcript } from "../transcript.js";
 
@@ -15,7 +17,7 @@ const LABELLED = new RegExp(
 const HEADING = new RegExp(String.raw`^(?:\[(${NAME})\] |(${NAME})(?: {2,}|\t))${TIME}$`, "u");
 /** What a tutor writes before a colon, and what a transcript's first lines do. */
 const NO_PERSON =
-  /^(step|hint|tip|note|example|answer|question|problem|solution|part|option|check|remember|recall|try|first|second|third|next|then|now|finally|so|total|formula|rule|given|goal|result|equation|area|ratio|method|explanation|summary|reminder|important|date|time|title|topic|subject|grade|lesson|session|duration|participants?|attendees)\b(?! \p{Lu}\p{Ll})/iu;
+  /^(step|hint|tip|note|example|answer|question|problem|solution|part|option|check|remember|recall|try|first|second|third|next|then|now|finally|so|total|formula|rule|given|goal|result|equation|area|ratio|method|explanation|summary|reminder|important|date|time|title|topic|subject|grade|lesson|session|duration|participants?|attendees)(?!\p{L})/iu;
 const SMALL_WORD = /^(de|del|la|le|da|di|du|van|von|der|bin|al|el|and|&)$/;
 
 function isCapitalisedName(label: string): boolean {
@@ -23,16 +25,25 @@ function isCapitalisedName(label: string): boolean {
   return words.length <= 5 && words.every((word) => !/^\p{Ll}/u.test(word) || SMALL_WORD.test(word));
 }
 
-/** Whether the words before a colon name a speaker. A name in lower case must be short, and must speak again. */
-function speakerTest(labels: readonly (string | undefined)[], named: readonly string[]): (label: string) => boolean {
-  const uses = new Map<string | undefined, number>();
-  for (const label of labels) uses.set(label, (uses.get(label) ?? 0) + 1);
-  return (label) => {
-    if (named.some((name) => name.toLowerCase() === label.toLowerCase())) return true;
-    if (NO_PERSON.test(label)) return false;
-    const isShort = label.split(/\s+/).length <= 2;
-    return isCapitalisedName(label) || (isShort && (evidentKind(label) !== undefined || (uses.get(label) ?? 0) > 1));
-  };
+/** Whether the words before a colon name a speaker, given all such words in the file. */
+function speakerTest(found: readonly (RegExpExecArray | null)[], named: readonly string[]): (label: string) => boolean {
+  const uses = groupBy(
+    found.flatMap((match) => match?.[1]?.trim() ?? []),
+    (label) => label,
+  );
+  const repeats = (label: string): boolean => (uses.get(label)?.length ?? 0) > 1;
+  const isShort = (label: string): boolean => label.split(/\s+/).length <= 2;
+  const isRole = (label: string): boolean =>
+    evidentKind(label) !== undefined && (isShort(label) || isCapitalisedName(label));
+  const mayBeName = (label: string): boolean =>
+    !NO_PERSON.test(label) && (isCapitalisedName(label) || (isShort(label) && repeats(label)));
+  const labels = [...uses.keys()];
+  // Between "Tutor" and "Student", a lone "Careful:" is no third speaker.
+  const hasOnlyRoles =
+    labels.some((label) => isRole(label) && evidentKind(label) === "student") &&
+    !labels.some((label) => repeats(label) && !isRole(label) && mayBeName(label));
+  return (label) =>
+    isRole(label) || (!hasOnlyRoles && mayBeName(label)) || named.some((name) => foldId(name) === foldId(label));
 }
 
 /** The messages of a `Name: text` transcript. A line with no name goes on from the line before. */
@@ -43,10 +54,7 @@ export function parseTranscript(text: string, named: readonly string[]): Message
   const labels = plain.map((line) => LABELLED.exec(line));
   // A file has one style or the other, and in the first a colon is just a colon.
   const hasHeadings = headings.filter(Boolean).length > labels.filter(Boolean).length;
-  const isSpeaker = speakerTest(
-    labels.map((match) => match?.[1]?.trim()),
-    named,
-  );
+  const isSpeaker = speakerTest(labels, named);
   const messages: Message[] = [];
   for (const [index, line] of lines.entries()) {
     const [heading, label, last] = [headings[index], labels[index], messages.at(-1)];
@@ -107,10 +115,7 @@ async function parseCaptions(text: string, path: string, named: readonly string[
     .map(plainText)
     .filter(Boolean);
   const labels = pieces.map((piece) => LABELLED.exec(piece.replace(/^(-|>>) ?/, "")));
-  const isSpeaker = speakerTest(
-    labels.map((match) => match?.[1]?.trim()),
-    named,
-  );
+  const isSpeaker = speakerTest(labels, named);
   // Zoom names the speaker of every cue that it can. Other programs name a speaker only when the speaker changes.
   const namesEveryCue =
     labels.some((label, at) => label && label[1] === labels[at - 1]?.[1]) &&
@@ -118,8 +123,8 @@ async function parseCaptions(text: string, path: string, named: readonly string[
   let speaker = "";
   return pieces.map((piece, at) => {
     const label = labels[at]?.[1]?.trim();
-    const isNamed = label !== undefined && (namesEveryCue || isSpeaker(label));
-    if (isNamed || namesEveryCue) speaker = label ?? "";
+    const isNamed = label !== undefined && (isSpeaker(label) || (namesEveryCue && !/^\p{Ll}.* .* /u.test(label)));
+    if (isNamed || namesEveryCue) speaker = isNamed ? label : "";
     return { speaker, text: isNamed ? (labels[at]?.[2] ?? "") : piece };
   });
 }
