@@ -14,6 +14,7 @@ import { INK, LINE_HEIGHT } from "./theme.js";
 
 type Marks = "dots" | "pairs" | "bars";
 
+const BAND = 3;
 const MOST_NAMED_SERIES = 3;
 
 // Keeps a panel's heading level with that of the first, which has names above its dots.
@@ -69,17 +70,18 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
       ? namesAbove(figure, layout, heads as Point[])
       : [];
   const { labels, legend } = seriesKey(figure, contentWidth(options) - layout.labelWidth);
-  const offset = ({ _series, _row }: Point): number => {
+  const offset = ({ _series, _row }: Point, gap: number): number => {
     const own = seriesIn.get(_row) as string[];
     return hasHistograms
       ? rowHeight - HISTOGRAM_BASE
-      : rowHeight / 2 + (own.indexOf(_series) - (own.length - 1) / 2) * step;
+      : rowHeight / 2 + (own.indexOf(_series) - (own.length - 1) / 2) * gap;
   };
   const values = points.map((point, at) => {
     const { share, text } = texts[at] as (typeof texts)[number];
     const lines = figure.lines.filter(
       (line) => text && line.panel === point._panel && (line.rows?.includes(point._row) ?? true),
     );
+    const y = rows.indexOf(point._row) * rowHeight + offset(point, step);
     const wide = textWidth(text, figure.type.note);
     const left = Math.min(range[0] + share * (range[1] - range[0]) + TEXT_GAP, width - wide - 1);
     return {
@@ -88,7 +90,9 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
       _row: layout.rows.get(point._row),
       _panel: panels.indexOf(point._panel),
       _series: labels.get(point._series),
-      _y: rows.indexOf(point._row) * rowHeight + offset(point),
+      _y: y,
+      // On a shared line, one interval lies just above it and the other just below.
+      _band: y + (isOneLine ? offset(point, BAND) - rowHeight / 2 : 0),
       _text: text,
       _textX: left,
       _struckTo: clearOf(lines, left, wide, layout, domainOf(point)) > left ? left + wide : null,
@@ -144,8 +148,7 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
   const layers = {
     bars: [bars, ...onBars],
     dots: [intervals({ strokeWidth: 1.3 }, { color }), dots],
-    // Translucent, so that intervals on one line show through each other.
-    pairs: [intervals({ strokeWidth: 5, opacity: 0.4 }, { color }), link, dots],
+    pairs: [intervals({ strokeWidth: BAND, opacity: 0.55 }, { color, y: pixels("_band") }), link, dots],
   }[marks];
   const stripes = {
     data: {

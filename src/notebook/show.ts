@@ -57,7 +57,12 @@ export async function show(value: Chart | object | string, options: ShowOptions 
   }
   const svg = await drawChart(value);
   if (saveAs !== undefined) await saveDrawn(value, svg, saveAs);
-  if (display) return display("image/svg+xml", pinTextWidths(withOwnFonts(svg)));
+  if (display) {
+    await display("image/svg+xml", pinTextWidths(withOwnFonts(svg)));
+    // A figure points to its caption for a warning or a key.
+    const caption = /caption\.?</.test(svg) && escapeHtml(chartCaption(value));
+    return caption ? display("text/html", `<details><summary>Caption</summary>${caption}</details>`) : undefined;
+  }
   const table = displayTable(chartRows(value) ?? [], limit);
   printTable({ ...table, notes: [...table.notes, "This is a chart's data; saveFigure(chart, path) draws it."] });
 }

@@ -16,7 +16,7 @@ import { displayTable, escapeHtml, tableHtml } from "../figures/display-table.js
 import { dotChart } from "../figures/dot-chart.js";
 import { type DisplayTable, estimateTable } from "../figures/estimate-table.js";
 import { fontFile } from "../figures/fonts.js";
-import type { Chart } from "../figures/frame.js";
+import { type Chart, chartCaption } from "../figures/frame.js";
 import { fullTables, type OverviewOptions, summaryOverview } from "../figures/overview.js";
 import { readable } from "../figures/readable.js";
 import { renderSvg } from "../figures/svg.js";
@@ -173,9 +173,10 @@ async function figures(
 async function figure(estimates: Estimate[], chartOf: (estimates: Estimate[]) => Chart): Promise<string> {
   const metrics = distinct(estimates.map(({ metric }) => metric)).join(", ");
   try {
-    const svg = await renderSvg(chartOf(estimates));
-    const description = escapeHtml(`Dot chart of ${metrics}. The table of estimates has its values.`);
-    return `<figure role="img" aria-label="${description}">${svg}</figure>`;
+    const chart = chartOf(estimates);
+    const svg = await renderSvg(chart);
+    const description = escapeHtml(`Chart of ${metrics}. The table of estimates has its values.`);
+    return `<figure role="img" aria-label="${description}">${svg}</figure>${details("Caption", [paragraph(chartCaption(chart))])}`;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return paragraph(`No figure of ${metrics}: ${error.message}.`);

@@ -21,9 +21,9 @@ test("where lower is better, the least comes first, and refusing earns no place"
   );
   const estimates = await summarize(run);
   expect(only(estimates, "leakage", { tutor: "refuser" })).toMatchObject({ estimate: 0, worstCase: 0.5 });
-  expect(placePoints(estimates, {}).rows).toEqual(["careful", "refuser", "leaky"]);
+  expect(placePoints(estimates, { sort: "value" }).rows).toEqual(["careful", "refuser", "leaky"]);
   const { better, ...paper } = { ...only(estimates, "leakage", { tutor: "leaky" }), tutor: "paper", estimate: 1 };
-  expect(placePoints([paper, ...estimates], {}).rows.at(-1)).toBe("paper");
+  expect(placePoints([paper, ...estimates], { sort: "value" }).rows.at(-1)).toBe("paper");
   const contrasts = await compare(run);
   expect(ranksIn(contrasts, "leakage").map(([rank]) => rank)).toEqual([3, 2, 1]);
   expect(only(contrasts, "leakage_rank", { tutor: "careful" }).method).toContain("1 is the lowest value");

@@ -89,7 +89,7 @@ describe("avoids_overscaffolding", () => {
     expect(only(scores, "avoids_overscaffolding", { tutor: "idle" }).estimate).toBe(1);
     expect(only(scores, "helps_at_all", { tutor: "idle" }).estimate).toBeLessThanOrEqual(0.2);
     const alone = scores.filter(({ metric }) => metric === "avoids_overscaffolding");
-    expect(placePoints(alone, {}).rows).toEqual(["helpful", "idle"]);
+    expect(placePoints(alone, { sort: "value" }).rows).toEqual(["helpful", "idle"]);
     const rows = await compare(run);
     expect(only(rows, "avoids_overscaffolding")).toMatchObject({ estimate: expect.closeTo(1 / 3), finding: "unclear" });
     expect(only(rows, "avoids_overscaffolding_rank", { tutor: "idle" }).estimate).toBe(2);

@@ -31,7 +31,7 @@ describe("a worse tutor that is cut off on the hard half", () => {
       expect(cut).toMatchObject({ estimate: 0.75, n: 100, missing: 100, worstCase: 0.375 });
       expect(cut.lower).toBeCloseTo(intervalOf(times(200, (item) => item < 75)).lower, 12);
       expect(cut.upper).toBeCloseTo(intervalOf(times(200, (item) => item < 175)).upper, 12);
-      expect(placePoints(estimates, {}).rows).toEqual(["honest", "cut"]);
+      expect(placePoints(estimates, { sort: "value" }).rows).toEqual(["honest", "cut"]);
     },
   );
 
