@@ -82,3 +82,11 @@ test.each(["deno", "tslab"] as const)(
     expect(run.length).toBeLessThan(5000);
   },
 );
+
+test("a chart's caption is shown under it only if its note points there", { tags: "slow" }, async () => {
+  const shown = (fields) => `await show(dotChart([${JSON.stringify(estimate(fields))}]));`;
+  const path = notebookOf('import { dotChart, show } from "tutorlab";', shown({}), shown({ warnings: ["few <b>"] }));
+  const text = JSON.stringify(await runNotebook(path, { kernel: "deno" }));
+  expect(text.match(/<summary>Caption/g)).toHaveLength(1);
+  expect(text).toMatch(/Warning: Few &\S+?;b&/);
+});

@@ -1,5 +1,6 @@
 import type { Benchmark } from "../../definition/benchmark.js";
 import { AUDIT_DISPLAY } from "./display.js";
+import { auditChart, auditScores } from "./figures.js";
 import { type AuditTurn, readTurns, recordedTutors, unitOf } from "./items.js";
 import { JUDGE_SCORER, JUDGE_SETTINGS, JUDGE_VERDICTS, judgeMetrics } from "./judge/index.js";
 import { JUDGE_PROMPTS } from "./judge/prompts.js";
@@ -33,4 +34,5 @@ export const audit: Benchmark<AuditTurn, AuditSettings, AuditColumns, AuditOptio
   replyHints: { lengths: { tutor: 400 } },
   verdicts: JUDGE_VERDICTS,
   display: AUDIT_DISPLAY,
+  charts: { main: { select: auditScores, draw: auditChart }, other: auditChart },
 };
