@@ -96,22 +96,18 @@ test("unpaired ranks part only the scores that their intervals part", () => {
 test("the simulated study has the paper's design and the effects asked for", async () => {
   const { simulate } = await importCells("humans-and-models", ["design"], ["simulate"]);
   const frequency = { intercept: 1, agent: 1, condition: -0.5, interaction: -2, problemSd: 0 };
-  const timing = { intercept: 0.7, agent: -0.4, condition: -0.1, interaction: 0.4, problemSd: 0.05, sigma: 0.1 };
-  const studies = Array.from({ length: 40 }, (_, seed) => simulate(frequency, timing, seed));
+  const studies = Array.from({ length: 40 }, (_, seed) => simulate(frequency, seed));
   const cells = [
-    ["human", "standard", 150, 25, 1, 0.7],
-    ["human", "oracle", 150, 25, 0.5, 0.6],
-    ["llm", "standard", 360, 4, 2, 0.3],
-    ["llm", "oracle", 360, 4, -0.5, 0.6],
+    ["human", "standard", 150, 25, 1],
+    ["human", "oracle", 150, 25, 0.5],
+    ["llm", "standard", 360, 4, 2],
+    ["llm", "oracle", 360, 4, -0.5],
   ];
-  for (const [agent, condition, episodes, teachers, logit, time] of cells) {
+  for (const [agent, condition, episodes, teachers, logit] of cells) {
     const own = studies.flat().filter((trial) => trial.agent === agent && trial.condition === condition);
     const spoken = own.filter(({ intervened }) => intervened);
     expect([own.length / 40, new Set(own.map(({ teacher }) => teacher)).size]).toEqual([episodes, teachers]);
     expect(Math.abs(spoken.length / own.length - 1 / (1 + Math.exp(-logit)))).toBeLessThan(0.02);
-    expect(Math.abs(spoken.reduce((sum, trial) => sum + trial.relativeTiming, 0) / spoken.length - time)).toBeLessThan(
-      0.007,
-    );
   }
 });
 

@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { onTestFinished } from "vitest";
+import Papa from "papaparse";
+import { expect, onTestFinished } from "vitest";
 
 /** A folder in which "tutorlab" can be imported, as in a user's project. It is removed after the test. */
 export function studyFolder() {
@@ -21,6 +22,19 @@ export async function importCells(notebook: string, ids: string[], names: string
   const code = sources.join("\n").replaceAll('"tutorlab"', JSON.stringify(resolve("src/index.ts")));
   writeFileSync(path, `${code}\nexport { ${names.join(", ")} };`);
   return import(path);
+}
+
+/** Ties a check to the sentences that it vouches for, so that neither changes without the other. */
+export function says(notebook: string, ...claims: string[]) {
+  const { cells } = JSON.parse(readFileSync(`notebooks/${notebook}.ipynb`, "utf8"));
+  const prose = cells.flatMap(({ cell_type, source }) => (cell_type === "markdown" ? source : [])).join("");
+  for (const claim of claims) expect(prose).toContain(claim);
+}
+
+/** The rows behind a committed figure. */
+export function drawn(figure: string) {
+  const text = readFileSync(`figures/${figure}.csv`, "utf8");
+  return Papa.parse(text, { header: true, dynamicTyping: true, skipEmptyLines: true }).data;
 }
 
 /** Writes a notebook whose first cell holds the parameters, and returns its path. */

@@ -32,5 +32,8 @@ export async function scriptedRuns(folder, { tutors = 4 } = {}) {
   const people = { label: "human", policy: person, unit: "participant" };
   const teachers = { tutor: [...tutor, people, "never"], judge: judge[0], student };
   await run("intbench", { out: intbench, ...teachers, increment: 5, domain: "teaser", repeats: 2, pairs: 4 });
-  return { moments, tutorbench, intbench };
+  // The starter log's own tutor, and others in its place.
+  const audit = join(folder, "audit");
+  await run("audit", { out: audit, tutor: ["recorded", ...tutor] });
+  return { moments, tutorbench, intbench, audit };
 }
