@@ -2,15 +2,8 @@
 import { groupBy } from "../support/collections.js";
 import { contentWidth } from "./frame.js";
 import { latexText } from "./latex-text.js";
-import {
-  blocksOf,
-  type PaperCell,
-  type PaperColumn,
-  type PaperGrid,
-  type PaperTable,
-  spans,
-  type TableOptions,
-} from "./paper-table.js";
+import { blocksOf, type PaperCell, type PaperColumn, type PaperGrid, type PaperTable, spans } from "./paper-grid.js";
+import type { TableOptions } from "./paper-table.js";
 import { type TextStyle, textWidth, wrapText } from "./text-layout.js";
 import { PADDING, TYPE_SCALES } from "./theme.js";
 
@@ -84,16 +77,18 @@ function setColumn(column: PaperColumn, isStacked: boolean, textRoom: number): S
   // Digits are all as wide, so spaces of that width line up the decimal points.
   const wholeDigits = (cell?: PaperCell): number => cell?.text.replace(/\..*/, "").length ?? 0;
   const mostDigits = widest(cells.map(wholeDigits));
+  const someInterval = cells.find((cell) => cell?.interval)?.interval;
   const set = cells.map((cell) => {
     if (!cell) return { rows: [], width: 0 };
     const { text, interval = "", remarks = [], isBold } = cell;
     const padding = mostDigits - wholeDigits(cell);
-    const value = DIGIT_SPACE.repeat(padding) + (isBold ? `\\textbf{\\boldmath ${latexText(text)}}` : latexText(text));
+    const value = DIGIT_SPACE.repeat(padding) + (isBold ? `\\textbf{${latexText(text)}}` : latexText(text));
     const valueWidth = measure("0".repeat(padding) + text, { ...TYPE, bold: isBold });
     const below = (isStacked ? [interval, ...remarks] : [remarks.join(", ")]).filter(Boolean);
     const beside = !isStacked && interval;
+    const blank = isStacked || !someInterval ? "" : `\\hphantom{ ${minor(someInterval)}}`;
     return {
-      rows: [beside ? `${value} ${minor(beside)}` : value, ...below.map(minor)],
+      rows: [beside ? `${value} ${minor(beside)}` : value + blank, ...below.map(minor)],
       width: widest([
         valueWidth + (beside ? measure(`0${beside}`, SMALL_TYPE) : 0),
         ...below.map((line) => measure(line, SMALL_TYPE)),

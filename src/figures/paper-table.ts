@@ -9,6 +9,7 @@ import { type Field, labelFields, varies } from "./fields.js";
 import { type ChartOptions, displayName, withShortLabels } from "./frame.js";
 import { leaders } from "./leaders.js";
 import { ABSENT, estimatePrinter, formatsFor, type NumberOptions, type Printed, printP } from "./number-format.js";
+import type { PaperCell, PaperColumn, PaperGrid, PaperTable } from "./paper-grid.js";
 import { comparabilityNotes, intervalName, readingNotes } from "./provenance.js";
 import { capitalize, distinct, oneLine, sentence } from "./text.js";
 
@@ -27,24 +28,6 @@ export type TableOptions = NumberOptions & {
 };
 
 export const TABLE_OPTIONS = ["labels", "columns", "comparison", "digits", "percent", "width", "notes"] as const;
-
-/** A value or a text. A value's interval and remarks go beside or below it. */
-export type PaperCell = { text: string; interval?: string | undefined; remarks?: string[]; isBold?: boolean };
-
-/** One cell for each line of the table. Neighbours with one `heading` share it, and each has its own `under` it. */
-export type PaperColumn = {
-  heading: string;
-  under?: string;
-  isText: boolean;
-  cells: (PaperCell | undefined)[];
-  n?: string;
-};
-
-/** The columns that name the lines, and the others. */
-export type PaperGrid = { names: PaperColumn[]; values: PaperColumn[] };
-
-/** One grid, or one of contrasts and one of their ranks. All text is plain. */
-export type PaperTable = { grids: PaperGrid[]; notes: string[] };
 
 const OVERALL = "Overall";
 
@@ -82,7 +65,28 @@ function ofRows(rows: readonly object[], options: TableOptions): PaperTable {
   return { grids: [{ names: columns.slice(0, 1), values: columns.slice(1) }], notes: table.notes };
 }
 
-function ofEstimates(estimates: Estimate[], given: TableOptions): PaperTable {
+/** Repeats in each column the estimate of a tutor that has no conditions, such as the published human baseline. */
+function inEachColumn(
+  all: Estimate[],
+  columns: TableOptions["columns"] = [],
+): { estimates: Estimate[]; repeated: string[] } {
+  const keys = [columns].flat().filter((key) => all.some(({ group }) => key in group));
+  const hasKeys = ({ group }: Estimate): boolean => keys.some((key) => key in group);
+  const placed = all.filter(hasKeys);
+  const tutors = new Set(placed.map(({ tutor }) => tutor));
+  const repeated = new Set<string>();
+  const estimates = all.flatMap((row) => {
+    const peers = tutors.has(row.tutor) ? [] : placed.filter(({ metric }) => metric === row.metric);
+    if (peers.length === 0) return row;
+    repeated.add(row.tutor);
+    const places = distinct(peers.map(({ group }) => JSON.stringify(group, keys)));
+    return places.map((place) => ({ ...row, group: { ...row.group, ...JSON.parse(place) } }));
+  });
+  return { estimates, repeated: [...repeated] };
+}
+
+function ofEstimates(all: Estimate[], given: TableOptions): PaperTable {
+  const { estimates, repeated } = inEachColumn(all, given.columns);
   const options = withShortLabels<TableOptions & ChartOptions>(
     estimates.map(({ tutor }) => tutor),
     given,
@@ -113,7 +117,7 @@ function ofEstimates(estimates: Estimate[], given: TableOptions): PaperTable {
   );
   const warnings = numberRemarks([...warned.values()]);
   const kinds = distinct(estimates.flatMap((row) => intervalName(row) ?? []));
-  const cellOf = (row: Estimate, usualCount: number | null): PaperCell => {
+  const cellOf = (row: Estimate, usualCount: number | null | undefined): PaperCell => {
     const { n, missing, p, adjustedP = p, level, finding } = row;
     const marks = options.notes !== false && warnings.column.read(warned.get(row) as Estimate);
     const remarks = [
@@ -149,7 +153,7 @@ function ofEstimates(estimates: Estimate[], given: TableOptions): PaperTable {
     const values = byColumn.map((rows): PaperColumn => {
       const [first, held] = [rows[0] as Estimate, new Set(rows)];
       const counts = groupBy(rows, ({ n, missing }) => (n === null ? null : n + missing));
-      const [count] = [...counts].reduce((most, next) => (next[1].length > most[1].length ? next : most));
+      const count = [...counts].find(([, { length }]) => length > rows.length / 2)?.[0];
       const under = across.map((field) => nameIn(field, first)).filter(Boolean);
       return {
         heading: displayName("metric", first.metric, options) + unitOf(print(first)),
@@ -158,7 +162,7 @@ function ofEstimates(estimates: Estimate[], given: TableOptions): PaperTable {
         cells: [...lines.values()].map(
           (line) => line.filter((row) => held.has(row)).map((row) => cellOf(row, count))[0],
         ),
-        n: String(count ?? ABSENT),
+        n: count === undefined ? "varies" : String(count ?? ABSENT),
       };
     });
     return { names, values };
@@ -173,7 +177,10 @@ function ofEstimates(estimates: Estimate[], given: TableOptions): PaperTable {
     ...shared.flatMap((field) => listed(headingOf(field), (row) => nameIn(field, row))),
     ...(estimates.some(({ versus }) => versus) ? ["Each difference is its line minus what stands under Versus."] : []),
     ...listed("In brackets", intervalName),
-    estimates.some(({ missing }) => missing > 0) ? "An n of 9/10 has one unit missing." : "Missing: none.",
+    estimates.some(({ missing }) => missing > 0)
+      ? "An n of 9/10 has one unit missing."
+      : `Missing: none${estimates.some(({ source }) => source === "published") ? " reported" : ""}.`,
+    ...repeated.map((tutor) => `${displayName("tutor", tutor, options)}: one value stands for every condition.`),
     ...boldNotes,
     ...(options.caption ?? []).map(sentence),
     ...listed("Method", ({ method }) => method),
@@ -192,33 +199,4 @@ function sidesOf({ versus = "", group }: Estimate): string[] {
   return Object.keys(group).some((key) => /^\w+$/.test(key) && versus.startsWith(`${key}=`))
     ? versus.split(/(?:^|, )\w+=/).slice(1)
     : [versus];
-}
-
-/** Splits a grid's columns into blocks that `fit`, keeping a metric's columns together where they fit. */
-export function blocksOf({ names, values }: PaperGrid, fits: (block: PaperGrid) => boolean): PaperGrid[] {
-  const blockOf = (own: PaperColumn[]): PaperGrid => {
-    const isUsed = (_: unknown, line: number): boolean => own.length === 0 || own.some(({ cells }) => cells[line]);
-    const cut = (column: PaperColumn): PaperColumn => ({ ...column, cells: column.cells.filter(isUsed) });
-    const isNeeded = ({ cells }: PaperColumn, at: number): boolean => at === 0 || cells.some((cell) => cell?.text);
-    return { names: names.map(cut).filter(isNeeded), values: own.map(cut) };
-  };
-  const blocks: PaperColumn[][] = [[]];
-  for (const piece of spans(values).flatMap((own) => (fits(blockOf(own)) ? [own] : own.map((column) => [column])))) {
-    const last = blocks.at(-1) as PaperColumn[];
-    if (last.length === 0 || fits(blockOf([...last, ...piece]))) last.push(...piece);
-    else blocks.push([...piece]);
-  }
-  return blocks.map(blockOf);
-}
-
-/** The columns, in runs that share a heading. */
-export function spans<Column extends PaperColumn>(columns: Column[]): Column[][] {
-  const runs: Column[][] = [];
-  for (const column of columns) {
-    const last = runs.at(-1);
-    if (column.under !== undefined && last?.[0]?.under !== undefined && last[0].heading === column.heading)
-      last.push(column);
-    else runs.push([column]);
-  }
-  return runs;
 }

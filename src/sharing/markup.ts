@@ -1,5 +1,5 @@
 import type { DisplayTable } from "../figures/estimate-table.js";
-import { blocksOf, type PaperCell, type PaperColumn, type PaperTable } from "../figures/paper-table.js";
+import { blocksOf, type PaperCell, type PaperColumn, type PaperTable } from "../figures/paper-grid.js";
 import { oneLine } from "../figures/text.js";
 
 const MOST_ESTIMATES_ACROSS = 6;

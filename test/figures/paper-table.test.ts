@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compare, published, saveNumbers, saveTable, summarize } from "../../src/index.js";
+import { compare, momentsScores, published, saveNumbers, saveTable, summarize } from "../../src/index.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 import { estimate } from "./estimates.js";
 
@@ -97,6 +97,12 @@ test("only fractions become percentages, and few are not rounded to none", async
   expect(await markdown([{ name: "a", count: 1, share: 0.25 }], { percent: true })).toMatch(
     /share \(%\).*\| a \| 1 \| 25\.0 \|/s,
   );
+});
+
+test("a tutor without conditions stands in each column", async () => {
+  const text = await markdown(momentsScores(published("moments")), { columns: "mode" });
+  expect(text).toMatch(/\| People \| (0\.\d+ [^|]*)\| \1\|.*People: one value stands for every condition/s);
+  expect(text).not.toContain("Overall");
 });
 
 test("published values keep their citation and their signs", async () => {

@@ -103,6 +103,16 @@ test("contrasts, ranks and a run's rows fit the line", async () => {
   expect(pages.join("")).toMatch(/Versus.*\(points\).*unclear.*rank/s);
 });
 
+test("a leader is set in bold", async () => {
+  const folder = scratchFolder();
+  const rows = Array.from({ length: 60 }, (_, at) => ({ tutor: "ab"[at % 2], item: at >> 1, passed: at % 2 }));
+  const [scores, comparison] = await Promise.all(
+    [summarize, compare].map((analyse) => analyse(rows, { value: "passed" })),
+  );
+  await saveTable(scores, join(folder, "table.tex"), { comparison });
+  expect(wellSet(paperOf(folder, "{article}", "\\input{table}"), "bold").fonts.join()).toContain("CMBX9");
+});
+
 test("a table that is wider than the line is caught, so the checks above can fail", async () => {
   const folder = scratchFolder();
   const rows = [..."abcdefgh"].map((metric) => estimate({ metric }));
