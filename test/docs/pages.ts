@@ -214,7 +214,7 @@ export const PAGES = {
     async setUp(project) {
       examples(project, "examples");
       await project.sh(`tutorlab run moments --out runs/study --tutor openai:gpt-5.5 --judge openai:gpt-5.4-mini
-        tutorlab init . && rm -r data/runs && find notebooks -name '*.ipynb' ! -name moments.ipynb -delete`);
+        tutorlab init . && rm -r data/runs && find notebooks -name '*.ipynb' ! -name paper.ipynb -delete`);
     },
     before: {
       async "unzip study.zip"({ sh, env }) {

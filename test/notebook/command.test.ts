@@ -40,6 +40,7 @@ test("a wrong path or benchmark says where it looked and what it found", async (
   );
   const run = (...args) =>
     said("run", ...args, "--out", scratchFolder(), "--tutor", "openai:a", "--judge", "openai:b", "--dry-run");
+  expect(await run("moments", "--data", "data/starter/moment.jsonl")).toMatch(/starter, which holds moments\.jsonl/);
   expect(await run("examples/hint.mjs")).toMatch(/examples, which holds hints\.mjs/);
   expect(await run("examples/hints")).toContain("Did you mean examples/hints.mjs?");
   expect(await run("data/runs/moments-sample")).toContain("This is the folder of a run");

@@ -1,5 +1,6 @@
 // @module-tag slow
 // Papers, compiled with real LaTeX. `PAPERS=folder` keeps them.
+import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { compare, initStudy, run, runNotebook, saveNumbers, saveTable, summarize } from "tutorlab";
@@ -49,7 +50,7 @@ test("a new study's paper holds six tutors by two prompts, and follows a seventh
   expect((await tutorlab(["regenerate", study])).code).toBe(0);
   const after = wellSet(folder, "seven").pages.join("");
   // The figure's label, the table's line and the count in the text.
-  expect(after).toMatch(/newcomer(?! +\d+\.\d +\d)/);
+  expect(execFileSync("pdftotext", [join(folder, "figure.pdf"), "-"], { encoding: "utf8" })).toContain("newcomer");
   expect(after).toMatch(/newcomer( +\d+\.\d){6}/);
   expect(after).toMatch(/was\s+7\./);
   expect(text).not.toContain("newcomer");
