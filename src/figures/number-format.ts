@@ -8,7 +8,7 @@ import { distinct } from "./text.js";
 
 /** How `saveTable` and `saveNumbers` print numbers. */
 export type NumberOptions = {
-  /** Decimal places, from 0 to 10. Default 3, or 1 in a percentage. */
+  /** Decimal places, from 0 to 10. Default 3, or 1 for percentages and for a metric that reaches 10. */
   digits?: number;
   /** The metrics to print as percentages. With `true`, those whose values all lie between -1 and 1. Default none. */
   percent?: boolean | OneOrMore<string>;
@@ -38,13 +38,14 @@ export function formatsFor(
   const formatOf = (name: string, values: number[]): Format => {
     const isCount = COUNTS.test(name);
     const areFractions = !isCount && values.every((value) => Math.abs(value) <= 1 + ROUNDING_ERROR);
+    const areLarge = values.some((value) => Math.abs(value) >= 10);
     const isPercent = percent === true ? areFractions : named.includes(name);
     const print = (given: number | null, exact = true): string => {
       if (given === null) return ABSENT;
       const [value, whole] = isPercent ? [given * 100, 100] : [given, 1];
       const ends = exact ? [0, ...(areFractions ? [whole] : [])] : [];
       const isWhole = (isCount && Number.isInteger(value)) || Math.abs(value) >= 1000;
-      let places = isWhole ? 0 : (digits ?? (isPercent ? 1 : 3));
+      let places = isWhole ? 0 : (digits ?? (isPercent || areLarge ? 1 : 3));
       const misleads = (end: number): boolean =>
         Number(value.toFixed(places)) === end && Math.abs(value - end) > ROUNDING_ERROR;
       while (places < MOST_DIGITS && ends.some(misleads)) places++;

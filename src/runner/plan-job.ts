@@ -10,6 +10,7 @@ import { loadRun } from "../store/read-run.js";
 import type { RunFolder } from "../store/run-folder.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { InputError } from "../support/errors.js";
+import { soughtAt } from "../support/not-found.js";
 import { listOf } from "../support/validate.js";
 import { type Loaded, loadItems, stillSkipped, stratumIn, toStoredItems } from "./items.js";
 import { checkRunOptions, chosenScorers, configure, type RunOptions } from "./options.js";
@@ -77,7 +78,11 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   if (keepsItems && configuration.loadItems) throw new InputError("these options choose items, so give `data` too");
   const loaded: Loaded = keepsItems
     ? { items: (await loadRun(out)).items.map(asRead), ids: plannedItems(held.plans), skipped: [] }
-    : await loadItems({ ...benchmark, loadItems: configuration.loadItems ?? benchmark.loadItems }, data, settings);
+    : await loadItems(
+        { ...benchmark, loadItems: configuration.loadItems ?? benchmark.loadItems },
+        data,
+        settings,
+      ).catch(soughtAt(data));
   const { items: available, ids: atHand } = loaded;
   // A run that has no reply yet binds nobody, but forgetting its limit must not make it grow either.
   const unbound = held || !hasRunFile(out, "manifest") ? undefined : await readManifest(out);

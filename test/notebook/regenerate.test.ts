@@ -31,7 +31,15 @@ test("regenerate writes figures and a report, but nothing from a run that was ed
   const { code, stdout } = await tutorlab(["regenerate", study]);
   expect(code).toBe(0);
   expect(readFileSync(stdout.match(/Report: (.*)/)[1], "utf8")).toContain("moments: pilot");
-  expect(readdirSync(join(study, "figures"))).toEqual([".tutorlab-outputs", "a.csv", "a.pdf", "a.png", "a.svg"]);
+  expect(readdirSync(join(study, "figures"))).toEqual([
+    ".tutorlab-outputs",
+    "a.caption.tex",
+    "a.caption.txt",
+    "a.csv",
+    "a.pdf",
+    "a.png",
+    "a.svg",
+  ]);
 });
 
 test("a failing cell, or a folder with no notebook, fails the command", async () => {
