@@ -58,11 +58,12 @@ test("a new study's paper holds six tutors by two prompts, and follows a seventh
 
 test.each([
   ["moments-sample", "deno"],
+  ["mathtutorbench", "deno"],
   ["tutorbench-sample", "tslab"],
 ])("the paper compiles for %s, under %s", async (name, kernel) => {
   const { notebook, folder } = await newStudy();
   await runNotebook(notebook, { kernel, parameters: { run: `data/runs/${name}` } });
-  expect(wellSet(folder, name).pages.join("")).toContain("large-model");
+  expect(wellSet(folder, name).pages.join("")).toMatch(/large-model|Qwen/);
 });
 
 function paperOf(folder, style, body) {
