@@ -32,7 +32,9 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
   const isBars = marks === "bars";
   const inFirstPanel = rows.flatMap((row) => points.filter((one) => one._row === row && one._panel === panels[0]));
   const heads = series.map((name) => inFirstPanel.find((one) => one._series === name));
-  const canName = series.length > 1 && heads.every((head) => head && head.estimate !== null);
+  // Where each row's name ends in that of its one series, nothing else need say it.
+  const isNamed = points.every(({ _row, _series }) => _row === _series || _row.endsWith(` ${_series}`));
+  const canName = !isNamed && series.length > 1 && heads.every((head) => head && head.estimate !== null);
   // A row leaves no gap for a series that it lacks in every panel.
   const seriesIn = new Map(
     [...groupBy(points, ({ _row }) => _row)].map(([row, own]) => [
@@ -101,7 +103,7 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
   const { color, shape } = seriesEncoding(
     [...labels.values()],
     isBars ? figure.styles.map(forBars) : figure.styles,
-    namesBars || names.length > 0 ? null : legend,
+    isNamed || namesBars || names.length > 0 ? null : legend,
   );
   const [x, y] = [position("estimate"), pixels("_y")];
   const link = {

@@ -131,7 +131,7 @@ export const PAGES = {
   },
   "docs/import.md": { setUp: otherTools },
   "docs/reference/imports.md": { setUp: otherTools },
-  "docs/figures.md": { setUp: pilot, exempt: { "npm run build && node bench/": BENCHMARK } },
+  "docs/figures.md": { setUp: pilot },
   "docs/reference/tables.md": { setUp: ({ at }) => cpSync("test/fixtures/labelled-lessons.xlsx", at("turns.xlsx")) },
   "docs/human-study.md": {
     async setUp({ sh, write }) {

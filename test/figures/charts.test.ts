@@ -168,6 +168,11 @@ test("series are named beside their marks, and get a key only where that is uncl
   expect((await draw(pairChart(grid(["a"], ["plain", "aware"])))).marks("legend")).toHaveLength(1);
 });
 
+test("a series that its row already names is not named again", async () => {
+  const rows = ["plain", "aware"].map((prompt) => estimate({ tutor: `a, ${prompt}`, group: { prompt } }));
+  expect((await draw(barChart(rows))).texts.filter((text) => text.includes("plain"))).toEqual(["a, plain"]);
+});
+
 test("linked dots share a line, and their text follows the order of the series", async () => {
   const rows = grid(["a"], ["aware", "plain"], (_, column) => ({ estimate: 0.7 - column * 0.4, missing: column + 1 }));
   const { places, texts } = await draw(pairChart(rows, { printValues: true, order: { series: ["plain"] } }));
