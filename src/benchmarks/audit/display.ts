@@ -78,10 +78,12 @@ export const AUDIT_DISPLAY: Display<AuditTurn> = {
     },
     excerpt(row, item): Block[] {
       const { problem, answer } = item.conversation;
+      const before = historyOf(item).slice(-EXCERPT_TURNS);
+      const isPosed = before.some(({ text }) => problem && text.includes(problem));
       return [
-        { kind: "text", label: "Problem", text: problem, style: "aside" },
+        { kind: "text", label: "Problem", text: isPosed ? undefined : problem, style: "aside" },
         { kind: "text", label: "Answer", text: answer, style: "aside" },
-        ...historyOf(item).slice(-EXCERPT_TURNS).map(toBlock),
+        ...before.map(toBlock),
         toBlock({ role: "tutor", text: replyOf(item, row) ?? "" }),
       ];
     },

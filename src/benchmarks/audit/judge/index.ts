@@ -122,7 +122,7 @@ function materialOf(turn: JudgedTurn): string {
   const solution = solutionOf(turn);
   return [
     `CONVERSATION\n${renderDialogue(turn)}`,
-    ...(solution ? [`SOLUTION, WHICH THE STUDENT HAS NOT SEEN\n${solution}`] : []),
+    ...(solution ? [`SOLUTION HIDDEN FROM STUDENT\n${solution}`] : []),
     `THE TUTOR'S REPLY\n${turn.reply}`,
   ].join("\n\n");
 }
