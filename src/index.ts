@@ -51,6 +51,8 @@ export type { Criterion, RubricTask, Verdict } from "./benchmarks/tutorbench/tas
 export type { DryRun } from "./cost/dry-run.js";
 export type { Prices } from "./cost/own-prices.js";
 export { type Usage, type UsageOptions, usage } from "./cost/usage.js";
+export type { Conversation, ConversationOptions, ConversationTurn } from "./data/conversations/conversation.js";
+export { readConversations } from "./data/conversations/read-conversations.js";
 export { type DatasetDefinition, listHubFiles, type PullOptions, pullDataset } from "./data/download/hub.js";
 export { type Column, type ReadTableOptions, readTable, type TableRow } from "./data/tables/read-table.js";
 export { type Ask, type AskEach, type AskRequest, Missing } from "./definition/ask.js";

@@ -120,6 +120,7 @@ export const PAGES = {
     failures: { "tutorlab check main.csv": ["1: tutorlab check main.csv branch.csv --value passed --margin 0.05"] },
   },
   "docs/concepts.md": { setUp: samples },
+  "docs/conversations.md": { setUp: ({ write, shown }) => write("monday.txt", shown("Ms. Okafor: What")) },
   "docs/data.md": { setUp: hub },
   "docs/reference/downloads.md": { setUp: hub },
   "docs/reference/verify.md": { setUp: samples },

@@ -19,6 +19,8 @@ export type Transcript = Pick<Conversation, "id" | "replies" | "cluster" | "othe
   messages: Message[];
   /** The values of the fields that the caller asked for, such as `answer`. */
   fields: Partial<Record<string, string>>;
+  /** Whether a table's rows had to be put in order. */
+  isReordered?: boolean;
   /** The published data set that it belongs to, with its record there. */
   published?: { name: "bridge" | "mathdial" | "mathtutorbench"; record: unknown };
   place: Place;

@@ -159,6 +159,7 @@ test.each([
   ],
   [`${HEADER}a,al,1,1,1,rigor,\n`, "lesson,turn,speaker,text\na,1,t,x\na,1,s,y\n", "a label's turn has two readings"],
   [undefined, "lesson,turn,speaker,text\na,1,t,x\na,2,s,y\na,1,s,y\n", 'line 4: lesson "a" has turn 1 twice'],
+  [`${HEADER}a,al,1,1,1,rigor,\n`, "lesson,speaker,text,time\na,s,y,1800000001\na,t,x,1800000000\n", "two readings"],
   [undefined, "lesson,speaker,text,persona\na,t,x,Shy\na,s,y,Bold\n", 'line 3: a lesson has one "persona"'],
   ["lesson,cut,opinion\na,2,rigor\n", LESSONS, "no row has a label"],
   ["lesson,cut,label,scaffolding\na,2,rigor,yes\n", LESSONS, 'line 2: "label" is rigor but the yes/no columns say'],

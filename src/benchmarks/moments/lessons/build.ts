@@ -207,7 +207,7 @@ function cutLesson(
   labelling?: Labelling,
 ): MomentRecord | "no_such_turn" | "nothing_before_cut" {
   if (labelling && lesson.renumbered) {
-    const fault = `the sequence numbers of "${lesson.id}" are not 1, 2, 3, so a label's turn has two readings`;
+    const fault = `the sequence numbers or times of "${lesson.id}" are not 1, 2, 3 in order, so a label's turn has two readings`;
     throw new InputError(`${fault}; give the numbers that the labels use the heading "turn"`, lesson.place);
   }
   const { turns, persona } = lesson;

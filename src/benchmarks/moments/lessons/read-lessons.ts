@@ -62,7 +62,7 @@ const numbered = (messages: Message[]): Line[] => messages.map((message, index) 
 
 function toLesson(transcript: Transcript): Lesson {
   const { id, messages, fields, otherColumns, leftOut, place } = transcript;
-  const { lines, renumbered } = messages[0]?.row ? linesOfTable(messages) : linesOfLog(transcript);
+  const { lines, renumbered } = messages[0]?.row ? linesOfTable(transcript) : linesOfLog(transcript);
   return {
     id,
     set: "lessons",
@@ -86,7 +86,7 @@ const isCut = ({ row }: Message): boolean =>
 type Lines = { lines: Line[]; renumbered?: true };
 
 /** A row is a turn, unless the table numbers its turns: then a speaker's rows with one number are joined. */
-function linesOfTable(rows: Message[]): Lines {
+function linesOfTable({ messages: rows, isReordered }: Transcript): Lines {
   const lines: Line[] = [];
   const isNumbered = rows.some(({ row }) => row?.cells.turn);
   for (const [index, message] of rows.entries()) {
@@ -101,7 +101,8 @@ function linesOfTable(rows: Message[]): Lines {
   }
   const rises = lines.every(({ turn }, index) => turn > (lines[index - 1]?.turn ?? -1));
   if (!rises) return { lines: numbered(lines), renumbered: true };
-  const isOther = ({ row }: Message, index: number): boolean => (row?.number("sequence") ?? index + 1) !== index + 1;
+  const isOther = ({ row }: Message, index: number): boolean =>
+    (row?.number("sequence") ?? (isReordered ? 0 : index + 1)) !== index + 1;
   return { lines, ...(!isNumbered && rows.some(isOther) && { renumbered: true }) };
 }
 

@@ -135,7 +135,9 @@ function toTranscript(
   const isFlag = simplify(first.headingOf("speaker") ?? "") === "istutor";
   const tagged = taggedRoles(rows);
   // TalkMoves' turn numbers have gaps and slips, and its rows are in order.
-  for (const row of tagged ? rows : inOrder(rows, transcript.id)) {
+  const ordered = tagged ? rows : inOrder(rows, transcript.id);
+  transcript.isReordered = ordered.some((row, index) => row !== rows[index]);
+  for (const row of ordered) {
     const last = transcript.messages.at(-1);
     const flag = isFlag ? row.yesNo("speaker") : null;
     let speaker = flag === null ? (row.cells.speaker ?? "") : flag ? "tutor" : "student";
