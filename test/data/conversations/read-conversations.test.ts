@@ -363,6 +363,11 @@ describe("columns", () => {
   });
 });
 
+test("TalkMoves' tags part a teacher and a student who share a label", async () => {
+  const [one] = await read("a.csv", "Speaker,Sentence,Teacher Tag,Student Tag\nS,Why?,1,\nS,Um,,1\nS,Go on.,1,");
+  expect(lines(one)).toEqual(["t Why?", "s Um", "t Go on."]);
+});
+
 test("a sentence that a spreadsheet damaged is counted in TalkMoves, and refused in a table that can be mended", async () => {
   const [one] = await read("a.csv", "Speaker,Sentence,Teacher Tag,Student Tag\nT,Why?,1,\nSam,#ERROR!,,1");
   expect([lines(one), one.leftOut]).toEqual([["t Why?", "s [unreadable]"], { damaged: 1 }]);

@@ -93,7 +93,7 @@ function linesOfTable({ messages: rows, isReordered }: Transcript): Lines {
     if (!message.role) continue;
     const last = lines.at(-1);
     const turn = isNumbered ? (message.row?.integer("turn") ?? last?.turn ?? 0) : index + 1;
-    if (last?.turn === turn && last.speaker === message.speaker) {
+    if (last?.turn === turn && last.speaker === message.speaker && last.role === message.role) {
       last.text = [last.text, message.text].filter(Boolean).join("\n");
       last.otherColumns = mergeColumns([last.otherColumns, message.otherColumns]);
       if (isCut(message)) last.row = message.row;

@@ -39,6 +39,7 @@ const COLUMNS: Columns = {
   sequence: { aliases: SEQUENCE_HEADINGS, fallbacks: ["message sequence"], optional: true, anyHeading: true },
 };
 
+const STRAY_TAGS = 0.2;
 const TIME_COLUMN = /^(time_?stamp|(created|sent)(_?at)?|date_?time|time)$/i;
 /** A heading that may name conversations, in a table that has none of the usual ones. */
 const MAY_NAME_CONVERSATIONS =
@@ -150,7 +151,7 @@ function toTranscript(
     const message: Message = {
       speaker,
       text: damage ? "[unreadable]" : textOf(content, speaker, transcript),
-      role: tagged?.get(speaker),
+      role: tagged?.(speaker, row),
       row,
     };
     if (row.others?.tool_calls) leaveOut(transcript, "tool", [row.others.tool_calls].flat().length);
@@ -161,20 +162,32 @@ function toTranscript(
   return transcript;
 }
 
-/** In TalkMoves, a named speaker is whatever most of their sentences are tagged as. Undefined for any other table. */
-function taggedRoles(rows: readonly TableRow[]): Map<string, Role> | undefined {
+/**
+ * In TalkMoves, a speaker is whatever their sentences are tagged as. A few stray tags do not change that, but some
+ * transcripts give the teacher and a student one label. Undefined for any other table.
+ */
+function taggedRoles(rows: readonly TableRow[]): ((speaker: string, row: TableRow) => Role | undefined) | undefined {
   const names = Object.keys(rows[0]?.others ?? {});
   const [teacher, student] = [/^(teacher ?)?tag$/i, /^student ?tag$/i].map((tag) =>
     names.find((name) => tag.test(name)),
   );
   if (!teacher || !student) return undefined;
-  const leads = new Map<string, number>();
-  for (const { cells, others = {} } of rows) {
-    const speaker = cells.speaker ?? "";
-    leads.set(speaker, (leads.get(speaker) ?? 0) + Number(others[teacher] !== null) - Number(others[student] !== null));
+  const tagOf = ({ others = {} }: TableRow): Role | undefined =>
+    (others[teacher] === null) === (others[student] === null)
+      ? undefined
+      : others[teacher] === null
+        ? "student"
+        : "tutor";
+  const shares = new Map<string | undefined, number>();
+  for (const [speaker, own] of groupBy(rows.filter(tagOf), ({ cells }) => cells.speaker)) {
+    shares.set(speaker, own.filter((row) => tagOf(row) === "tutor").length / own.length);
   }
-  const named = [...leads].filter(([speaker]) => !evidentKind(speaker));
-  return new Map(named.map(([speaker, lead]) => [speaker, lead > 0 ? "tutor" : "student"]));
+  return (speaker, row) => {
+    const share = shares.get(speaker);
+    if (!speaker || share === undefined) return undefined;
+    const usual = share > 0.5 ? "tutor" : "student";
+    return Math.min(share, 1 - share) > STRAY_TAGS ? (tagOf(row) ?? usual) : usual;
+  };
 }
 
 /** A conversation's rows by their turn, else their sequence number, else their date and time. Ties keep the file's order. */
