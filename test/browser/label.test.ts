@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { serveLabelling } from "../../src/index.js";
 import { runClassroom } from "../benchmarks/intbench/classroom.js";
-import { screenshots, useBrowser } from "../support/browser.js";
+import { IN_FIREFOX, screenshots, useBrowser } from "../support/browser.js";
 import { readRecords, scratchFolder } from "../support/scratch-folder.js";
 import { client, momentsRun, tutorbenchRun } from "../web/runs.js";
 
@@ -66,7 +66,8 @@ test("Int-Bench raters are asked for a message's categories and about a transfer
   await page.getByRole("button", { name: /^Encourage: urges/ }).click();
   await page.getByRole("button", { pressed: true }).waitFor();
   await screenshots(page, "label-message");
-  await page.getByRole("button", { name: /^Next/ }).dblclick();
+  // Firefox's driver sends a double click as two single ones.
+  await page.getByRole("button", { name: /^Next/ }).click({ clickCount: IN_FIREFOX ? 1 : 2 });
   await sees(page, "the same specific skill");
   await page.keyboard.press("2");
   await sees(page, "number 2 of 4 · 1 done");
@@ -117,7 +118,8 @@ test("on the recorded Int-Bench run, any sheet is one step away, with the studen
   const page = await openPage(`${server.url}?rater=Ana`);
   await sees(page, "number 1 of 36");
   for (const position of [36, 20, 7, 2, 1]) {
-    await page.getByLabel("Sheet number").fill(String(position));
+    await page.getByLabel("Sheet number").click();
+    await page.keyboard.type(String(position));
     await page.keyboard.press("Enter");
     await sees(page, `number ${position} of`);
     const last = page.locator(".material > h3").last();

@@ -16,11 +16,12 @@ import { launchChromium, launchFirefox } from "./chromium.js";
 
 export const LAPTOP = 1366;
 export const PHONE = 375;
+export const IN_FIREFOX = process.env.TEST_BROWSER === "firefox";
 
 export function useBrowser() {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await (process.env.TEST_BROWSER === "firefox" ? launchFirefox() : launchChromium());
+    browser = await (IN_FIREFOX ? launchFirefox() : launchChromium());
   });
   afterAll(() => browser?.close());
 

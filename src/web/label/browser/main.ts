@@ -45,6 +45,8 @@ function labelAs(rater: string, settling: boolean): void {
   const undo = action("Undo", "u", undoStep);
 
   const number = element("input", { type: "number", min: "1", required: true, ariaLabel: "Sheet number" });
+  // What is typed replaces the present number.
+  number.onclick = () => number.select();
   const jump = form("row jump", () => enqueue(() => open(number.valueAsNumber)), number, element("button", {}, "Go"));
   const again = element("button", { onclick: tryAgain, ariaKeyShortcuts: "r" }, "Try again ", element("kbd", {}, "r"));
 
