@@ -205,11 +205,16 @@ export const PAGES = {
   "docs/benchmarks/tutorbench.md": { setUp: hub },
   "docs/viewer.md": {
     async setUp(project) {
-      await pilot(project);
+      for (const name of ["pilot", "before", "after"]) await pilot(project, `runs/${name}`);
+    },
+    serves: 5,
+  },
+  "docs/reference/pages.md": {
+    async setUp(project) {
       examples(project);
       await project.sh(`tutorlab run ./hints.mjs --out runs/hints ${MODELS}`);
     },
-    serves: 5,
+    serves: 1,
   },
   "docs/walkthroughs.md": {
     async setUp(project) {

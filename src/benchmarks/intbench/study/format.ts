@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** The layout of a study folder, described in docs/human-study.md. Stored studies must open in every later release. */
+/** The layout of a study folder, as in docs/reference/study.md. Stored studies must open in every later release. */
 export const STUDY_FORMAT_VERSION = 1;
 
 export const STUDY_FILES = {
