@@ -50,7 +50,7 @@ try {
   const [out, consent] = ["study", "consent.txt"].map((name) => join(root, name));
   writeFileSync(consent, "A stand-in for a consent text.");
   const design = { out, consent, limit: 3, trials: 3, responses: 1, simulated: true };
-  await createStudy("data/runs/intbench-smollm2-360m", design);
+  await createStudy("test/fixtures/recorded/intbench-smollm2-360m", design);
   const study = await open(await addressOf(serveStudy(out, { port: 0 })), 680);
   for (const name of ["I agree", "Continue", "I have read", "Write a message"]) {
     await study.getByRole("button", { name }).click();

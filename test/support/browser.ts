@@ -1,4 +1,4 @@
-// Real Chromium for the tests in test/browser (`npm run test:browser`). At the top of a test file:
+// A real browser for the tests in test/browser (`npm run test:browser`). At the top of a test file:
 //
 //   const openPage = useBrowser();
 //   test("...", async () => {
@@ -48,7 +48,7 @@ export async function screenshots(page: Page, name: string) {
   const before = page.viewportSize()!;
   for (const width of [LAPTOP, PHONE]) {
     await page.setViewportSize({ width, height: before.height });
-    for (const colorScheme of process.env.SCREENSHOTS ? (["dark", "light"] as const) : []) {
+    for (const colorScheme of process.env.SCREENSHOTS && !IN_FIREFOX ? (["dark", "light"] as const) : []) {
       await page.emulateMedia({ colorScheme });
       const path = join(process.env.SCREENSHOTS!, `${name}-${width}-${colorScheme}.png`);
       await page.screenshot({ path, fullPage: true });
