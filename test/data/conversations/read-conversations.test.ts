@@ -368,6 +368,11 @@ test("TalkMoves' tags part a teacher and a student who share a label", async () 
   expect(lines(one)).toEqual(["t Why?", "s Um", "t Go on."]);
 });
 
+test("a TalkMoves lesson may have no teacher", async () => {
+  const [one] = await read("a.csv", "Speaker,Sentence,Teacher Tag,Student Tag\nSam,Um,,1\nVoice,Hi,,");
+  expect(lines(one)).toEqual(["s Um", "s Hi"]);
+});
+
 test("a sentence that a spreadsheet damaged is counted in TalkMoves, and refused in a table that can be mended", async () => {
   const [one] = await read("a.csv", "Speaker,Sentence,Teacher Tag,Student Tag\nT,Why?,1,\nSam,#ERROR!,,1");
   expect([lines(one), one.leftOut]).toEqual([["t Why?", "s [unreadable]"], { damaged: 1 }]);

@@ -184,7 +184,7 @@ function taggedRoles(rows: readonly TableRow[]): ((speaker: string, row: TableRo
   }
   return (speaker, row) => {
     const share = shares.get(speaker);
-    if (!speaker || share === undefined) return undefined;
+    if (!speaker || share === undefined) return evidentKind(speaker) || shares.size === 0 ? undefined : "student";
     const usual = share > 0.5 ? "tutor" : "student";
     return Math.min(share, 1 - share) > STRAY_TAGS ? (tagOf(row) ?? usual) : usual;
   };
