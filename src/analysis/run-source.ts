@@ -25,17 +25,17 @@ export type RunQuestion = Question & { detail: boolean; gaps: boolean };
 /** The run itself, or as much of the one in that folder as the question needs. */
 export async function openForMetrics(source: RunSource, question: Question & { detail?: boolean }): Promise<Run> {
   if ("rows" in source) return source;
-  const { folder, benchmark } = source;
-  const columns = columnsFor({ benchmark, manifest: await readManifest(folder) }, question);
-  return { ...(await readRun(folder, { columns, withoutItems: true })), benchmark };
+  const columns = await columnsFor(source, question);
+  return { ...(await readRun(source.folder, { columns, withoutItems: true })), benchmark: source.benchmark };
 }
 
 /** The columns that the question needs. Undefined if it may need any. */
-export function columnsFor(
-  run: Pick<Run, "benchmark" | "manifest">,
+export async function columnsFor(
+  source: RunSource,
   question: Question & { detail?: boolean },
-): (string | undefined)[] | undefined {
-  const { benchmark } = run;
+): Promise<(string | undefined)[] | undefined> {
+  const { folder, benchmark } = source;
+  const run = "rows" in source ? source : { benchmark, manifest: await readManifest(folder) };
   const by = readBy(question).map(({ column }) => column);
   const asked = [...by, ...Object.keys(question.where ?? {}), question.cluster, ...(listOf(question.value) ?? [])];
   const detail = Boolean(question.detail || listOf(question.metric) || by.length > 0);

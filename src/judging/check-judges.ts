@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { differenceRange, estimateMean } from "../analysis/estimates.js";
 import { cellsOf, isOwnJudge, observe, rangeOf } from "../analysis/observations.js";
-import { metricsOf } from "../analysis/run-source.js";
+import { columnsFor, metricsOf } from "../analysis/run-source.js";
 import type { RunSource, SummaryOptions } from "../definition/benchmark.js";
 import type { Cell, Observation } from "../definition/cell.js";
 import type { Metric } from "../definition/metric.js";
@@ -9,7 +9,7 @@ import type { Manifest } from "../definition/run.js";
 import type { VerdictDeclaration } from "../definition/verdicts.js";
 import type { Estimate } from "../stats/estimate.js";
 import { total } from "../stats/intervals/sample.js";
-import { openRun } from "../store/read-run.js";
+import { LeanRun } from "../store/lean-run.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { canonicalJson } from "../support/hash.js";
@@ -74,7 +74,10 @@ export async function openSample(
 }
 
 async function openJudged(source: RunSource, { verdicts }: Declared): Promise<JudgedRun> {
-  const run = await openRun(source);
+  // A user's own declaration may read any column of a cell.
+  const columns = verdicts || source.benchmark?.userDefined ? undefined : await columnsFor(source, {});
+  const lean = await LeanRun.read(source, { columns });
+  const { run } = lean;
   const { manifest, folder: path } = run;
   // Its replies all read "[removed]", and would be taken for one.
   if (manifest.withoutText) throw new InputError("this copy holds no text; check the original's judges", { path });
@@ -82,7 +85,7 @@ async function openJudged(source: RunSource, { verdicts }: Declared): Promise<Ju
   if (!declaration) {
     throw new InputError(`give "${manifest.benchmark}" its "verdicts", and name its file with \`benchmark\``, { path });
   }
-  return withCases(run, declaration as VerdictDeclaration);
+  return withCases(lean, declaration as VerdictDeclaration);
 }
 
 /** Another judge and another tutor, against which a judge's view of its own model is measured. */

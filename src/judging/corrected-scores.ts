@@ -114,7 +114,7 @@ function weighEqually(pairs: Pair[]): Pair[] {
 function rescoreCell(run: JudgedRun, cell: Cell, ballots: LabelsByQuestion): Rescored {
   const rescore = (row: Row, labelOf: (verdict: string) => string | undefined): Row => ({
     ...row,
-    ...run.declaration.rescore?.(row, labelOf, run.itemsById.get(row.item), run.manifest),
+    ...run.declaration.rescore?.(run.withTexts(row), labelOf, run.itemsById.get(row.item), run.manifest),
   });
   const labelled: Rescored["labelled"] = new Map();
   const passedOver = new Set<string>();

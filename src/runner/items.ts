@@ -69,9 +69,14 @@ export function orderOfPlay(
   { seed, hasCalls }: { seed: number; hasCalls: boolean },
 ): string[] {
   const stratumOf = stratumIn(benchmark);
-  const order = stratifiedOrder(items, { seed, stratumOf: ({ item }) => stratumOf(item as { id: string }) });
-  if (!benchmark.playedTogether || !hasCalls) return order.map(({ id }) => id);
-  const grouped = groupBy(order, ({ item }) => benchmark.playedTogether?.(item as { id: string }) as string);
+  const shuffled = (some: readonly StoredItem[]): readonly StoredItem[] =>
+    stratifiedOrder(some, { seed, stratumOf: ({ item }) => stratumOf(item as { id: string }) });
+  if (!benchmark.playedTogether) return shuffled(items).map(({ id }) => id);
+  // With no call, a group is over at once, and the order within it does not matter.
+  const grouped = groupBy(
+    hasCalls ? shuffled(items) : items,
+    ({ item }) => benchmark.playedTogether?.(item as { id: string }) as string,
+  );
   // The groups get a draw of their own. In the order of their first items, the large ones would come early.
   const groups = Array.from(grouped, ([id, members]) => ({ id, members }));
   return stratifiedOrder(groups, { seed, stratumOf: () => "" }).flatMap(({ members }) => members.map(({ id }) => id));

@@ -4,11 +4,10 @@ import { resolve } from "node:path";
 import { type Benchmark, metricsUnder, settingsOf } from "../definition/benchmark.js";
 import { readReplacements } from "../definition/prompts.js";
 import { conditionKeys, type Manifest, type Plan, type Row } from "../definition/run.js";
-import type { Span } from "../store/append-log.js";
 import { callsIn, type EpisodeId, runFile, type StoredCall } from "../store/files.js";
+import { LeanRun } from "../store/lean-run.js";
 import { incompatibleRun } from "../store/manifest.js";
 import { episodeKey, episodeOf, union } from "../store/plan.js";
-import { readRun, wholeRow } from "../store/read-run.js";
 import type { RunFolder } from "../store/run-folder.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { InputError } from "../support/errors.js";
@@ -20,8 +19,8 @@ import type { Job } from "./plan-job.js";
 
 /** The job of scoring a run's episodes again. Only judges are called, and no stored result is replaced. */
 export async function planRejudging(benchmark: Benchmark, folder: string, options: RejudgeOptions): Promise<Job> {
-  const spans = new Map<Row, Span[]>();
-  const run = await readRun(folder, { columns: [], onRow: (row, own) => spans.set(row, own) });
+  const lean = await LeanRun.read({ folder }, { columns: [] });
+  const { run } = lean;
   const { manifest } = run;
   const out = options.out ?? run.folder;
   const inPlace = resolve(out) === resolve(run.folder);
@@ -76,7 +75,7 @@ export async function planRejudging(benchmark: Benchmark, folder: string, option
     participants,
     recorded: (episode) => {
       const row = recorded.get(unjudgedKey(episode));
-      return row && wholeRow(folder, row, spans.get(row) ?? []);
+      return row && lean.whole(row);
     },
     beforePlay: inPlace ? undefined : (folder) => copyReplies(run.folder, folder, ({ role }) => role !== "judge"),
   };

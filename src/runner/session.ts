@@ -18,18 +18,22 @@ import { orderOfPlay } from "./items.js";
 import type { ExecutionOptions, Progress } from "./options.js";
 import type { Job } from "./plan-job.js";
 import { playInWaves } from "./scheduler.js";
-import { type Amend, type Build, type Play, type Played, playStages, protocolScorers, type Records } from "./stages.js";
+import {
+  type Amend,
+  type Build,
+  type Play,
+  type Played,
+  playStages,
+  protocolScorers,
+  type Records,
+  ROWS_AT_ONCE,
+} from "./stages.js";
 import { inNeedOfTest, testModels } from "./test-models.js";
 
 /** Calls in flight are paid for, so a stopped run gives them this long to land. */
 const GRACE_MS = 10_000;
 /** Each open episode holds its prompt, so many endpoints together get no more than this, or than the widest one. */
 const CALLS_AT_ONCE = 1024;
-/**
- * Rows that the last stage holds in memory at once. The rows of one lot may share a prompt, so lots are cut at the same
- * episodes whether or not the run uses batches, and wherever it was stopped.
- */
-const ROWS_AT_ONCE = 10_000;
 
 export type Session = {
   job: Job;
@@ -155,7 +159,10 @@ async function buildAndKeep(
   return new Map([...held, ...built]);
 }
 
-/** Those of these episodes that have been played and await the last stage's `scorer`. */
+/**
+ * Those of these episodes that have been played and await the last stage's `scorer`. The rows of one lot may share a
+ * prompt, so lots are cut at the same episodes whether or not the run uses batches, and wherever it was stopped.
+ */
 function* lotsToAmend(episodes: Iterable<PlannedEpisode>, scorer: string, folder: RunFolder): Generator<Played[]> {
   const lot: Played[] = [];
   let seen = 0;

@@ -3,7 +3,7 @@ import { createWriteStream, existsSync } from "node:fs";
 import { copyFile, mkdir, mkdtemp, readdir, rename, rm, rmdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { metricsOf } from "../analysis/run-source.js";
+import { metricsOf, openForMetrics } from "../analysis/run-source.js";
 import { summarizeRun } from "../analysis/summarize.js";
 import type { Run, RunSource } from "../definition/benchmark.js";
 import type { Metric } from "../definition/metric.js";
@@ -56,7 +56,8 @@ type Copying = {
 export async function writeWithoutText(source: RunSource, options: WithoutTextOptions): Promise<Copy> {
   const { out, keepIds = false } = options;
   const { benchmark } = source;
-  const run = await openRun({ folder: folderOf(source), benchmark });
+  const stored = { folder: folderOf(source), benchmark };
+  const run = await ("rows" in source ? openRun(stored) : openForMetrics(stored, { detail: true }));
   if ("rows" in source && hashOfRows(source.rows) !== hashOfRows(run.rows)) {
     throw new InputError("the folder holds other rows than these; to copy those, give the folder", {
       path: run.folder,

@@ -17,8 +17,8 @@ export function episodeKey({ item, tutor, judge, condition, repeat }: EpisodeId)
 
 /** Values by episode. It makes no key for each, which a `Map` by `episodeKey` would have to hash and to hold. */
 export class EpisodeMap<Value> {
-  private readonly byCombination = new Map<string, Map<string, Value>>();
-  private latest?: { episode: EpisodeId; byItem: Map<string, Value> };
+  /** By tutor and repeat: the values of each judge and condition, with one of its episodes. */
+  private readonly lists = new Map<string, { episode: EpisodeId; byItem: Map<string, Value> }[]>();
 
   get(episode: EpisodeId): Value | undefined {
     return this.byItem(episode).get(episode.item);
@@ -33,15 +33,16 @@ export class EpisodeMap<Value> {
   }
 
   values(): Value[] {
-    return [...this.byCombination.values()].flatMap((byItem) => [...byItem.values()]);
+    return [...this.lists.values()].flat().flatMap(({ byItem }) => [...byItem.values()]);
   }
 
   private byItem(episode: EpisodeId): Map<string, Value> {
-    if (this.latest && differOnlyInItem(this.latest.episode, episode)) return this.latest.byItem;
-    const key = JSON.stringify([episode.tutor, episode.judge, episode.repeat]) + conditionKey(episode.condition);
-    const byItem = this.byCombination.get(key) ?? new Map();
-    this.byCombination.set(key, byItem);
-    this.latest = { episode, byItem };
+    // A key that is already a string needs no new hash.
+    const key = episode.repeat === 0 ? episode.tutor : `${episode.tutor}\n${episode.repeat}`;
+    const list = this.lists.get(key) ?? [];
+    for (const other of list) if (differOnlyInItem(other.episode, episode)) return other.byItem;
+    const byItem = new Map<string, Value>();
+    this.lists.set(key, [...list, { episode, byItem }]);
     return byItem;
   }
 }

@@ -18,7 +18,7 @@ type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields"> & { added?: 
 /** A line of results.jsonl, with its number and place. */
 export type ResultLine = StoredResult & Span & { line: number };
 
-type ReadOptions = {
+export type ReadOptions = {
   /** Saves memory: only these columns and the short ones are held, and any other text or list is `LEFT_OUT`. */
   columns?: Iterable<string | undefined>;
   /** Saves memory: each stored `item` is `LEFT_OUT`. */
@@ -134,11 +134,6 @@ export function resultsAt(folder: string, spans: readonly Span[]): StoredResult[
   } finally {
     closeSync(descriptor);
   }
-}
-
-/** A row with the columns that were `LEFT_OUT`, from the `spans` that `onRow` gave with it. */
-export function wholeRow(folder: string, row: Row, spans: readonly Span[]): Row {
-  return filledIn(row, resultsAt(folder, spans));
 }
 
 /** Some columns, with each that was `LEFT_OUT` as the last of these results has it. */

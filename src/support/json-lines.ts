@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { createReadStream } from "node:fs";
+import { open } from "node:fs/promises";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { explainFileError } from "./errors.js";
 import { checkLimit, decodeText, parseJson } from "./text-file.js";
@@ -50,13 +50,13 @@ export async function* readJsonChunks(
   try {
     for await (const chunk of utf8Chunks(path)) {
       const [first, last] = [chunk.indexOf(NEWLINE) + 1 || chunk.length, chunk.lastIndexOf(NEWLINE) + 1];
-      pieces.push(chunk.subarray(0, first));
+      pieces.push(Buffer.from(chunk.subarray(0, first)));
       length += first;
       checkLimit("line", length, { path, line });
       if (last === 0) continue;
       yield recordsIn(Buffer.concat(pieces));
       yield recordsIn(chunk.subarray(first, last));
-      [pieces, length] = [[chunk.subarray(last)], chunk.length - last];
+      [pieces, length] = [[Buffer.from(chunk.subarray(last))], chunk.length - last];
     }
   } catch (error) {
     throw explainFileError(error, path);
@@ -64,11 +64,20 @@ export async function* readJsonChunks(
   if (!skipUnfinished) yield recordsIn(Buffer.concat(pieces));
 }
 
-/** UTF-8 passes untouched, so that a record's offset is its place in the file. */
+/**
+ * UTF-8 passes untouched, so that a record's offset is its place in the file. Each chunk overwrites the last, since new
+ * buffers would set off a full garbage collection every few dozen mebibytes.
+ */
 export async function* utf8Chunks(path: string): AsyncGenerator<Buffer> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
-    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8");
-    yield decoder.encoding === "utf-8" ? chunk : Buffer.from(decoder.decode(chunk, { stream: true }));
+  const [file, buffer] = [await open(path), Buffer.allocUnsafe(2 ** 20)];
+  const next = async (): Promise<Buffer> => buffer.subarray(0, (await file.read(buffer)).bytesRead);
+  try {
+    for (let chunk = await next(); chunk.length > 0; chunk = await next()) {
+      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8");
+      yield decoder.encoding === "utf-8" ? chunk : Buffer.from(decoder.decode(chunk, { stream: true }));
+    }
+  } finally {
+    await file.close();
   }
 }

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compare, defineBenchmark, loadRun, run, summarize } from "../../src/index.js";
 import { LEFT_OUT } from "../../src/store/items.js";
-import { readRun, wholeRow } from "../../src/store/read-run.js";
+import { LeanRun } from "../../src/store/lean-run.js";
+import { readRun } from "../../src/store/read-run.js";
 import { scripted } from "../benchmarks/moments/fixtures.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 
@@ -14,9 +15,10 @@ test.each(RUNS.filter((name) => name.endsWith("-sample")))(
   "%s has the same rows once the columns that were left out are read",
   async (name) => {
     const folder = join("data/runs", name);
-    const rows = [];
-    const lean = await readRun(folder, { columns: [], onRow: (row, spans) => rows.push(wholeRow(folder, row, spans)) });
-    expect(lean.rows.flatMap(Object.values)).toContain(LEFT_OUT);
+    const lean = await LeanRun.read({ folder }, { columns: ["strategies", "criteria"] });
+    const rows = lean.run.rows.map((row) => lean.whole(row));
+    expect(lean.run.rows.flatMap(Object.values)).toContain(LEFT_OUT);
+    expect(JSON.stringify(lean.run.rows.map((row) => lean.lazy(row)))).toBe(JSON.stringify(rows));
     expect(JSON.stringify(rows)).toBe(JSON.stringify((await readRun(folder)).rows));
   },
 );

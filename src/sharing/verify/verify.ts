@@ -71,7 +71,7 @@ export async function verifyFolder(source: RunSource, options: VerifyOptions = {
   try {
     if (await checkLogs(folder, findings)) {
       const results: ResultLine[] = [];
-      const columns = manifest.withoutText ? undefined : columnsFor({ benchmark, manifest }, { detail: true });
+      const columns = manifest.withoutText ? undefined : await columnsFor(source, { detail: true });
       const run = { ...(await readRun(folder, { columns, onResult: (result) => results.push(result) })), benchmark };
       const { rows, ...done } = await verifyRun(run, { results, benchmark, policies }, findings);
       const estimates = await summarizeRun({ ...run, rows }, { ...intervals, items });

@@ -5,11 +5,11 @@ import type { Display } from "../../definition/display.js";
 import type { Metric } from "../../definition/metric.js";
 import { type Condition, conditionKeys, conditionOf, type Row, type StoredItem } from "../../definition/run.js";
 import { distinct } from "../../figures/text.js";
+import type { LeanRun } from "../../store/lean-run.js";
 import { InputError } from "../../support/errors.js";
 import { hashOf } from "../../support/hash.js";
 import type { Scores } from "./browser/catalog.js";
 import { displayWithoutText, genericDisplay } from "./generic-display.js";
-import type { LeanRun } from "./lean-run.js";
 
 /** One of the runs on the page. `end` is the number after its last episode's. */
 export type Side = {

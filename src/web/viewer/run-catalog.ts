@@ -1,15 +1,18 @@
 import { needOfReading } from "../../analysis/reading-order.js";
 import type { RunSource } from "../../definition/benchmark.js";
+import { declaredMetrics } from "../../definition/benchmark.js";
 import type { Display } from "../../definition/display.js";
 import { conditionKeys, type Row } from "../../definition/run.js";
 import { capitalize, distinct } from "../../figures/text.js";
 import { intern } from "../../stats/columns.js";
+import { LeanRun } from "../../store/lean-run.js";
+import { readManifest } from "../../store/manifest.js";
+import { columnsRead } from "../../store/read-run.js";
 import { groupBy, memo } from "../../support/collections.js";
 import { compareText } from "../../support/hash.js";
 import { type Catalog, type CodedFacet, compareLabels, type Matcher, mentions } from "./browser/catalog.js";
 import { Episodes, hasFailed, pendingOf, type Side } from "./episodes.js";
 import { Figures } from "./figures.js";
-import { LeanRun } from "./lean-run.js";
 import { sharedSections, showEpisode } from "./sections.js";
 
 export type Viewed = { sources: RunSource[]; display: Display | undefined };
@@ -26,7 +29,12 @@ export async function readCatalog(
   { sources, display }: Viewed,
   { version, firstRows }: { version: string; firstRows?: number },
 ): Promise<Catalog> {
-  const leans = await Promise.all(sources.map((source) => LeanRun.read(source, display, firstRows)));
+  const read = async ({ folder, benchmark }: RunSource): Promise<LeanRun> => {
+    const metrics = declaredMetrics({ benchmark, manifest: await readManifest(folder) });
+    const columns = [...columnsRead(metrics), ...Object.keys(display?.labels ?? {})];
+    return LeanRun.read({ folder, benchmark }, { columns, firstRows });
+  };
+  const leans = await Promise.all(sources.map(read));
   const episodes = new Episodes(leans, display);
   const isPart = firstRows !== undefined;
   const { sides, rows, starts } = episodes;

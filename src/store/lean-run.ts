@@ -1,13 +1,11 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import type { Run, RunSource } from "../../definition/benchmark.js";
-import type { Display } from "../../definition/display.js";
-import type { Row } from "../../definition/run.js";
-import type { Span } from "../../store/append-log.js";
-import { runFile } from "../../store/files.js";
-import { LEFT_OUT } from "../../store/items.js";
-import { readManifest } from "../../store/manifest.js";
-import { columnsRead, readRun, wholeRow } from "../../store/read-run.js";
-import { escapeRegExp } from "../../support/text-file.js";
+import type { Run, RunSource } from "../definition/benchmark.js";
+import type { Row } from "../definition/run.js";
+import { escapeRegExp } from "../support/text-file.js";
+import type { Span } from "./append-log.js";
+import { runFile } from "./files.js";
+import { LEFT_OUT } from "./items.js";
+import { filledIn, type ReadOptions, readRun, resultsAt } from "./read-run.js";
 
 /** A run whose rows hold only numbers and labels. Their texts stay in results.jsonl until they are needed. */
 export class LeanRun {
@@ -16,21 +14,19 @@ export class LeanRun {
   private readonly places = new Map<Row, number>();
   private readonly spans: number[] = [];
 
-  /** With `firstRows`, reads only as many of the first items as have that many rows. */
-  static async read({ folder, benchmark }: RunSource, display?: Display, firstRows?: number): Promise<LeanRun> {
+  /** A run that is already in memory stays as it is. */
+  static async read(source: RunSource, options: Pick<ReadOptions, "columns" | "firstRows">): Promise<LeanRun> {
     const lean = new LeanRun();
-    const { metrics } = benchmark ?? (await readManifest(folder));
-    const columns = [...columnsRead(metrics), ...Object.keys(display?.labels ?? {})];
     const onRow = (row: Row, spans: Span[]): void => {
       lean.places.set(row, lean.spans.push(spans.length) - 1);
       for (const { offset, length } of spans) lean.spans.push(offset, length);
     };
-    lean.run = { ...(await readRun(folder, { columns, onRow, firstRows })), benchmark };
+    lean.run = "rows" in source ? source : { ...(await readRun(source.folder, { ...options, onRow })), benchmark: source.benchmark };
     return lean;
   }
 
   whole(row: Row): Row {
-    return wholeRow(this.run.folder, row, this.spansOf(row));
+    return Object.values(row).includes(LEFT_OUT) ? filledIn(row, resultsAt(this.run.folder, this.spansOf(row))) : row;
   }
 
   /** The whole row, for code that is run on every row and mostly needs no text. */
@@ -62,7 +58,8 @@ export class LeanRun {
   }
 
   private spansOf(row: Row): Span[] {
-    const place = this.places.get(row) as number;
+    const place = this.places.get(row);
+    if (place === undefined) throw new Error("this row is not one of the run's own");
     const spans: Span[] = [];
     for (let at = place + 1; spans.length < (this.spans[place] as number); at += 2) {
       spans.push({ offset: this.spans[at] as number, length: this.spans[at + 1] as number });
