@@ -1,10 +1,13 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { packageFile } from "../support/package-file.js";
 import { createProgram } from "./program.js";
 import { guardTerminal } from "./terminal.js";
 
 guardTerminal();
+// On a machine with much memory, V8 would let the heap grow to four times what is in use.
+setFlagsFromString("--heap-growing-percent=60");
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

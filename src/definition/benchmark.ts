@@ -203,7 +203,7 @@ export type Benchmark<
   gaps?: DerivedContrast[];
   /** Estimates that are not a mean over rows. They may compare cells. Breakdowns are wanted only with `detail`. */
   estimates?(cells: Cell[], options: SummaryOptions & ItemsOption & { detail: boolean }): Estimate[];
-  /** The texts and lists that `estimates` and `gaps` read, so that a summary need hold no others. Default: all. */
+  /** The texts and lists that `estimates` and `gaps` read, in rows or their records. A summary holds no others. Default: all. */
   estimateColumns?(options: { detail: boolean }): string[];
   /** How `export` and `report` draw its estimates. */
   charts?: Charts;

@@ -53,15 +53,22 @@ export function createAsk(scope: Scope, replies: ReplySource): Ask {
 export function createAskEach(scope: Scope, replies: ReplySource): AskEach {
   return async <Value>({ parts, size, messages, schema, ...rest }: AskEachRequest<Value>) => {
     const answers = new Map<string, Value | Missing>();
-    const read = (text: string, position: number): Value =>
-      schema.parse((parseReply(text) as Record<string, unknown>)[position + 1]);
+    /** Reads a reply once, for all the parts at these positions in it. */
+    const read = (text: string, placed: Iterable<[number, { part: string }]>): void => {
+      const reply = parseReply(text) as Record<string, unknown>;
+      for (const [position, { part }] of placed) answers.set(part, schema.parse(reply[position + 1]));
+    };
     const unasked: Part[] = [];
+    const recorded = new Map<string, { text: string; placed: [number, { part: string }][] }>();
     for (const part of new Set(parts)) {
       const { key } = toCall({ messages: messages([part]), schema, ...rest }, scope);
       const found = replies.find(key);
-      if (found?.text && found.parts) answers.set(part, read(found.text, found.parts.indexOf(key)));
-      else unasked.push({ part, key });
+      if (found?.text && found.parts) {
+        if (!recorded.has(found.key)) recorded.set(found.key, { text: found.text, placed: [] });
+        recorded.get(found.key)?.placed.push([found.parts.indexOf(key), { part }]);
+      } else unasked.push({ part, key });
     }
+    for (const { text, placed } of recorded.values()) read(text, placed);
     const askBatch = async (batch: Part[]): Promise<void> => {
       const numbered = z.object(Object.fromEntries(batch.map((_, position) => [position + 1, schema])));
       const call = toCall({ ...rest, messages: messages(batch.map(({ part }) => part)), schema: numbered }, scope);
@@ -69,9 +76,8 @@ export function createAskEach(scope: Scope, replies: ReplySource): AskEach {
         if (error instanceof Missing) return error;
         throw error;
       });
-      for (const [position, { part }] of batch.entries()) {
-        answers.set(part, reply instanceof Missing ? reply : read(reply, position));
-      }
+      if (reply instanceof Missing) for (const { part } of batch) answers.set(part, reply);
+      else read(reply, batch.entries());
     };
     await Promise.all(group(unasked, size, replies.groups).map(askBatch));
     return answers;

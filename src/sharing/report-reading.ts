@@ -1,10 +1,10 @@
 import { testOf } from "../analysis/groups.js";
 import type { Question } from "../analysis/question.js";
 import { type Need, needOfReading } from "../analysis/reading-order.js";
-import type { Run } from "../definition/benchmark.js";
 import type { Block } from "../definition/display.js";
 import { conditionKeys, conditionOf, type Row } from "../definition/run.js";
 import { escapeHtml } from "../figures/display-table.js";
+import type { LeanRun } from "../store/lean-run.js";
 import { groupBy } from "../support/collections.js";
 
 /** How many episodes are shown, and how many of those without a click. */
@@ -24,7 +24,8 @@ article ul { margin: 0; padding-left: 1rem; }
 type Flagged = Need & { rows: Row[] };
 
 /** The episodes that most need reading, one from each independent unit. Nothing where no text can be shown. */
-export function readingHtml(run: Run, { where = {} }: Question): string[] {
+export function readingHtml(lean: LeanRun, { where = {} }: Question): string[] {
+  const { run } = lean;
   const { manifest, benchmark } = run;
   const reading = benchmark?.display?.reading;
   if (!reading || manifest.withoutText) return [];
@@ -36,14 +37,23 @@ export function readingHtml(run: Run, { where = {} }: Question): string[] {
       .filter(Boolean)
       .join(" · ");
   const flagged = [...groupBy(rows, nameOf).values()]
-    .map((own): Flagged => ({ rows: own, ...needOfReading(own, manifest, { reading }) }))
+    .map(
+      (own): Flagged => ({
+        rows: own,
+        ...needOfReading(
+          own.map((row) => lean.lazy(row)),
+          manifest,
+          { reading },
+        ),
+      }),
+    )
     .filter(({ weight }) => weight > 0)
     .sort((left, right) => right.weight - left.weight);
   if (flagged.length === 0) return [];
   const units = [...groupBy(flagged, ({ rows: [row] }) => row?.cluster).values()];
   const articles = units.slice(0, SHOWN).map(([worst]) => {
     const row = worst?.rows[0] as Row;
-    const blocks = reading.excerpt(row, run.items.find(({ id }) => id === row.item)?.item as never);
+    const blocks = reading.excerpt(lean.whole(row), run.items.find(({ id }) => id === row.item)?.item as never);
     return article(nameOf(row), blocks, worst as Flagged);
   });
   const more = articles.splice(UNFOLDED);

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { basename, extname, resolve } from "node:path";
 import { type CompareOptions, compareRun } from "../analysis/compare.js";
 import type { Question } from "../analysis/question.js";
+import { columnsFor } from "../analysis/run-source.js";
 import { summarizeRun } from "../analysis/summarize.js";
 import { formatCost, usage } from "../cost/usage.js";
 import {
@@ -23,8 +24,9 @@ import { renderSvg } from "../figures/svg.js";
 import { distinct } from "../figures/text.js";
 import type { Estimate } from "../stats/estimate.js";
 import { methodsSentence } from "../stats/methods.js";
+import { LeanRun } from "../store/lean-run.js";
 import { writeOutput } from "../store/outputs.js";
-import { folderOf, openRun } from "../store/read-run.js";
+import { folderOf } from "../store/read-run.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
@@ -77,7 +79,8 @@ summary { cursor: pointer; margin: .5rem 0; }
 /** See `report`. */
 export async function writeReport(source: RunSource, options: ReportOptions = {}): Promise<string> {
   const { out, ...question } = options;
-  const run = await openRun(source);
+  const lean = await LeanRun.read(source, { columns: await columnsFor(source, { ...question, detail: true }) });
+  const { run } = lean;
   // The methods and the usage come from the folder.
   const folder = resolve(folderOf(source));
   const path = out ?? `${folder}.html`;
@@ -99,7 +102,7 @@ export async function writeReport(source: RunSource, options: ReportOptions = {}
     rest: REST,
     notes: [methodsSentence(rows)].filter(Boolean),
   });
-  const reading = readingHtml(run, question);
+  const reading = readingHtml(lean, question);
   const body = [
     `<header><h1>${title}</h1>`,
     paragraph([`A tutorlab report. Source of these results: ${sources}.`, ...describeQuestion(question)].join(" ")),

@@ -4,8 +4,7 @@ import type { Row } from "../definition/run.js";
 import { escapeRegExp } from "../support/text-file.js";
 import type { Span } from "./append-log.js";
 import { runFile } from "./files.js";
-import { LEFT_OUT } from "./items.js";
-import { filledIn, type ReadOptions, readRun, resultsAt } from "./read-run.js";
+import { filledIn, hasPartial, isPartial, type ReadOptions, readRun, resultsAt } from "./read-run.js";
 
 /** A run whose rows hold only numbers and labels. Their texts stay in results.jsonl until they are needed. */
 export class LeanRun {
@@ -21,12 +20,15 @@ export class LeanRun {
       lean.places.set(row, lean.spans.push(spans.length) - 1);
       for (const { offset, length } of spans) lean.spans.push(offset, length);
     };
-    lean.run = "rows" in source ? source : { ...(await readRun(source.folder, { ...options, onRow })), benchmark: source.benchmark };
+    lean.run =
+      "rows" in source
+        ? source
+        : { ...(await readRun(source.folder, { ...options, onRow })), benchmark: source.benchmark };
     return lean;
   }
 
   whole(row: Row): Row {
-    return Object.values(row).includes(LEFT_OUT) ? filledIn(row, resultsAt(this.run.folder, this.spansOf(row))) : row;
+    return hasPartial(row) ? filledIn(row, resultsAt(this.run.folder, this.spansOf(row))) : row;
   }
 
   /** The whole row, for code that is run on every row and mostly needs no text. */
@@ -36,7 +38,7 @@ export class LeanRun {
       whole ??= this.whole(row);
       return whole[name];
     };
-    return new Proxy(row, { get: (_, name: string) => (row[name] === LEFT_OUT ? read(name) : row[name]) });
+    return new Proxy(row, { get: (_, name: string) => (isPartial(row[name]) ? read(name) : row[name]) });
   }
 
   /** Gives `use` a test of whether a row's texts hold the words. Parsing its lines would take ten times as long. */

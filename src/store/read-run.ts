@@ -19,7 +19,7 @@ type Outcome = Pick<StoredResult, "scorers" | "missing" | "fields"> & { added?: 
 export type ResultLine = StoredResult & Span & { line: number };
 
 export type ReadOptions = {
-  /** Saves memory: only these columns and the short ones are held, and any other text or list is `LEFT_OUT`. */
+  /** Saves memory: any other long text or list is `LEFT_OUT`, in a row and in the records of its lists. */
   columns?: Iterable<string | undefined>;
   /** Saves memory: each stored `item` is `LEFT_OUT`. */
   withoutItems?: boolean;
@@ -59,11 +59,9 @@ export async function readRun(folder: string, options: ReadOptions = {}): Promis
   const firstFields = new Map<string, Fields>();
   const visit = ({ value, line, offset, length }: LogLine<StoredResult>): void => {
     const { fields, missing } = value;
-    for (const name in fields) {
-      ours.add(name);
-      if (held && !isShort(fields[name]) && !held.has(name)) fields[name] = LEFT_OUT;
-    }
-    if (!held) shareTexts(value.item, fields, firstFields);
+    for (const name in fields) ours.add(name);
+    if (held) leaveOut(fields, held);
+    else shareTexts(value.item, fields, firstFields);
     onResult?.(Object.assign(value, { line, offset, length }));
     const scorers = scorerLists(value.scorers.join("\n"), () => value.scorers);
     const earlier = value.amends ? outcomes.get(value) : undefined;
@@ -114,6 +112,25 @@ function isAbout(ids: ReadonlySet<string>): LineFilter {
   };
 }
 
+function leaveOut(fields: Fields, held: ReadonlySet<string | undefined>): void {
+  for (const name in fields) {
+    const value = fields[name];
+    if (isShort(value)) continue;
+    if (!held.has(name)) fields[name] = LEFT_OUT;
+    else if (Array.isArray(value))
+      for (const record of value) if (record?.constructor === Object) leaveOut(record, held);
+  }
+}
+
+/** Whether a value is `LEFT_OUT`, or is a list of records of which some part is. */
+export function isPartial(value: unknown): boolean {
+  return value === LEFT_OUT || (Array.isArray(value) && value.some(hasPartial));
+}
+
+export function hasPartial(record: unknown): boolean {
+  return record?.constructor === Object && Object.values(record).some(isPartial);
+}
+
 function isShort(value: unknown): boolean {
   if (Array.isArray(value)) return value.every((entry) => typeof entry === "string") && isShort(value.join());
   return typeof value === "string" ? value.length <= LONGEST_LABEL : typeof value !== "object" || value === null;
@@ -140,7 +157,7 @@ export function resultsAt(folder: string, spans: readonly Span[]): StoredResult[
 export function filledIn<Columns extends Fields>(columns: Columns, results: readonly StoredResult[]): Columns {
   const fields = Object.assign({}, ...results.map((result) => result.fields));
   const whole = { ...columns };
-  for (const name in whole) if (whole[name] === LEFT_OUT) whole[name] = fields[name];
+  for (const name in whole) if (isPartial(whole[name])) whole[name] = fields[name];
   return whole;
 }
 

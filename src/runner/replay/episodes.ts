@@ -2,9 +2,8 @@ import type { Benchmark, Run } from "../../definition/benchmark.js";
 import type { Manifest, Row } from "../../definition/run.js";
 import type { Span } from "../../store/append-log.js";
 import type { StoredResult } from "../../store/files.js";
-import { LEFT_OUT } from "../../store/items.js";
 import { EpisodeMap, episodesIn, isJudgedIn, type PlannedEpisode } from "../../store/plan.js";
-import { filledIn, type ResultLine, resultsAt } from "../../store/read-run.js";
+import { filledIn, hasPartial, type ResultLine, resultsAt } from "../../store/read-run.js";
 import type { Reading } from "./recorded-calls.js";
 
 export type Outcome = Pick<StoredResult, "fields" | "missing">;
@@ -63,7 +62,7 @@ export function storedEpisodes(run: Run, lines: ResultLine[]): { episodes: Store
 /** The episode with the columns that were left on the disk. */
 export function wholeEpisode(folder: string, episode: StoredEpisode): StoredEpisode {
   const { planned, row, index, played, amended, spans } = episode;
-  if (![played, amended].some((line) => line && Object.values(line.fields).includes(LEFT_OUT))) return episode;
+  if (!hasPartial(played.fields) && !hasPartial(amended?.fields)) return episode;
   const results = resultsAt(folder, spans);
   const whole = (line: ResultLine, own: StoredResult[]): ResultLine =>
     Object.assign({}, line, { fields: filledIn(line.fields, own) });
