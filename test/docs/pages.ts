@@ -175,6 +175,12 @@ export const PAGES = {
   "docs/reference/providers.md": { exempt: { "llama-server": "needs llama.cpp and weights; test/live starts it" } },
   "docs/benchmarks/moments.md": { setUp: hub },
   "docs/benchmarks/mrbench.md": { setUp: github },
+  "docs/reference/notebooks.md": {
+    async setUp(project) {
+      await pilot(project);
+      await project.sh("tutorlab init .");
+    },
+  },
   "docs/notebooks.md": {
     async setUp(project) {
       await pilot(project);
