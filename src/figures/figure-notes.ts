@@ -71,12 +71,12 @@ export function valuePrinter(
   const largest = new Map<string, number>();
   for (const { metric, estimate } of all)
     largest.set(metric, Math.max(largest.get(metric) ?? 0, Math.abs(estimate ?? 0)));
-  const areWhole = all.every(({ estimate }) => Number.isInteger(estimate ?? 0));
+  const fractional = new Set(all.flatMap(({ metric, estimate }) => (Number.isInteger(estimate ?? 0) ? [] : metric)));
   return (row) => {
     if (row.estimate === null) return "no estimate";
     const percent = isPercent(row);
     const [value, size] = percent ? [row.estimate * 100, 100] : [row.estimate, largest.get(row.metric) ?? 1];
-    const digits = areWhole || size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3;
+    const digits = !fractional.has(row.metric) || size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3;
     // Rounding must not turn few into none, or most into all.
     const isNearEnd = percent && [0, 100].some((end) => Math.abs(value - end) > 1e-9 && Math.abs(value - end) < 1.95);
     const fixed = isNearEnd ? String(Number(value.toFixed(1))) : value.toFixed(digits);

@@ -1,4 +1,5 @@
 // What the notebooks say in fixed prose must follow from their data.
+import { readFileSync } from "node:fs";
 import { sampleCorrelation } from "simple-statistics";
 import { compare, published, selectEstimates, summarize, unpairedRanks } from "tutorlab";
 import { expect, test } from "vitest";
@@ -80,6 +81,7 @@ test("tutorbench: several could be first, and the last is certain", () => {
   const ranks = unpairedRanks(selectEstimates(published("tutorbench"), { metric: "rubric_score" }));
   expect(ranks.filter(({ lower }) => lower === 1).length).toBeGreaterThan(2);
   expect(ranks.filter(({ lower }) => lower === ranks.length)).toHaveLength(1);
+  expect(readFileSync("figures/tutorbench-leaderboard.svg", "utf8")).toContain(">13<");
 });
 
 test("intbench: models step in more and earlier without hindsight, and mostly help", () => {
@@ -89,6 +91,10 @@ test("intbench: models step in more and earlier without hindsight, and mostly he
     "mends more answers than it breaks, except in mathematics",
   );
   const { tutorsOf, value } = figuresOf("intbench");
+  says("intbench", "on 90% of episodes, and with hindsight on 54%");
+  expect(["standard", "oracle"].map((condition) => value("all models", "frequency", { condition }))).toEqual([
+    0.9, 0.54,
+  ]);
   const tutors = tutorsOf("frequency", ["condition", "domain"]);
   expect(tutors).toHaveLength(4);
   for (const domain of ["math", "code", "teaser"]) {

@@ -35,7 +35,7 @@ test("the learning notebook's gains from counts are those of the rows, in which 
   const ours = drawn("learning-gains").filter(({ metric }) => metric === "after_gain");
   expect(limits(ours)).toEqual(limits(await summarize(file, gain)));
   const found = (await compare(file, gain)).filter(({ versus, finding }) => versus && finding !== "unclear");
-  expect(found.map(({ tutor }) => tutor)).toEqual(["llama31-70b-instruct"]);
+  expect(found.map(({ tutor, versus }) => [tutor, versus])).toEqual([["llama31-70b-instruct", "gpt-4o-0806"]]);
 });
 
 const WORDS = 7;
