@@ -199,7 +199,8 @@ describe("a log of calls", () => {
         // Everybody starts alike, and says the same again later.
         const next = [user(at % 2 || history.length === 0 ? "idk" : `is it ${at}`), bot(`hint ${at}`)];
         dialogues.set(who, [...history, ...next]);
-        const sent = hasIds ? history.slice(Math.max(0, history.length - window)) : history;
+        // With neither an id nor a history, nothing ties a call to its conversation.
+        const sent = history.slice(Math.max(0, history.length - (window || Number(!hasIds))));
         return openai([...sent, next[0]], next[1].content, {
           id: `call-${at}`,
           ...(hasIds && { session_id: `s${who}` }),

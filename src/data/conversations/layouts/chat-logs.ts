@@ -30,13 +30,38 @@ export async function* readChatLog(
   }
 }
 
-/** Numbers each record's conversation. With no id for it, a record belongs with the one whose whole dialogue it starts with. */
+/** Finds the conversation that a record goes on from, if its history was cut to the latest messages. */
+class Tails {
+  /** By the digest of a last message: each conversation that ends with it, and the lengths of its latest messages. */
+  readonly #open = new Map<string, { group: number; lengths: number[] }[]>();
+
+  add(group: number, messages: readonly Message[], seed: string): void {
+    const digest = digestOf(messages.slice(-1), seed);
+    const tail = { group, lengths: messages.map(({ text }) => text.length) };
+    if (!this.#open.get(digest)?.push(tail)) this.#open.set(digest, [tail]);
+  }
+
+  /** The latest conversation that ends with this history. It is then no longer open at that point. */
+  take(history: readonly Message[], seed: string): number | undefined {
+    const digest = digestOf(history.slice(-1), seed);
+    const tails = this.#open.get(digest) ?? [];
+    const at = tails.findLastIndex(({ lengths }) =>
+      history.every(({ text }, index) => text.length === lengths.at(index - history.length)),
+    );
+    if (at < 0) return undefined;
+    if (tails.length === 1) this.#open.delete(digest);
+    return tails.splice(at, 1)[0]?.group;
+  }
+}
+
+/** Numbers each record's conversation. With no id for it, a record belongs with the one whose dialogue it goes on from. */
 function conversationFinder(): (record: ChatRecord) => number {
   const byId = new Map<string, number>();
   /** By the digest of a dialogue: the conversations that still end with it, and the last one that went on from it. */
   const endings = new Map<string, { open: number[]; continued?: number }>();
   /** The lengths of the messages say cheaply which starts of a dialogue are worth a digest. */
   const shapes = new Set<number>();
+  const tails = new Tails();
   let count = 0;
   return ({ conversation, ownId, isCall, messages, fields, otherColumns }) => {
     if (conversation !== undefined) return byId.get(conversation) ?? (byId.set(conversation, count) && count++);
@@ -64,7 +89,9 @@ function conversationFinder(): (record: ChatRecord) => number {
         break;
       }
     }
-    group ??= count++;
+    const continued = isCall && messages.length > 2 ? tails.take(messages.slice(0, -2), seed) : undefined;
+    group ??= continued ?? count++;
+    if (isCall) tails.add(group, messages, seed);
     if (callId) byId.set(callId, group);
     const digest = digestOf(messages, seed);
     const ending = endings.get(digest);
