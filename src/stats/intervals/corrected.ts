@@ -100,17 +100,20 @@ function room({ mean, range }: Sample, direction: number): number {
   return Math.max(0, direction * (range[direction > 0 ? 1 : 0] - mean));
 }
 
-/** How far one unseen unit could move the mean: to the range's end, or else the furthest value seen. */
+/**
+ * How far one unseen unit could move the mean: to the range's end. With no end, it is as extreme as the furthest unit
+ * seen, and holds one more row like the furthest row. A whole lesson of rows like that one would be implausible.
+ */
 function unseenPull(sample: Sample, direction: number): number {
-  const { rows, mean } = sample;
-  let distance = room(sample, direction);
-  if (distance === Infinity) {
-    distance = rows.values.reduce((furthest, value, row) => {
-      const weight = rows.weights[row]!;
-      return weight > 0 ? Math.max(furthest, direction * (value / weight - mean)) : furthest;
+  const distance = room(sample, direction);
+  if (distance < Infinity) return distance / effectiveCount(sample);
+  const furthest = ({ values, weights }: Sample["rows"]): number =>
+    values.reduce((most, value, at) => {
+      const weight = weights[at]!;
+      return weight > 0 ? Math.max(most, direction * (value / weight - sample.mean)) : most;
     }, 0);
-  }
-  return distance / effectiveCount(sample);
+  const [ofUnit, ofRow] = [furthest(sample.units), furthest(sample.rows)];
+  return ofUnit / effectiveCount(sample) + ((ofRow - ofUnit) * sample.squaredWeights) / sample.weight ** 2;
 }
 
 /** The margin at a level in the worst case, where every cluster is a single coin toss between the ends of the range. */
