@@ -140,10 +140,11 @@ ${sheets.map((sheet) => html`<link rel="stylesheet" href="/assets/${sheet}">`)}
 </html>`);
 }
 
-/** Sends one of a run's stored images. A refusal leaves out the folder's path, which may name a model. */
-export async function sendImage(context: Context, folder: string, file: string): Promise<Response> {
-  const { bytes, mediaType } = await new ImageStore(folder)
-    .read({ file })
-    .catch(() => refuse(404, "The run has no such image, or it has been altered."));
+/** Sends a stored image from the run that has it. A refusal leaves out the folder's path, which may name a model. */
+export async function sendImage(context: Context, folders: string[], file: string): Promise<Response> {
+  const readings = folders.map((folder) => new ImageStore(folder).read({ file }));
+  const { bytes, mediaType } = await Promise.any(readings).catch(() =>
+    refuse(404, "The run has no such image, or it has been altered."),
+  );
   return context.body(new Uint8Array(bytes), 200, { "Content-Type": mediaType });
 }

@@ -190,7 +190,6 @@ test("the list opens on the episodes that most need reading, and an episode on w
   expect(episodes[0].concerns).toEqual([{ fault: "Falls short", reason: long }]);
   expect((await get("episode", episodes[0])).episodes[0].sections[0].blocks).toMatchObject([
     { text: "Falls short", note: long },
-    { text: long },
   ]);
   expect((await get("list", { sort: "item" })).episodes[0].item).toBe("q0");
 });

@@ -66,7 +66,7 @@ export function form(className: string, submit: () => void, ...children: Child[]
 }
 
 export function storedImage(file: string): HTMLElement {
-  return element("img", { src: `images/${encodeURIComponent(file)}`, alt: "The image in this item" });
+  return element("img", { src: `./images/${encodeURIComponent(file)}`, alt: "The image in this item" });
 }
 
 /** Runs `act` for a plain key press outside a field. It returns whether it took the key. */

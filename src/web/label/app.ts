@@ -111,7 +111,7 @@ export async function startLabelling(folder: string, options: LabellingOptions):
     })
     .get("/images/:file", (context) => {
       const file = context.req.param("file");
-      return images.has(file) ? sendImage(context, folder, file) : refuse(404, "The sample has no such image.");
+      return images.has(file) ? sendImage(context, [folder], file) : refuse(404, "The sample has no such image.");
     });
   const site: Site = { name: "label", title: "Labelling", routes };
   const server = await serve(site, { ...options, port: team.port }).catch((error) => {

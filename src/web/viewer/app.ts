@@ -1,8 +1,6 @@
-import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import { Hono } from "hono";
 import { type BenchmarkOption, resolveRun } from "../../api/open-run.js";
-import type { RunSource } from "../../definition/benchmark.js";
 import type { Display } from "../../definition/display.js";
 import { runFile } from "../../store/files.js";
 import { InputError } from "../../support/errors.js";
@@ -40,15 +38,12 @@ export async function startViewer(folders: string | readonly string[], options: 
     live
       .answer(reply, query)
       .catch((error) => (error instanceof Refusal ? refuse(400, error.message) : Promise.reject(error)));
+  const runFolders = viewed.sources.map(({ folder }) => folder);
   const routes = new Hono()
     .get("/api/status", async (context) => context.json(await live.refresh()))
     .get("/api/list", async (context) => context.json(await answer(listing, context.req.query())))
     .get("/api/episode", async (context) => context.json(await answer(episodePage, context.req.query())))
-    .get("/images/:file", (context) => {
-      const file = context.req.param("file");
-      const holder = viewed.sources.find(({ folder }) => existsSync(join(runFile(folder, "images"), file)));
-      return sendImage(context, (holder ?? (viewed.sources[0] as RunSource)).folder, file);
-    });
+    .get("/images/:file", (context) => sendImage(context, runFolders, context.req.param("file")));
   return serve({ name: "viewer", title: "tutorlab", routes }, options);
 }
 

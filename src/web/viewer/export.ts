@@ -2,6 +2,7 @@
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Section } from "../../definition/display.js";
+import { runFile } from "../../store/files.js";
 import { ImageStore } from "../../store/images.js";
 import { groupBy } from "../../support/collections.js";
 import { hashOf } from "../../support/hash.js";
@@ -47,7 +48,8 @@ export async function writeViewer(folders: string | readonly string[], options: 
   const viewed = await resolveViewed(folders, options);
   await writeFolder(options.out, async (out) => {
     const catalog = await readCatalog(viewed, { version: "exported" });
-    for (const name of ["data", "images"]) await mkdir(join(out, name));
+    const imageFolder = runFile(out, "images");
+    for (const folder of [join(out, "data"), imageFolder]) await mkdir(folder);
     for (const [name, file] of Object.entries(ASSETS))
       await cp(packageFile(file), join(out, "assets", name), { recursive: true });
     await writeFile(join(out, "index.html"), PAGE);
@@ -64,7 +66,7 @@ export async function writeViewer(folders: string | readonly string[], options: 
         copied.add(block.file);
         const readings = viewed.sources.map(({ folder }) => new ImageStore(folder).read(block));
         const { bytes } = await Promise.any(readings).catch(({ errors }) => Promise.reject(errors[0]));
-        await writeFile(join(out, "images", block.file), bytes);
+        await writeFile(join(imageFolder, block.file), bytes);
       }
     };
 
