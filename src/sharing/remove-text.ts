@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { createWriteStream, existsSync } from "node:fs";
-import { copyFile, mkdir, mkdtemp, readdir, rename, rm, rmdir } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { createWriteStream } from "node:fs";
+import { copyFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { metricsOf, openForMetrics } from "../analysis/run-source.js";
 import { summarizeRun } from "../analysis/summarize.js";
@@ -22,8 +21,9 @@ import { writeManifest } from "../store/manifest.js";
 import { columnsRead, folderOf, openRun } from "../store/read-run.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { memo } from "../support/collections.js";
-import { explainFileError, InputError } from "../support/errors.js";
+import { InputError } from "../support/errors.js";
 import { canonicalJson, compareText, firstDifference } from "../support/hash.js";
+import { writeFolder } from "../support/write-whole.js";
 
 export const REMOVED = "[removed]";
 /** A column's name could be text too, if a benchmark keys its columns by criterion. */
@@ -71,13 +71,7 @@ export async function writeWithoutText(source: RunSource, options: WithoutTextOp
       [equals, ...[where, only, requires].flatMap((wanted) => Object.values({ ...wanted }))].flat(),
     ),
   ]);
-  let draft: string | undefined;
-  try {
-    if (existsSync(out) && (await readdir(out)).length > 0)
-      throw new InputError("the folder is not empty", { path: out });
-    await mkdir(dirname(resolve(out)), { recursive: true });
-    draft = await mkdtemp(`${resolve(out)}.part-`);
-    const folder = join(draft, "run");
+  return writeFolder(out, async (folder) => {
     const kept = await copyWithoutText(run, { folder, labels, metrics, keepIds });
     const copy = await openRun({ folder, benchmark });
     const difference = firstDifference(await summarizeRun(copy, QUICK), estimates);
@@ -85,15 +79,9 @@ export async function writeWithoutText(source: RunSource, options: WithoutTextOp
       throw new InputError(`the estimates rest on text, so a copy without it would differ: ${difference}`);
     const manifest = { ...copy.manifest, withoutText: { rowsHash: hashOfRows(copy.rows) } };
     writeManifest(folder, manifest);
-    if (existsSync(out)) await rmdir(out);
-    await rename(folder, out);
     const leftOut = otherFiles(run.folder, benchmark?.prepare?.file);
     return { run: { ...copy, folder: out, manifest }, labels: kept, leftOut };
-  } catch (error) {
-    throw explainFileError(error, out);
-  } finally {
-    if (draft) await rm(draft, { recursive: true });
-  }
+  });
 }
 
 /** Writes a copy of a run that holds only what is known to be free of text. Returns the labels that its rows kept. */
@@ -101,7 +89,6 @@ async function copyWithoutText(run: Run, copying: Copying): Promise<string[]> {
   const { folder, keepIds } = copying;
   const { clean, kept } = cleaner(copying);
   const rename = keepIds ? String : numbering(run);
-  await mkdir(folder);
   writeManifest(folder, cleanManifest(run, rename, copying));
   const write = (log: RunLog, lines: () => AsyncIterable<string> | Iterable<string>): Promise<void> =>
     pipeline(lines(), createWriteStream(runFile(folder, log)));
