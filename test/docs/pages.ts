@@ -77,7 +77,6 @@ export const PAGES = {
     exempt: {
       "npm ci": IN_A_CLONE,
       "npm link": "changes the global installation",
-      "tutorlab run moments --out runs/no-key": WEIGHTS,
     },
     serves: 1,
   },
