@@ -116,7 +116,7 @@ export type BatchApi = {
   explain(error: unknown): Error;
   /** Costs nothing, and so shows whether the endpoint has this API. */
   ping(signal: AbortSignal): Promise<unknown>;
-  upload(name: string, calls: Buffer<ArrayBuffer>, signal: AbortSignal): Promise<Upload>;
+  upload(name: string, calls: Blob, signal: AbortSignal): Promise<Upload>;
   /** The id of the draft's batch. `undecided` means that a running batch may yet prove to be it. */
   find(draft: Draft, signal: AbortSignal): Promise<{ id?: string; undecided?: boolean }>;
   /** Undefined while the batch runs. */

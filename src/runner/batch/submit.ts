@@ -9,6 +9,7 @@ import { type Context, countCalls, statusOf, type Unanswered, type Waiting } fro
 
 /** How much larger a wave may be than the last that the provider took. */
 const GROWTH = 1.25;
+const PART_LENGTH = 2 ** 16;
 
 /** A batch's bytes are held until it is submitted, so batches are built one at a time. */
 const inTurn = new PQueue({ concurrency: 1 });
@@ -69,8 +70,7 @@ async function submit(waiting: Waiting[], { log, signal, notify }: Context): Pro
   signal.throwIfAborted();
   const { api, model } = waiting[0] as Waiting;
   const name = randomBytes(8).toString("hex");
-  const encoded = encodeWithinLimits(name, waiting);
-  const calls = waiting.slice(0, encoded.length);
+  const { calls, encoded } = encodeWithinLimits(name, waiting);
   const explain = (thrown: unknown): Error => {
     const error = orTooLarge(api.explain(thrown), statusOf(thrown));
     notify(`${model}: a batch of ${countCalls(calls)} was not taken (${error.message})`);
@@ -78,7 +78,7 @@ async function submit(waiting: Waiting[], { log, signal, notify }: Context): Pro
   };
   let upload: Upload;
   try {
-    upload = await api.upload(name, Buffer.concat(encoded), signal);
+    upload = await api.upload(name, encoded, signal);
   } catch (thrown) {
     signal.throwIfAborted();
     return { calls, error: explain(thrown) };
@@ -108,15 +108,19 @@ function isRefusal(status: number): boolean {
 }
 
 /** As many of the calls as one batch may hold, and at least one. */
-function encodeWithinLimits(name: string, calls: Waiting[]): Buffer[] {
-  const encoded: Buffer[] = [];
-  let bytes = 0;
+function encodeWithinLimits(name: string, calls: Waiting[]): { calls: Waiting[]; encoded: Blob } {
+  // A blob of blobs is no copy, so the batch is in memory once.
+  const parts: Blob[] = [];
+  let [count, bytes, text] = [0, 0, ""];
   for (const { api, id, request } of calls) {
-    const isFirst = encoded.length === 0;
-    const call = Buffer.from((isFirst ? "" : api.separator) + api.encode(`${name}-${id}`, request));
-    bytes += call.length;
-    if (!isFirst && (bytes > api.limits.bytes || encoded.length === api.limits.calls)) break;
-    encoded.push(call);
+    const call = (count === 0 ? "" : api.separator) + api.encode(`${name}-${id}`, request);
+    bytes += Buffer.byteLength(call);
+    if (count > 0 && (bytes > api.limits.bytes || count === api.limits.calls)) break;
+    count++;
+    text += call;
+    if (text.length < PART_LENGTH) continue;
+    parts.push(new Blob([text]));
+    text = "";
   }
-  return encoded;
+  return { calls: calls.slice(0, count), encoded: new Blob([...parts, text]) };
 }
