@@ -22,7 +22,7 @@ import {
   worseDirection,
 } from "./missing-rows.js";
 import { rangeOf } from "./observations.js";
-import { Codes, type Scale, type Scores, type Series, toScores } from "./scores.js";
+import { Codes, type Scale, type Scores, type Series, subjectsOf, toScores } from "./scores.js";
 import { type Observed, type SetAside, setAsideNotes } from "./shared-items.js";
 
 /** An interval as an `Estimate` of a cell. Compute it with `cluster: "cluster"`; the unit's name is filled in here. */
@@ -62,7 +62,11 @@ export function toScale(metric: Metric | DerivedContrast): Scale {
 export function estimateMean(observed: Observed, metric: Metric | DerivedContrast, options: SummaryOptions): Estimate {
   const { cell, observations, ...setAside } = observed;
   const codes = new Codes().addClusters(observations.map(({ cluster }) => cluster));
-  return estimateSeries({ ...cell, ...setAside, scores: toScores(observations, codes) }, toScale(metric), options);
+  return estimateSeries(
+    { ...cell, ...setAside, scores: toScores(observations, subjectsOf(observations, codes)) },
+    toScale(metric),
+    options,
+  );
 }
 
 /**

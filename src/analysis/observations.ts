@@ -127,7 +127,7 @@ export function observeLazily(cell: Cell, metric: Metric | DerivedContrast): Obs
     const isPending = !lost && (isUnplanned || rows.some(({ missing }) => missing === "not_run"));
     return { item, repeat, cluster, value: null, per: null, repeats, isPending, lost };
   };
-  return { length: selection.length, at };
+  return { length: selection.episodes.length, at, positions: selection.episodes };
 }
 
 /** A metric of 0 wherever a column has a value. Its observations say which episodes lack one, and why. */

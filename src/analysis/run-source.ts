@@ -14,9 +14,18 @@ import { toScale } from "./estimates.js";
 import { readBy, testOf, UNKNOWN } from "./groups.js";
 import { breakDown, cellsOf, observe, observeLazily, pairingKey } from "./observations.js";
 import type { Question } from "./question.js";
-import { type Codes, type Observations, pickCodes, type Scale, type Series, toScores } from "./scores.js";
+import {
+  type Codes,
+  type Observations,
+  pickCodes,
+  type Scale,
+  type Series,
+  type Subjects,
+  subjectsOf,
+  toScores,
+} from "./scores.js";
 import { selectorOf } from "./selection.js";
-import { scopeOf } from "./shared-items.js";
+import { scopeOf, subjectsIn } from "./shared-items.js";
 import { type Source, scaleOfValues, unknownColumn } from "./source.js";
 
 /** `gaps` adds the benchmark's differences between kinds of item to its metrics. */
@@ -165,12 +174,19 @@ function seriesMaker(
   codes: Codes,
   nameOf: (item: string) => string,
 ): (metric: Metric | DerivedContrast) => Series[] {
-  const itemCode = (item: string): number => codes.item(nameOf(item));
-  const episodeCode = (item: string, repeat: unknown): number => codes.episode(itemCode(item), repeat);
+  const coded = memo<Subjects>();
+  const subjectsAt = (position: number): Subjects =>
+    coded(String(position), () => subjectsIn(cells[position] as Cell, codes, nameOf));
+  const subjectsFor = (observations: Observations, position: number): Subjects => {
+    const [{ positions }, all] = [observations, subjectsAt(position)];
+    if (!positions) return subjectsOf(observations, codes, nameOf);
+    const pick = (name: keyof Subjects): Int32Array => pickCodes(all[name], positions);
+    return { episodes: pick("episodes"), items: pick("items"), clusters: pick("clusters") };
+  };
   const [scopes, places, constantJudges] = [memo<Int32Array>(), memo<Int32Array>(), memo<Set<unknown>>()];
   const placesIn = (position: number): Int32Array => {
     const start = cells.slice(0, position).reduce((sum, { episodes }) => sum + episodes.length, 0);
-    const episodes = scopeOf(cells[position] as Cell, {}, episodeCode);
+    const { episodes } = subjectsAt(position);
     const rowOf = new Int32Array(codes.itemOf.length);
     for (const [at, episode] of episodes.entries()) rowOf[episode] = start + at;
     return rowOf;
@@ -179,7 +195,7 @@ function seriesMaker(
     cells.flatMap((cell, position): Series | [] => {
       const observations = observeColumn(cell, metric);
       if (!observations) return [];
-      const scores = toScores(observations, codes, itemCode);
+      const scores = toScores(observations, subjectsFor(observations, position));
       const scopeKey = JSON.stringify([position, metric.scorer, "where" in metric && metric.where?.repeat]);
       const constant = (): Set<unknown> =>
         constantJudges(JSON.stringify([metric.labels]), () => judgesWithOneLabel(run.rows, metric));
@@ -192,7 +208,7 @@ function seriesMaker(
         condition,
         position,
         scores,
-        scope: scopes(scopeKey, () => scopeOf(cell, metric, episodeCode)),
+        scope: scopes(scopeKey, () => scopeOf(cell, metric, subjectsAt(position))),
         // A group or the shared items are a copy with fewer scores.
         rows(this: Series): Int32Array {
           const rowOf = places(String(position), () => placesIn(position));

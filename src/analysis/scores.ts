@@ -59,7 +59,6 @@ export class Codes {
   private readonly clusters = new Map<string, number>();
   private readonly repeats = new Map<unknown, number>();
   private readonly episodes: number[][] = [];
-  private latestItem = -1;
   /** Each episode's item. */
   readonly itemOf: number[] = [];
   readonly itemNames: string[] = [];
@@ -79,10 +78,9 @@ export class Codes {
   }
 
   item(name: string): number {
-    // Items mostly come in the order in which they were numbered, and a look-up among many is slow.
-    if (this.itemNames[++this.latestItem] !== name) this.latestItem = intern(this.items, name);
-    this.itemNames[this.latestItem] = name;
-    return this.latestItem;
+    const code = intern(this.items, name);
+    this.itemNames[code] = name;
+    return code;
   }
 
   episode(item: number, repeat: unknown): number {
@@ -101,27 +99,44 @@ export function emptyScores(length: number): Scores {
   return { episodes: codes(), items: codes(), clusters: codes(), repeats: codes(), values, absences: new Map() };
 }
 
-/** A list of observations, which need not all be in memory. */
-export type Observations = Pick<readonly Observation[], "length" | "at">;
+/** A list of observations, which need not all be in memory, perhaps with their episodes' `positions` in their cell. */
+export type Observations = Pick<readonly Observation[], "length" | "at"> & { positions?: Int32Array };
 
-/** Observations as columns. `itemCode` numbers their items. */
-export function toScores(
-  observations: Observations,
+/** Whose each score is. */
+export type Subjects = Pick<Scores, "episodes" | "items" | "clusters">;
+
+/** The codes of some observations or rows. `nameOf` gives the name under which an item is numbered. */
+export function subjectsOf(
+  list: Pick<readonly Pick<Observation, "item" | "repeat" | "cluster">[], "length" | "at">,
   codes: Codes,
-  itemCode: (item: string) => number = (item) => codes.item(item),
-): Scores {
-  const { length } = observations;
-  const scores = emptyScores(length);
+  nameOf: (item: string) => string = (item) => item,
+): Subjects {
+  const { episodes, items, clusters } = emptyScores(list.length);
   const clusterCode = forLatest((name: string) => codes.cluster(name));
+  for (let at = 0; at < list.length; at++) {
+    const { item, repeat, cluster } = list.at(at) as Observation;
+    items[at] = codes.item(nameOf(item));
+    episodes[at] = codes.episode(items[at] as number, repeat);
+    clusters[at] = clusterCode(cluster);
+  }
+  return { episodes, items, clusters };
+}
+
+/** Observations as columns. */
+export function toScores(observations: Observations, subjects: Subjects): Scores {
+  const { length } = observations;
+  const scores: Scores = {
+    repeats: new Int32Array(length),
+    values: new Float64Array(length),
+    absences: new Map(),
+    ...subjects,
+  };
   for (let at = 0; at < length; at++) {
     const observation = observations.at(at) as Observation;
-    const { item, repeat, cluster, repeats, value, per, lost, isPending, side, earned = value } = observation;
+    const { repeats, value, per, lost, isPending, side, earned = value } = observation;
     if ((per ?? 1) !== 1) scores.pers ??= new Float64Array(length).fill(1);
     if (earned !== value) scores.earned ??= scores.values.slice();
     if (side) scores.sides ??= new Int32Array(length);
-    scores.items[at] = itemCode(item);
-    scores.episodes[at] = codes.episode(scores.items[at] as number, repeat);
-    scores.clusters[at] = clusterCode(cluster);
     scores.repeats[at] = repeats;
     scores.values[at] = value ?? Number.NaN;
     if (scores.pers) scores.pers[at] = per ?? 1;

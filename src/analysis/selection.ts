@@ -3,8 +3,8 @@ import type { Metric } from "../definition/metric.js";
 import type { Fields, Row } from "../definition/run.js";
 import { groupBy, memo } from "../support/collections.js";
 
-/** The records that pass a metric's filters, by their positions in `table`, and the episodes that have any. */
-type Selection = { table: Table; positions: number[]; length: number; episodeAt(index: number): SelectedEpisode };
+/** The records that pass a metric's filters, by their positions in `table`, and the positions of the episodes that have any. */
+type Selection = { table: Table; positions: number[]; episodes: Int32Array; episodeAt(index: number): SelectedEpisode };
 
 /** Its records are those from `start` to before `end` in the selection. One that a filter cannot place makes it missing. */
 type SelectedEpisode = Pick<Row, "item" | "repeat" | "cluster"> & {
@@ -164,7 +164,7 @@ class Selector {
         repeats: counts?.[at] ?? 1,
       } as SelectedEpisode;
     };
-    return { table, positions, length: selected.length, episodeAt };
+    return { table, positions, episodes: new Int32Array(selected), episodeAt };
   }
 }
 

@@ -4,7 +4,17 @@ import type { Metric } from "../definition/metric.js";
 import { checkChoice } from "../stats/columns.js";
 import { groupBy } from "../support/collections.js";
 import { observe } from "./observations.js";
-import { Codes, positionsWhere, type Series, someNames, takeScores, toScores } from "./scores.js";
+import {
+  Codes,
+  pickCodes,
+  positionsWhere,
+  type Series,
+  type Subjects,
+  someNames,
+  subjectsOf,
+  takeScores,
+  toScores,
+} from "./scores.js";
 import { selectorOf } from "./selection.js";
 
 /** How the items behind an estimate differ from those that were scored. */
@@ -65,8 +75,14 @@ export function observeShared(cells: Cell[], metric: Metric | DerivedContrast, o
   const all = cells.flatMap((cell) => {
     const observations = observe(cell, metric);
     if (!observations) return [];
-    const scope = scopeOf(cell, metric, (item, repeat) => codes.episode(codes.item(item), repeat));
-    return { cell, observations, hasOwnUnit: cell.hasOwnUnit, scope, scores: toScores(observations, codes) };
+    const scope = scopeOf(cell, metric, subjectsIn(cell, codes));
+    return {
+      cell,
+      observations,
+      hasOwnUnit: cell.hasOwnUnit,
+      scope,
+      scores: toScores(observations, subjectsOf(observations, codes)),
+    };
   });
   return shareItems(all, codes, options).map(({ cell, observations, setAside, standsApart }) => ({
     cell,
@@ -79,15 +95,15 @@ export function observeShared(cells: Cell[], metric: Metric | DerivedContrast, o
 }
 
 /** The episodes that a cell gave a metric's scorer. A metric of one repeat has one to an item, however many were run. */
-export function scopeOf(
-  cell: Cell,
-  { scorer, where }: Pick<Metric, "scorer" | "where">,
-  codeOf: (item: string, repeat: unknown) => number,
-): Int32Array {
-  const selector = selectorOf(cell);
-  const [items, repeats] = [selector.firstOf("item"), selector.firstOf("repeat")];
-  const scope = selector.scope({ scorer }).filter((at) => repeats[at] === (where?.repeat ?? repeats[at]));
-  return new Int32Array(scope.map((at) => codeOf(items[at] as string, repeats[at])));
+export function scopeOf(cell: Cell, { scorer, where }: Pick<Metric, "scorer" | "where">, all: Subjects): Int32Array {
+  const isWanted = (at: number): boolean =>
+    where?.repeat === undefined || cell.episodes[at]?.[0]?.repeat === where.repeat;
+  return pickCodes(all.episodes, new Int32Array(selectorOf(cell).scope({ scorer }).filter(isWanted)));
+}
+
+/** The codes of all of a cell's episodes. */
+export function subjectsIn({ episodes }: Cell, codes: Codes, nameOf?: (item: string) => string): Subjects {
+  return subjectsOf({ length: episodes.length, at: (at) => episodes[at]?.[0] }, codes, nameOf);
 }
 
 /** What a reader should know about the items behind an estimate. */
