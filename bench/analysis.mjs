@@ -79,7 +79,9 @@ const labels = tasks.map(({ case: id, verdict, choices }) => ({
 await time("checkJudges", () => lab.checkJudges(run, { labels, simulated: true }));
 for (const [name, chartOf] of Object.entries(charts)) {
   const shown = benchmark === "tutorbench" ? [...estimates, ...contrasts.filter(({ versus }) => !versus)] : estimates;
-  await time(name, () => lab.saveFigure(chartOf(shown, chartOf === timingChart ? { run } : {}), join(scratch, "chart.svg")));
+  await time(name, () =>
+    lab.saveFigure(chartOf(shown, chartOf === timingChart ? { run } : {}), join(scratch, "chart.svg")),
+  );
 }
 await time("exportRun, rows", () => lab.exportRun(run, { table: "rows", out: join(scratch, "rows.parquet") }));
 await time("exportWithoutText", () => lab.exportWithoutText(run, { out: join(scratch, "copy") }));
