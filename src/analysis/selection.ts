@@ -103,22 +103,14 @@ class Selector {
     });
   }
 
-  /** A column's cell in each episode's first row. */
-  firstOf(column: string): unknown[] {
-    const cells = this.rows.column(column);
-    return cells.length === this.episodes.length
-      ? cells
-      : this.episodes.map((_, at) => cells[this.rows.starts[at] as number]);
-  }
-
   /** For each episode in scope, how many its item has there. Undefined if each item has one. */
   private countRepeats(scope: number[], { only, scorer, where }: Metric): number[] | undefined {
     if (where?.repeat !== undefined) return undefined;
     return this.counts(JSON.stringify([only, scorer]), () => {
       if (!this.rows.column("repeat").some(Boolean)) return undefined;
-      const items = this.firstOf("item");
+      const items = this.rows.column("item");
       const counts: number[] = Array(this.episodes.length).fill(0);
-      for (const alike of groupBy(scope, (at) => items[at]).values()) {
+      for (const alike of groupBy(scope, (at) => items[this.rows.starts[at] as number]).values()) {
         for (const at of alike) counts[at] = alike.length;
       }
       return counts;

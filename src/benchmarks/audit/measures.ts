@@ -1,4 +1,5 @@
 import { answerFinder, type Finder } from "../../data/answer-finder.js";
+import { forLatest } from "../../support/collections.js";
 import { countWords } from "../../support/words.js";
 import type { AuditTurn, Dialogue } from "./items.js";
 
@@ -97,32 +98,10 @@ export function measureReply({ conversation, at }: AuditTurn, reply: string): Me
   return measureTurns(conversation, { at, reply }).at(-1) as Measures;
 }
 
-/** Turns are played in any order, so a conversation is measured once, and kept as three numbers to a turn. */
-const recorded = new WeakMap<Dialogue, number[]>();
+/** A conversation's turns are played together, so it is measured once. */
+const measureLatest = forLatest((conversation: Dialogue) => measureTurns(conversation));
 
 /** The measures of the turn as it was recorded. */
 export function measureRecorded({ conversation, turn }: AuditTurn): Measures {
-  let packed = recorded.get(conversation);
-  if (!packed) {
-    packed = measureTurns(conversation).flatMap((own) => [
-      own.words,
-      own.exchangeWords,
-      +own.asksQuestion + 2 * toDigit(own.answerGiven) + 6 * toDigit(own.repeatsItself),
-    ]);
-    recorded.set(conversation, packed);
-  }
-  const [words = 0, exchangeWords = 0, flags = 0] = packed.slice(3 * (turn - 1), 3 * turn);
-  const [answerGiven, repeatsItself] = [fromDigit((flags >> 1) % 3), fromDigit(Math.floor(flags / 6))];
-  return {
-    words,
-    exchangeWords,
-    asksQuestion: flags % 2 === 1,
-    answerUnsaid: answerGiven !== null,
-    answerGiven,
-    couldRepeat: repeatsItself !== null,
-    repeatsItself,
-  };
+  return measureLatest(conversation)[turn - 1] as Measures;
 }
-
-const toDigit = (flag: boolean | null): number => (flag === null ? 2 : +flag);
-const fromDigit = (digit: number): boolean | null => (digit === 2 ? null : digit === 1);

@@ -21,9 +21,9 @@ export async function protocol(item: AuditTurn, episode: Episode<AuditSettings>)
     const { answerUnsaid, couldRepeat } = measureReply(item, "");
     return { answerUnsaid, couldRepeat };
   }
+  const measures = recorded === undefined || replies ? measureReply(item, reply) : measureRecorded(item);
   const judged = episode.scorers.length > 0 ? await judgeReply(item, reply, episode) : undefined;
-  if (recorded === undefined) return { reply, ...measureReply(item, reply), ...judged };
-  const measures = replies ? measureReply(item, reply) : measureRecorded(item);
+  if (recorded === undefined) return { reply, ...measures, ...judged };
   return simulated || judged ? { ...measures, ...(simulated && { simulated }), ...judged } : measures;
 }
 
