@@ -52,7 +52,8 @@ export async function runSession(session: Session, options: ExecutionOptions): P
   const { concurrency, askAgain, onProgress, onNotice } = options;
   const abandon = new AbortController();
   setMaxListeners(0, abandon.signal);
-  stop.addEventListener("abort", () => setTimeout(() => abandon.abort(), GRACE_MS).unref());
+  const abandonSoon = (): unknown => setTimeout(() => abandon.abort(), GRACE_MS).unref();
+  stop.addEventListener("abort", abandonSoon);
   const signals = { stop, abandon: abandon.signal };
   const orStop = <Value>(work: Promise<Value>): Promise<Value | undefined> =>
     work.catch((error) => void fault.abort(error));
@@ -136,6 +137,8 @@ export async function runSession(session: Session, options: ExecutionOptions): P
   await orStop(testModels(await inNeedOfTest(participants, folder, judges), folder.path, signals));
   await orStop(playStages({ ...job, manifest }, { prepare, play, finish }));
   await dispatcher.drain();
+  // Node keeps a combined signal for as long as it has a listener, and this one would keep the whole job.
+  stop.removeEventListener("abort", abandonSoon);
   stop.throwIfAborted();
 }
 
