@@ -8,7 +8,7 @@ export type { SummarizeOptions } from "./analysis/summarize.js";
 export { check, compare, differences, itemsNeeded, summarize } from "./api/analysis.js";
 export { listData, pullData } from "./api/datasets.js";
 export type { BenchmarkSource } from "./api/find-benchmark.js";
-export { checkJudges, sampleForLabelling, writeLabelSheet } from "./api/judging.js";
+export { checkJudges, loadLabels, sampleForLabelling, writeLabelSheet } from "./api/judging.js";
 export { type BenchmarkOption, loadRun } from "./api/open-run.js";
 export { published } from "./api/published.js";
 export { replyCosts } from "./api/reply-costs.js";
@@ -72,7 +72,7 @@ export type { Charts, Dataset, DatasetSource, ImportedBatch, Importer } from "./
 export type { Manifest, Row } from "./definition/run.js";
 export type { VerdictDeclaration } from "./definition/verdicts.js";
 export * from "./figures/index.js";
-export type { CheckJudgesOptions, SampleOptions } from "./judging/check-judges.js";
+export type { CheckJudgesOptions, LabelledRow, LabelsOptions, SampleOptions } from "./judging/check-judges.js";
 export { type Category, classify } from "./judging/classify.js";
 export { MOMENT_STRATEGIES } from "./judging/codebooks/strategies.js";
 export type { LabelTask } from "./judging/label-sample.js";

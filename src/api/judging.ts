@@ -1,11 +1,19 @@
 import type { Run } from "../definition/benchmark.js";
-import { type CheckJudgesOptions, checkJudgesOf, openSample, type SampleOptions } from "../judging/check-judges.js";
+import {
+  type CheckJudgesOptions,
+  checkJudgesOf,
+  type LabelledRow,
+  type LabelsOptions,
+  labelledRows,
+  openSample,
+  type SampleOptions,
+} from "../judging/check-judges.js";
 import { askOnce, type LabelTask, writeSheet } from "../judging/label-sample.js";
 import type { Estimate } from "../stats/estimate.js";
 import { checkOptions } from "../support/options.js";
 import { namesOf } from "../support/validate.js";
 import { type BenchmarkOption, resolveRun } from "./open-run.js";
-import { checkJudgesOptions, labelSheetOptions, sampleOptions } from "./options.js";
+import { checkJudgesOptions, labelSheetOptions, loadLabelsOptions, sampleOptions } from "./options.js";
 
 /**
  * Checks a run's judges: their agreement, whether one favours its own model and, given people's labels, agreement with
@@ -22,6 +30,23 @@ export async function checkJudges(
   checkOptions(options, namesOf(checkJudgesOptions));
   const { benchmark, ...rest } = options;
   return checkJudgesOf(await resolveRun(source, benchmark), rest);
+}
+
+/**
+ * A row for each label that a person gave: the columns of its episode, with `verdict`, `rater` and `label`. A rating stays
+ * on its rater's own scale. It reads labels as `checkJudges` does, and throws an `InputError` if there are none.
+ *
+ * @example
+ * const rows = await loadLabels("runs/hints", { labels: "ratings.xlsx" });
+ * await fitMixedModel(rows, { formula: "label ~ tutor + (1 | item) + (1 | rater)", family: "ordinal" });
+ */
+export async function loadLabels(
+  source: Run | string,
+  options: LabelsOptions & BenchmarkOption = {},
+): Promise<LabelledRow[]> {
+  checkOptions(options, namesOf(loadLabelsOptions));
+  const { benchmark, ...rest } = options;
+  return labelledRows(await resolveRun(source, benchmark), rest);
 }
 
 /**

@@ -88,16 +88,27 @@ export const itemsNeededOptions = z.object({
   ...benchmarkOption.shape,
 });
 
-export const checkJudgesOptions = z.object({
+export const loadLabelsOptions = z.object({
   labels: option(oneOrMore(z.string()), "people's labels, besides the run's labels.jsonl", "file"),
-  simulated: z.custom<boolean>().optional(),
+  verdict: option(z.string(), "the verdict or score that the labels are about, if they do not say"),
+  rater: option(oneOrMore(z.string()), "a column that holds one rater's labels", "column"),
+  column: option(z.record(z.string(), z.string()), "the heading for item, tutor, rater or label", "part=heading"),
+  scale: z.custom<(string | number)[]>().optional(),
+  range: questionOptions.shape.range,
   verdicts,
+  ...benchmarkOption.shape,
+});
+
+export const checkJudgesOptions = z.object({
+  ...loadLabelsOptions.omit({ benchmark: true }).shape,
+  simulated: z.custom<boolean>().optional(),
   ...estimating,
 });
 
 export const sampleOptions = z.object({
   size: option(z.int(), "episodes in the sample (default: 100)"),
   seed: option(z.int(), "fixes the sample (default: 1)"),
+  verdict: option(z.string(), "ask only for this verdict or score (default: all)"),
   verdicts,
   ...benchmarkOption.shape,
 });

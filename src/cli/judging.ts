@@ -1,14 +1,23 @@
+import { z } from "zod";
 import { checkJudges, writeLabelSheet } from "../api/judging.js";
 import { checkJudgesOptions, labelSheetOptions } from "../api/options.js";
 import type { Estimate } from "../stats/estimate.js";
+import { option } from "../support/validate.js";
 import { defineCommand, json, RUN_FOLDER } from "./command.js";
 import { printEstimates } from "./print.js";
+import { questionFlags, readQuestion } from "./question.js";
 
 export const judgesCommand = defineCommand({
   arguments: RUN_FOLDER,
-  options: { ...checkJudgesOptions.shape, json },
-  async action({ json, ...options }, folder: string) {
-    printChecks(await checkJudges(folder, options), json);
+  options: {
+    ...checkJudgesOptions.shape,
+    scale: option(z.string(), "the ratings that people could give, worst first, such as 1,2,3,4,5", "list"),
+    range: questionFlags.range,
+    json,
+  },
+  async action({ json, scale, ...options }, folder: string) {
+    const levels = scale?.split(",").map((level) => level.trim());
+    printChecks(await checkJudges(folder, { ...readQuestion(options), scale: levels }), json);
   },
 });
 

@@ -22,6 +22,8 @@ export type Verdict = {
   kind?: string;
   question: string;
   choices: readonly string[];
+  /** Makes it a score between these ends. Labels are then numbers, and people's are averaged in place of a vote. */
+  range?: readonly [number, number];
   /** The judge's choice; undefined if it is missing. */
   label: string | undefined;
   /** The judge's earlier answers left no need to ask it. Its label is then not missing, and people may still give one. */

@@ -1,3 +1,4 @@
+import type { Verdict } from "../definition/verdicts.js";
 import { groupBy } from "../support/collections.js";
 import type { Place } from "../support/errors.js";
 
@@ -17,6 +18,11 @@ export function leadingLabels(ballot: Ballot): string[] {
   const votes = groupBy(labels, (label) => label);
   const most = Math.max(...[...votes.values()].map(({ length }) => length));
   return [...votes].flatMap(([label, { length }]) => (length === most ? label : []));
+}
+
+/** The labels that share a question's weight equally: each rating of a score, or else the leading ones. */
+export function decidingLabels(ballot: Ballot, { range }: Verdict): string[] {
+  return range && !ballot.settled ? [...ballot.values()].sort() : leadingLabels(ballot);
 }
 
 /** A name without its case, spacing and punctuation. Marks stay, since many scripts write their vowels with them. */
@@ -42,6 +48,8 @@ export type Entry = {
   /** The rater's name as it was typed. */
   name?: string;
   label: string | null;
+  /** A rating on its rater's own scale. */
+  given?: string | number;
   /** The label is null, and its rater answered a later question. */
   isPassedOver?: boolean;
   /** Where it was read, and the times between which it was given. */

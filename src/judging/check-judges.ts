@@ -5,8 +5,9 @@ import { columnsFor, metricsOf } from "../analysis/run-source.js";
 import type { RunSource, SummaryOptions } from "../definition/benchmark.js";
 import type { Cell, Observation } from "../definition/cell.js";
 import type { Metric } from "../definition/metric.js";
-import type { Manifest } from "../definition/run.js";
+import type { Manifest, Row } from "../definition/run.js";
 import type { VerdictDeclaration } from "../definition/verdicts.js";
+import { checkChoice } from "../stats/columns.js";
 import type { Estimate } from "../stats/estimate.js";
 import { total } from "../stats/intervals/sample.js";
 import { LeanRun } from "../store/lean-run.js";
@@ -14,42 +15,76 @@ import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { canonicalJson } from "../support/hash.js";
 import { validate } from "../support/validate.js";
-import { type JudgedRun, withCases } from "./cases.js";
+import { SETTLEMENT } from "./ballots.js";
+import { allCases, type JudgedRun, questionKey, verdictKey, withCases } from "./cases.js";
 import { correctedScores } from "./corrected-scores.js";
 import { agreementEstimates } from "./judge-agreement.js";
+import type { LabelOptions } from "./label-files.js";
 import { drawTasks, type LabelTask } from "./label-sample.js";
-import { gatherLabels, type LabelSource } from "./labels.js";
+import { gatherLabels, readLabelBook } from "./labels.js";
+import { scoreVerdicts } from "./score-verdicts.js";
 
 type Declared = {
   /** What its judge decides, in place of the benchmark's own declaration. */
   verdicts?: VerdictDeclaration<never>;
 };
 
+/** Options of `loadLabels`. */
+export type LabelsOptions = Declared & LabelOptions;
+
 /** Options of `checkJudges`. */
 export type CheckJudgesOptions = SummaryOptions &
-  Declared & {
-    /** Labels besides those in the run folder's labels.jsonl. */
-    labels?: LabelSource;
+  LabelsOptions & {
     /** Set this if a script made the labels, so that the estimates say so. */
     simulated?: boolean;
   };
 
 /** See `checkJudges`. */
 export async function checkJudgesOf(source: RunSource, options: CheckJudgesOptions = {}): Promise<Estimate[]> {
-  const { labels, verdicts, simulated, ...intervals } = options;
+  const { labels, verdict, rater, column, scale, range, verdicts, simulated, ...intervals } = options;
   const run = await openJudged(source, options);
-  const ballots = await gatherLabels(run, labels);
+  const ballots = await gatherLabels(run, options);
   const cells = cellsOf(run);
   const { rescore, headlines, favourable = headlines } = run.declaration;
   const means = metricsOf(run, { detail: false }).filter(({ per, over }) => !(per || over));
   const named = (names: string[] | undefined): Metric[] => means.filter(({ name }) => names?.includes(name) ?? true);
   const isSimulated = simulated || cells.some(({ about }) => about.source === "simulated");
   const correctable = rescore && ballots.size > 0 ? cells.filter(({ about }) => about.group.judge === undefined) : [];
+  // People rate few of an imported run's scores, and the rest have nothing to correct.
+  const isRated = ({ name }: Metric): boolean =>
+    Boolean(verdicts ?? run.benchmark?.verdicts) ||
+    allCases(run).some((found) => ballots.has(verdictKey(found, { name })));
   return [
     ...agreementEstimates(run, ballots, { ...intervals, source: isSimulated ? "simulated" : "measured" }),
     ...selfPreference(cells, named(favourable), run.manifest, intervals),
-    ...correctedScores(run, correctable, named(headlines), ballots, { ...intervals, simulated }),
+    ...correctedScores(run, correctable, named(headlines).filter(isRated), ballots, { ...intervals, simulated }),
   ];
+}
+
+/** A person's label beside the columns of the episode that it is about. */
+export type LabelledRow = Row & { verdict: string; rater: string; label: string | number };
+
+/** See `loadLabels`. */
+export async function labelledRows(source: RunSource, options: LabelsOptions): Promise<LabelledRow[]> {
+  const run = await openJudged(source, options, { isWhole: true });
+  const book = await readLabelBook(run, options);
+  const names = new Map<string, string>();
+  const rows = new Map<string, LabelledRow>();
+  for (const found of allCases(run)) {
+    for (const verdict of found.verdicts) {
+      const question = questionKey(found, verdict);
+      for (const { case: id, rater, name, label, given } of book.entriesOn(question)) {
+        // An answer counts once, however many judges or episodes share its question.
+        const key = JSON.stringify([question, rater]);
+        if (id !== found.id || label === null || rater === SETTLEMENT || rows.has(key)) continue;
+        if (!names.has(rater)) names.set(rater, name || rater || "data set");
+        const own = { verdict: verdict.name, rater: names.get(rater) as string, label: given ?? label };
+        rows.set(key, { ...run.withTexts(found.row), ...own });
+      }
+    }
+  }
+  if (rows.size === 0) throw new InputError("the run holds no labels; give `labels`", { path: run.folder });
+  return [...rows.values()];
 }
 
 /** Which episodes people are given to label. */
@@ -58,6 +93,8 @@ export type SampleOptions = Declared & {
   size?: number;
   /** Default 1. */
   seed?: number;
+  /** Ask only for this verdict or score. Default: all. */
+  verdict?: string;
 };
 
 const sampleSchema = z.object({ size: z.int().positive().default(100), seed: z.int().default(1) });
@@ -70,18 +107,29 @@ export async function openSample(
   const run = await openJudged(source, options);
   const tasks = drawTasks(run, validate(options, sampleSchema));
   if (tasks.length === 0) throw new InputError("the run holds nothing that a judge decides", { path: run.folder });
-  return { run, tasks };
+  const { verdict } = options;
+  if (verdict === undefined) return { run, tasks };
+  checkChoice("verdict", verdict, [...new Set(tasks.map((task) => task.verdict))]);
+  return { run, tasks: tasks.filter((task) => task.verdict === verdict) };
 }
 
-async function openJudged(source: RunSource, { verdicts }: Declared): Promise<JudgedRun> {
+async function openJudged(source: RunSource, options: LabelsOptions, { isWhole = false } = {}): Promise<JudgedRun> {
+  const { verdicts, scale } = options;
+  if (scale && (scale.length < 2 || new Set(scale.map(String)).size < scale.length))
+    throw new InputError("`scale` must list two or more different ratings, worst first");
   // A user's own declaration may read any column of a cell.
-  const columns = verdicts || source.benchmark?.userDefined ? undefined : await columnsFor(source, {});
+  const columns = isWhole || verdicts || source.benchmark?.userDefined ? undefined : await columnsFor(source, {});
   const lean = await LeanRun.read(source, { columns });
   const { run } = lean;
   const { manifest, folder: path } = run;
   // Its replies all read "[removed]", and would be taken for one.
   if (manifest.withoutText) throw new InputError("this copy holds no text; check the original's judges", { path });
   const declaration = verdicts ?? run.benchmark?.verdicts;
+  if (!declaration && !run.benchmark && manifest.imported) {
+    const { metrics, declaration } = scoreVerdicts(run, options);
+    return { ...withCases(lean, declaration), manifest: { ...manifest, metrics } };
+  }
+  if (options.range) throw new InputError("`range` is for the scores of another tool's results", { path });
   if (!declaration) {
     throw new InputError(`give "${manifest.benchmark}" its "verdicts", and name its file with \`benchmark\``, { path });
   }

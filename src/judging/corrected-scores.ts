@@ -11,7 +11,7 @@ import { type Interval, toInterval, toSettings } from "../stats/intervals/interv
 import { predictionPoweredMean } from "../stats/intervals/prediction-powered.js";
 import { clamp, type Range, total } from "../stats/intervals/sample.js";
 import { sampleItems } from "../store/plan.js";
-import { type LabelsByQuestion, leadingLabels } from "./ballots.js";
+import { decidingLabels, type LabelsByQuestion } from "./ballots.js";
 import { type JudgedRun, verdictKey } from "./cases.js";
 
 /** An episode's numerator and denominator. It has zero for both where the metric does not apply to it. */
@@ -83,7 +83,8 @@ function allowForPassedOver(pairs: Pair[], range: Range, options: SummaryOptions
   const count = pairs.filter(({ isPassedOver }) => isPassedOver).length;
   if (count === 0 || answered.estimate === null) return answered;
   const passed = `Raters passed over ${count} of the sample's episodes`;
-  const refusal = withoutEstimate(`${passed}, which could decide this score. Label them.`, options);
+  const remedy = "Label them. Delete an empty row only if it was never in the sample.";
+  const refusal = withoutEstimate(`${passed}, which could decide this score. ${remedy}`, options);
   if (!range.every(Number.isFinite)) return refusal;
   const [worst, best] = range.map((value) => {
     const filled = pairs.map((pair) => (pair.isPassedOver ? { ...pair, labelled: { value, per: 1 } } : pair));
@@ -173,13 +174,13 @@ function pairScores(
   return { pairs, partial };
 }
 
-/** People's leading labels for each of a row's verdicts that they reached. One that they passed over has none. */
+/** People's deciding labels for each of a row's verdicts that they reached. One that they passed over has none. */
 function votesOn({ cases }: JudgedRun, row: Row, ballots: LabelsByQuestion): Map<string, string[]> {
   const votes = new Map<string, string[]>();
   for (const found of cases.get(row) ?? []) {
     for (const verdict of found.verdicts) {
       const ballot = ballots.get(verdictKey(found, verdict));
-      if (ballot) votes.set(verdict.name, leadingLabels(ballot));
+      if (ballot) votes.set(verdict.name, decidingLabels(ballot, verdict));
     }
   }
   return votes;

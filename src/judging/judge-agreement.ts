@@ -2,13 +2,15 @@ import { toEstimate } from "../analysis/estimates.js";
 import type { SummaryOptions } from "../definition/benchmark.js";
 import type { Cell } from "../definition/cell.js";
 import { isYes, type Verdict, YES_OR_NO } from "../definition/verdicts.js";
-import { agreementInterval } from "../stats/agreement/agreement.js";
+import { type AgreementOptions, agreementInterval } from "../stats/agreement/agreement.js";
 import { classificationInterval } from "../stats/agreement/classification.js";
+import { extent } from "../stats/descriptive.js";
 import type { Estimate, Source } from "../stats/estimate.js";
 import type { Interval, IntervalOptions } from "../stats/intervals/interval.js";
 import { meanInterval } from "../stats/intervals/mean-interval.js";
+import { total } from "../stats/intervals/sample.js";
 import { groupBy } from "../support/collections.js";
-import { Ballot, type LabelsByQuestion, leadingLabels } from "./ballots.js";
+import { Ballot, decidingLabels, type LabelsByQuestion, leadingLabels } from "./ballots.js";
 import { allCases, type JudgedRun, questionKey, verdictKey } from "./cases.js";
 
 /** One question about one case, with every judge's and every person's answer. */
@@ -57,8 +59,10 @@ function unitsOf(run: JudgedRun, ballots: LabelsByQuestion): Unit[] {
   const units = new Map<string, Unit>();
   const peopleByQuestion = new Map<string, Ballot>();
   for (const found of allCases(run)) {
-    const { cluster, judge } = found.row;
+    const { cluster } = found.row;
     for (const verdict of found.verdicts) {
+      // Another tool may not record which model gave a score.
+      const judge = found.row.judge ?? (verdict.range ? verdict.name : null);
       const question = questionKey(found, verdict);
       const people = peopleByQuestion.get(question) ?? new Ballot();
       peopleByQuestion.set(question, people);
@@ -88,12 +92,12 @@ function amongJudges(units: Unit[], judges: string[], options: IntervalOptions):
       if (rated.length === 0) return [];
       return [
         { metric: "judge_agreement", judge, versus, interval: pairwiseAgreement(rated, options) },
-        { metric: "judge_kappa", judge, versus, interval: beyondChance(rated, "cohen", options) },
+        { metric: "judge_kappa", judge, versus, interval: beyondChance(rated, KAPPA, options) },
       ];
     }),
   );
   if (judges.length < 3) return pairs;
-  const interval = beyondChance(ratedBy(judges), "krippendorff", options);
+  const interval = beyondChance(ratedBy(judges), alphaFor(units), options);
   return [...pairs, { metric: "judge_alpha", judge: judges.join(" + "), interval }];
 }
 
@@ -104,7 +108,7 @@ function amongPeople(units: Unit[], options: IntervalOptions): Finding[] {
   if (rated.length === 0) return [];
   return [
     { metric: "human_agreement", interval: pairwiseAgreement(rated, options) },
-    { metric: "human_alpha", interval: beyondChance(rated, "krippendorff", options) },
+    { metric: "human_alpha", interval: beyondChance(rated, alphaFor(units), options) },
   ];
 }
 
@@ -126,7 +130,21 @@ function againstPeople(units: Unit[], judge: string, options: IntervalOptions): 
       return { cluster, predicted, truth, value, labels: [truth, predicted] };
     });
   if (rows.length === 0) return [];
-  const positive = units[0]?.verdict.choices.join() === YES_OR_NO.join() ? "yes" : undefined;
+  const { choices, range } = (units[0] as Unit).verdict;
+  const agreement = meanShare(rows, options);
+  const used = new Set(rows.flatMap(({ predicted }) => predicted ?? []));
+  if (used.size === 1 && agreement.n > 1) {
+    agreement.warnings.push(`The judge always said "${[...used]}", so this is only how often people did.`);
+  }
+  const findings = [
+    { metric: "human_judge_agreement", judge, interval: agreement },
+    ...(range ? againstRatings(units, judge, options) : []),
+  ];
+  const isPassOrFail = [...choices, ...units.flatMap(({ people }) => [...people.values()])].every((label) =>
+    ["0", "1"].includes(label),
+  );
+  if (range && !isPassOrFail) return findings;
+  const positive = range ? "1" : choices.join() === YES_OR_NO.join() ? "yes" : undefined;
   const f1 = classificationInterval(rows, {
     ...options,
     truth: "truth",
@@ -139,15 +157,35 @@ function againstPeople(units: Unit[], judge: string, options: IntervalOptions): 
     if (ties > 0) interval.warnings.push(`${ties} tied votes have no majority, and are counted as missing.`);
     return { metric, judge, interval };
   };
-  const agreement = meanShare(rows, options);
-  const used = new Set(rows.flatMap(({ predicted }) => predicted ?? []));
-  if (used.size === 1 && agreement.n > 1) {
-    agreement.warnings.push(`The judge always said "${[...used]}", so this is only how often people did.`);
+  return [
+    ...findings,
+    againstMajority("human_judge_kappa", beyondChance(rows, KAPPA, options)),
+    againstMajority(positive ? "human_judge_f1" : "human_judge_macro_f1", f1),
+  ];
+}
+
+/** Where a near miss counts for more than a far one: alpha between the judge and one person, and the judge's leniency. */
+function againstRatings(all: Unit[], judge: string, options: IntervalOptions): Finding[] {
+  const units = all.filter(({ people, judges }) => people.size > 0 && judges.has(judge));
+  const pairs = units.flatMap(({ cluster, people, judges }) =>
+    [...people.values()].map((label) => ({ cluster, labels: [label, judges.get(judge)] })),
+  );
+  const gaps = units.map(({ cluster, people, judges, verdict }) => {
+    const ratings = decidingLabels(people, verdict).map(Number);
+    return { cluster, value: Number(judges.get(judge)) - total(ratings) / ratings.length };
+  });
+  const [low, high] = extent(units.flatMap(({ verdict }) => verdict.range ?? []));
+  const range = Number.isFinite(high - low) ? ([low - high, high - low] as const) : undefined;
+  const gap = meanInterval(gaps, { ...options, value: "value", range });
+  if (!range) {
+    const [theirs, its] = [0, 1].map((side) => extent(pairs.flatMap(({ labels }) => labels[side] ?? []).map(Number)));
+    const spans = `People gave ${theirs?.join(" to ")}, and the judge ${its?.join(" to ")}.`;
+    if (theirs?.join() !== its?.join())
+      gap.warnings.push(`${spans} If the scales differ, give \`scale\` and \`range\`.`);
   }
   return [
-    { metric: "human_judge_agreement", judge, interval: agreement },
-    againstMajority("human_judge_kappa", beyondChance(rows, "cohen", options)),
-    againstMajority(positive ? "human_judge_f1" : "human_judge_macro_f1", f1),
+    { metric: "human_judge_alpha", judge, interval: beyondChance(pairs, alphaFor(units), options) },
+    { metric: "human_judge_gap", judge, interval: gap },
   ];
 }
 
@@ -165,9 +203,17 @@ function pairwiseAgreement(rated: Rated[], options: IntervalOptions): Interval {
   return meanShare(rows, options);
 }
 
-function beyondChance(rated: Rated[], statistic: "cohen" | "krippendorff", options: IntervalOptions): Interval {
+type Coefficient = Pick<AgreementOptions, "statistic" | "metric">;
+
+const KAPPA: Coefficient = { statistic: "cohen" };
+
+function alphaFor([first]: Unit[]): Coefficient {
+  return { statistic: "krippendorff", ...(first?.verdict.range && { metric: "interval" }) };
+}
+
+function beyondChance(rated: Rated[], coefficient: Coefficient, options: IntervalOptions): Interval {
   const width = rated.reduce((most, { labels }) => Math.max(most, labels.length), 2);
   const raters = Array.from({ length: width }, (_, position) => String(position));
   const rows = rated.map(({ cluster, labels }) => ({ cluster, ...labels }));
-  return agreementInterval(rows, { ...options, statistic, raters });
+  return agreementInterval(rows, { ...options, ...coefficient, raters });
 }

@@ -1,12 +1,13 @@
-import { findSpelling, raterRemedy } from "../data/tables/columns.js";
+import { raterRemedy } from "../data/tables/columns.js";
 import type { TableRow } from "../data/tables/table-row.js";
-import { conditionKeys } from "../definition/run.js";
 import type { Verdict } from "../definition/verdicts.js";
 import { groupBy } from "../support/collections.js";
 import { describePlace, InputError, type Place } from "../support/errors.js";
 import { DATA_SET, type Entry, LabelBook, type LabelsByQuestion, NOBODY, raterKey, SETTLEMENT } from "./ballots.js";
-import { allCases, type JudgedRun, type PlacedCase, questionKey, verdictKey } from "./cases.js";
-import { type LabelSource, readSources, type Sheet } from "./label-files.js";
+import { allCases, type JudgedRun, questionKey, verdictKey } from "./cases.js";
+import { type LabelOptions, readSources, type Sheet } from "./label-files.js";
+import { identityOf, type Locate, locator } from "./locate-label.js";
+import { readRating } from "./score-verdicts.js";
 
 export type { Label, LabelSource } from "./label-files.js";
 
@@ -16,11 +17,11 @@ const ALIASES: Record<string, string[]> = {
 };
 
 /**
- * The labels that came with the items, those in the run folder and those of `source`. Throws an `InputError`.
+ * The labels that came with the items, those in the run folder and those of `options`. Throws an `InputError`.
  * An episode that no label names gets none from the episodes that share its questions, since it was not sampled.
  */
-export async function gatherLabels(run: JudgedRun, source: LabelSource = []): Promise<LabelsByQuestion> {
-  const book = await readLabelBook(run, source);
+export async function gatherLabels(run: JudgedRun, options: LabelOptions = {}): Promise<LabelsByQuestion> {
+  const book = await readLabelBook(run, options);
   const ballots: LabelsByQuestion = new Map();
   for (const [question, entries] of book.questions) {
     const ballot = book.ballotOn(question);
@@ -32,7 +33,7 @@ export async function gatherLabels(run: JudgedRun, source: LabelSource = []): Pr
 }
 
 /** As `gatherLabels`, but with each rater's entry on each case. */
-export async function readLabelBook(run: JudgedRun, source: LabelSource = []): Promise<LabelBook> {
+export async function readLabelBook(run: JudgedRun, options: LabelOptions = {}): Promise<LabelBook> {
   const book = new LabelBook();
   const cases = allCases(run);
   for (const found of cases) {
@@ -41,11 +42,14 @@ export async function readLabelBook(run: JudgedRun, source: LabelSource = []): P
       if (label) book.record(questionKey(found, verdict), { case: found.id, verdict: name, rater: DATA_SET, label });
     }
   }
-  const identity = ["tutor", ...conditionKeys(run.manifest), "repeat"];
+  const identity = identityOf(run);
   const locate = locator(cases, identity);
   const unnamed: Unnamed[] = [];
-  for (const sheet of await readSources(run.folder, source, identity)) {
-    merge(book, readSheet(sheet, locate, unnamed));
+  for (const sheet of await readSources(run.folder, options, identity)) {
+    merge(
+      book,
+      readSheet(sheet, (row) => locate(row, sheet.verdict), unnamed),
+    );
   }
   // A file counts as one rater only if nothing in it could say otherwise.
   for (const [first, second] of groupBy(unnamed, ({ key }) => key).values()) {
@@ -61,10 +65,8 @@ export async function readLabelBook(run: JudgedRun, source: LabelSource = []): P
 
 /** A label without a rater, in a file that may hold the work of several. */
 type Unnamed = { key: string; question: string; row: TableRow; remedy: string };
-/** The question that a label answers, and then any further cases that it names for that question. */
-type Locate = (label: TableRow) => [PlacedCase, Verdict, ...Pick<Entry, "case" | "verdict">[]];
 
-function readSheet({ name, rows, isLog, savedAt }: Sheet, locate: Locate, unnamed: Unnamed[]): LabelBook {
+function readSheet({ name, rows, isLog, savedAt, scale }: Sheet, locate: Locate, unnamed: Unnamed[]): LabelBook {
   const book = new LabelBook();
   const earlier = new Map<string, { row: TableRow; label: string }>();
   const namesSome = !isLog && rows.some(({ cells }) => cells.rater);
@@ -77,13 +79,22 @@ function readSheet({ name, rows, isLog, savedAt }: Sheet, locate: Locate, unname
     if (!located) continue;
     const [found, verdict, ...alike] = located;
     const [key, question] = [verdictKey(found, verdict), questionKey(found, verdict)];
-    const label = row.choice("label", Object.fromEntries(verdict.choices.map((word) => [word, ALIASES[word] ?? []])));
+    const { label, given } = answerIn(row, verdict, scale);
     const settles = row.choice("settles", ALIASES) === "yes";
     const rater = label === null && !isLog ? NOBODY : settles ? SETTLEMENT : raterKey(cells.rater ?? "") || name;
     const at = Date.parse(cells.labelledAt ?? "");
     const origin = { place, earliest: at || 0, latest: at || savedAt };
     const isPassedOver = label === null && isBeforeLast && !settles;
-    const entry = { case: found.id, verdict: verdict.name, rater, name: cells.rater, label, isPassedOver, origin };
+    const entry = {
+      case: found.id,
+      verdict: verdict.name,
+      rater,
+      name: cells.rater,
+      label,
+      given,
+      isPassedOver,
+      origin,
+    };
     for (const named of [{}, ...alike]) book.record(question, { ...entry, ...named });
     if (label === null) continue;
     const first = earlier.get(`${key} ${rater}`);
@@ -92,8 +103,15 @@ function readSheet({ name, rows, isLog, savedAt }: Sheet, locate: Locate, unname
     if (remedy) unnamed.push({ key, question, row, remedy });
     earlier.set(`${key} ${rater}`, { row, label });
   }
-  if (!isLog && earlier.size === 0) throw new InputError('the column "label" is empty; fill it in', { path: name });
-  return book;
+  if (isLog || earlier.size > 0) return book;
+  throw new InputError(`the column "${rows[0]?.headingOf("label") ?? "label"}" is empty; fill it in`, { path: name });
+}
+
+function answerIn(row: TableRow, verdict: Verdict, scale: Sheet["scale"]): Pick<Entry, "label" | "given"> {
+  const { name, range, choices } = verdict;
+  if (range) return readRating(row, { name, range }, scale) ?? { label: null };
+  if (scale) throw new InputError(`\`scale\` is for scores, and ${name} is one of ${choices.join(", ")}`, row.place);
+  return { label: row.choice("label", Object.fromEntries(choices.map((word) => [word, ALIASES[word] ?? []]))) };
 }
 
 /** A row without a label may be a note, which names no question. */
@@ -125,46 +143,4 @@ function merge(book: LabelBook, added: LabelBook): void {
     });
     for (const entry of standing) book.record(question, entry);
   }
-}
-
-function locator(cases: PlacedCase[], identity: string[]): Locate {
-  const byId = groupBy(cases, ({ id }) => id);
-  const byItem = groupBy(cases, ({ row }) => row.item);
-  function sharing(id: string, question: string, place: Place | undefined): Pick<Entry, "case" | "verdict">[] {
-    const [found] = byId.get(id) ?? [];
-    const verdicts = found?.verdicts.filter((verdict) => questionKey(found, verdict) === question) ?? [];
-    if (verdicts.length === 0) throw new InputError(`case "${id}" does not share this question`, place);
-    return verdicts.map(({ name }) => ({ case: id, verdict: name }));
-  }
-  return (label) => {
-    const { cells, place } = label;
-    if (!cells.case && !cells.item) throw new InputError('say what is labelled with "case" or "item"', place);
-    const stated = ["item", ...identity].filter((column) => cells[column]);
-    const matches = ({ row }: PlacedCase, column: string): boolean =>
-      column === "repeat"
-        ? row.repeat === label.integer(column)
-        : String(row[column]).toLowerCase() === cells[column]?.toLowerCase();
-    const [id, ...furtherIds] = cells.case?.toLowerCase().split(/\s+/) ?? [];
-    const named = (id ? byId.get(id) : byItem.get(cells.item as string)) ?? [];
-    const candidates = named.filter((found) => stated.every((column) => matches(found, column)));
-    if (candidates.length === 0) {
-      const what = ["case", ...stated].flatMap((column) => (cells[column] ? `${column} "${cells[column]}"` : []));
-      throw new InputError(`this run has nothing to judge for ${what.join(", ")}; is it another run's label?`, place);
-    }
-    const verdicts = candidates.flatMap((found) =>
-      found.verdicts.map((verdict): [PlacedCase, Verdict] => [found, verdict]),
-    );
-    const names = [...new Set(verdicts.map(([, { name }]) => name))];
-    const wanted = findSpelling(label.filled("verdict"), names);
-    const [first, ...others] = verdicts.filter(([, { name }]) => name === wanted);
-    if (!first)
-      throw new InputError(
-        `there is no verdict ${JSON.stringify(cells.verdict)} here; use one of ${names.join(", ")}`,
-        place,
-      );
-    const rival = others.find(([{ id }]) => id !== first[0].id)?.[0];
-    if (!rival) return [...first, ...furtherIds.flatMap((further) => sharing(further, questionKey(...first), place))];
-    const telling = identity.find((column) => rival.row[column] !== first[0].row[column]) ?? "case";
-    throw new InputError(`the label fits several episodes; give its "${telling}"`, place);
-  };
 }

@@ -44,7 +44,18 @@ export async function exportViewer(folders: string | readonly string[], options:
  * @example const { url, close } = await serveLabelling("runs/pilot", { size: 60, rater: ["ana", "ben"] });
  */
 export async function serveLabelling(folder: string, options: LabellingOptions = {}): Promise<RunningServer> {
-  checkOptions(options, ["port", "host", "publicUrl", "benchmark", "verdicts", "size", "seed", "rater", "overlap"]);
+  checkOptions(options, [
+    "port",
+    "host",
+    "publicUrl",
+    "benchmark",
+    "verdicts",
+    "verdict",
+    "size",
+    "seed",
+    "rater",
+    "overlap",
+  ]);
   return (await import("./label/app.js")).startLabelling(folder, options);
 }
 
