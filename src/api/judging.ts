@@ -38,7 +38,7 @@ export async function checkJudges(
  *
  * @example
  * const rows = await loadLabels("runs/hints", { labels: "ratings.xlsx" });
- * await fitMixedModel(rows, { formula: "label ~ tutor + (1 | item) + (1 | rater)", family: "ordinal" });
+ * await fitMixedModel(rows, { formula: "label ~ tutor + (1 | item / tutor) + (1 | rater)", family: "ordinal" });
  */
 export async function loadLabels(
   source: Run | string,

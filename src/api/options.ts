@@ -137,6 +137,16 @@ export const exportOptions = z.object({
   ...contrasting,
   detail: option(z.boolean(), "include breakdowns in .md and .tex, and in comparisons"),
   items,
+  width: option(
+    z.union([z.number(), z.string()]),
+    "fit a .tex table or a figure to acl, acl-wide, neurips, apa or pixels",
+  ),
+  labels: option(z.record(z.string(), z.string()), "what to print for a tutor, metric or condition", "name=text"),
+  notes: z.custom<boolean | string[]>().optional(),
+  columns: option(oneOrMore(z.string()), "what a table sets side by side: tutor, or a key such as mode", "key"),
+  percent: option(z.boolean(), "print a table's fractions as percentages"),
+  digits: option(z.int(), "decimal places in a table"),
+  bold: option(z.boolean(), "in a table, bold the tutors that are not found to be behind another"),
   ...estimating,
 });
 

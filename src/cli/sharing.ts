@@ -4,6 +4,7 @@ import { z } from "zod";
 import { exportOptions, importOptions, reportOptions, verifyOptions, withoutTextOptions } from "../api/options.js";
 import { exportRun, exportWithoutText, importResults, report, verify } from "../api/sharing.js";
 import { oneLine } from "../figures/text.js";
+import type { ExportOptions } from "../sharing/export.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { namesOf, option } from "../support/validate.js";
@@ -62,12 +63,13 @@ export const exportCommand = defineCommand({
   options: {
     ...exportOptions.shape,
     ...questionFlags,
+    noNotes: option(z.boolean(), "print no notes under a table or a figure"),
     withoutText: option(z.boolean(), "copy the run to the new folder --out, without items, replies or reasons"),
     keepIds: withoutTextOptions.shape.keepIds,
   },
-  flags: { detail: "all" },
-  conflicts: { withoutText: namesOf(exportOptions.omit({ out: true, benchmark: true })) },
-  async action({ withoutText, keepIds, ...options }, folder: string, ...others: string[]) {
+  flags: { detail: "all", labels: "label" },
+  conflicts: { withoutText: [...namesOf(exportOptions.omit({ out: true, benchmark: true })), "noNotes"] },
+  async action({ withoutText, keepIds, noNotes, ...options }, folder: string, ...others: string[]) {
     const { out, table = "estimates" } = options;
     if (withoutText) {
       if (others.length > 0) throw new InputError("--without-text copies one run");
@@ -78,7 +80,8 @@ export const exportCommand = defineCommand({
       return;
     }
     if (keepIds) throw new InputError("--keep-ids goes with --without-text");
-    console.log(`Wrote ${await exportRun([folder, ...others], readQuestion(options))} ${table} to ${out}.`);
+    const asked = { ...readQuestion(options), ...(noNotes && { notes: false }) } as ExportOptions;
+    console.log(`Wrote ${await exportRun([folder, ...others], asked)} ${table} to ${out}.`);
   },
 });
 

@@ -18,9 +18,19 @@ export type DatasetSource = Dataset & {
 /** How `export` and `report` draw a benchmark's estimates. Default: `dotChart`. */
 export type Charts = {
   /** The figure that a report opens with, and that `export` draws unless it is given metrics. */
-  main?: { select(estimates: readonly Estimate[]): Estimate[]; draw(estimates: readonly Estimate[]): TopLevelSpec };
+  main?: {
+    select(estimates: readonly Estimate[]): Estimate[];
+    draw(estimates: readonly Estimate[], layout?: ChartLayout): TopLevelSpec;
+  };
   /** Any other figure that `export` draws. */
-  other?(estimates: readonly Estimate[]): TopLevelSpec;
+  other?(estimates: readonly Estimate[], layout?: ChartLayout): TopLevelSpec;
+};
+
+/** The options of a chart that `export` was given. */
+export type ChartLayout = {
+  width?: "single" | "wide" | "double" | "acl" | "acl-wide" | "neurips" | "apa" | number;
+  labels?: Record<string, string>;
+  notes?: boolean | string[];
 };
 
 /** One episode as another tool scored it. `fields` become the columns of its row. */

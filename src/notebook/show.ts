@@ -58,13 +58,18 @@ export async function show(value: Chart | object | string, options: ShowOptions 
   const svg = await drawChart(value);
   if (saveAs !== undefined) await saveDrawn(value, svg, saveAs);
   if (display) {
-    await display("image/svg+xml", pinTextWidths(withOwnFonts(svg)));
-    // A figure points to its caption for a warning or a key.
-    const caption = /caption\.?</.test(svg) && escapeHtml(chartCaption(value));
-    return caption ? display("text/html", `<details><summary>Caption</summary>${caption}</details>`) : undefined;
+    for (const [type, content] of chartOutputs(value, svg)) await display(type, content);
+    return;
   }
   const table = displayTable(chartRows(value) ?? [], limit);
   printTable({ ...table, notes: [...table.notes, "This is a chart's data; saveFigure(chart, path) draws it."] });
+}
+
+/** The drawing, and its caption if it points there for a warning or a key. */
+function chartOutputs(chart: Chart, svg: string): [type: string, content: string][] {
+  const drawing: [string, string] = ["image/svg+xml", pinTextWidths(withOwnFonts(svg))];
+  const caption = /caption\.?</.test(svg) && escapeHtml(chartCaption(chart));
+  return caption ? [drawing, ["text/html", `<details><summary>Caption</summary>${caption}</details>`]] : [drawing];
 }
 
 function areEstimates(value: object): value is Estimate[] {
@@ -80,8 +85,11 @@ const atAGlance = (value: object): DisplayTable[] =>
 
 /** Deno asks a cell's last value for its display. */
 async function displayInDeno(this: object): Promise<Record<string, string>> {
-  if (isChart(this)) return { "image/svg+xml": pinTextWidths(withOwnFonts(await drawChart(this))) };
-  return { "text/html": atAGlance(this).map(tableHtml).join("\n") };
+  if (!isChart(this)) return { "text/html": atAGlance(this).map(tableHtml).join("\n") };
+  // A cell has one result, so a drawing that needs its caption is displayed before it.
+  const outputs = chartOutputs(this, await drawChart(this));
+  for (const [type, content] of outputs.slice(0, -1)) await kernelDisplay()?.(type, content);
+  return Object.fromEntries(outputs.slice(-1));
 }
 
 /** tslab only prints a cell's last value, and does not wait for a drawing. */

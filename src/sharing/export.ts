@@ -8,7 +8,7 @@ import { unknownColumn } from "../analysis/source.js";
 import { type SummarizeOptions, summarizeRun } from "../analysis/summarize.js";
 import { cellsByRow, columnsOf, scalarColumnsOf, toCsv, toJsonLines, toParquet } from "../data/write-table.js";
 import type { Run } from "../definition/benchmark.js";
-import type { Charts } from "../definition/resources.js";
+import type { ChartLayout, Charts } from "../definition/resources.js";
 import type { Fields, Row } from "../definition/run.js";
 import { dotChart } from "../figures/dot-chart.js";
 import type { Chart } from "../figures/frame.js";
@@ -31,8 +31,13 @@ import { markdownTable } from "./markup.js";
 const TABLES = ["estimates", "comparisons", "rows"] as const;
 const FIGURE_FORMATS = [".pdf", ".svg", ".png"];
 
-/** Options of {@link exportRun}. The others are those of `summarize`, or for comparisons those of `compare`. */
-export type ExportOptions = Omit<Question & SummarizeOptions & CompareOptions, "detail"> & {
+/** Options of {@link exportRun}. The others are those of `summarize`, or for comparisons those of `compare`, and the layout of `saveTable`. */
+export type ExportOptions = Omit<
+  Question & SummarizeOptions & CompareOptions & TableOptions,
+  "detail" | "comparison"
+> & {
+  /** In a table of estimates, bold the tutors that `compare` does not find to be behind another. Default false. */
+  bold?: boolean;
   /** The file. Its extension chooses the format, as in `saveTable`; `.pdf`, `.svg` and `.png` give a figure. */
   out: string;
   /** Default "estimates". */
@@ -85,13 +90,25 @@ async function writeTable(
 /** The options that would have no effect on each table. */
 const UNUSED: Record<(typeof TABLES)[number], (keyof ExportOptions)[]> = {
   estimates: ["versus", "margin", "between", "adjust"],
-  comparisons: [],
-  rows: ["metric", "by", "cluster", "value", "column", "baseline", "missingWhere", "versus", "margin", "between"],
+  comparisons: ["bold"],
+  rows: [
+    "metric",
+    "by",
+    "cluster",
+    "value",
+    "column",
+    "baseline",
+    "missingWhere",
+    "versus",
+    "margin",
+    "between",
+    "bold",
+  ],
 };
 
 /** See `exportRun`. */
 export async function writeExport(sources: ResolvedSource[], options: ExportOptions): Promise<number> {
-  const { out, table = "estimates", ...question } = options;
+  const { out, table = "estimates", width, labels, notes, columns, percent, digits, bold, ...question } = options;
   checkChoice("table", table, TABLES);
   const extension = extname(out).toLowerCase();
   const formats = [...Object.keys(FORMATS), ...(table === "rows" ? [] : FIGURE_FORMATS)];
@@ -99,19 +116,32 @@ export async function writeExport(sources: ResolvedSource[], options: ExportOpti
     throw new InputError(`the name must end in one of ${formats.join(", ")}`, { path: out });
   const unused = UNUSED[table].find((name) => options[name] !== undefined);
   if (unused) throw new InputError(`${table} take no ${unused}; \`${unused}\` goes with another \`table\``);
-  if (table === "rows") return writeRows(sources, options);
   const isData = extension in DATA_FORMATS;
+  const isFigure = FIGURE_FORMATS.includes(extension);
+  const [forCharts, forTables] = [
+    { width, labels, notes },
+    { columns, percent, digits },
+  ];
+  const unusable = { ...(isData && forCharts), ...((isData || isFigure) && { ...forTables, bold }) };
+  const [idle] = Object.entries(unusable).find(([, value]) => value !== undefined) ?? [];
+  if (idle) throw new InputError(`\`${idle}\` has no effect on ${extension}; it lays out .tex and .md`, { path: out });
+  const layout = { ...forCharts, ...forTables };
+  if (table === "rows") return writeRows(sources, options, layout);
   const { detail = table === "estimates" && isData && !question.by } = question;
   const all = await (table === "estimates"
     ? summarizeRun(sources, { ...question, detail })
     : comparisons(sources, question));
   const benchmark = sources.find((source) => "folder" in source)?.benchmark;
   const estimates = isData ? all : readable(all, benchmark);
-  if (!FIGURE_FORMATS.includes(extension)) {
-    await writeTable(estimates, out, "export");
+  if (!isFigure) {
+    const { items, ...asked } = question;
+    const comparison = bold
+      ? readable(await compareRun(sources, { ...asked, between: "tutors" }), benchmark)
+      : undefined;
+    await writeTable(estimates, out, "export", { ...layout, comparison });
     return estimates.length;
   }
-  const chart = chartOf(estimates, !question.metric && table === "estimates", benchmark?.charts);
+  const chart = chartOf(estimates, !question.metric && table === "estimates", forCharts, benchmark?.charts);
   await saveFigure(chart, out);
   return chartRows(chart)?.length ?? 0;
 }
@@ -123,7 +153,11 @@ async function comparisons(sources: ResolvedSource[], options: Question & Compar
   return all.filter(({ metric }) => !names || names.some((name) => [name, `${name}_interaction`].includes(metric)));
 }
 
-async function writeRows([source, ...others]: ResolvedSource[], { out, where = {} }: ExportOptions): Promise<number> {
+async function writeRows(
+  [source, ...others]: ResolvedSource[],
+  { out, where = {} }: ExportOptions,
+  layout: TableOptions,
+): Promise<number> {
   if (!source || !("folder" in source) || others.length > 0) throw new InputError("rows are exported from one run");
   const run = await openRun(source);
   const tests = Object.entries(where).map(([name, wanted]) => {
@@ -132,16 +166,21 @@ async function writeRows([source, ...others]: ResolvedSource[], { out, where = {
     return { name, passes: testOf(wanted) };
   });
   const rows = sourcedRows(run).filter((_, at) => tests.every(({ name, passes }) => passes(run.rows[at]?.[name])));
-  await writeTable(rows, out, "export");
+  await writeTable(rows, out, "export", layout);
   return rows.length;
 }
 
-function chartOf(estimates: Estimate[], mainOnly: boolean, { main, other = dotChart }: Charts = {}): Chart {
+function chartOf(
+  estimates: Estimate[],
+  mainOnly: boolean,
+  layout: ChartLayout,
+  { main, other = dotChart }: Charts = {},
+): Chart {
   // Each judge of a panel is in the tables, and so are the ranks beside contrasts.
   const hasContrasts = estimates.some(({ finding }) => finding);
   const overall = estimates.filter(({ group, finding }) => group.judge === undefined && (finding || !hasContrasts));
   const draw = mainOnly && main && main.select(overall).length > 0 ? main.draw : other;
-  return draw(overall);
+  return draw(overall, layout);
 }
 
 /** A run's rows, each beginning with its `source`. A column of that name in the run becomes `row.source`. */

@@ -65,7 +65,9 @@ test("ratings by sample id and model check an imported score, whether long or wi
 
 test("ratings on another scale than the judge's are refused until the scale is given", async () => {
   const folder = await imported((id) => ({ graded: lenient(id) > 3 ? "C" : "I" }));
-  await expect(checkJudges(folder, { labels: long() })).rejects.toThrow(/line 2: "3" is not a score for graded.*0 to 1/);
+  await expect(checkJudges(folder, { labels: long() })).rejects.toThrow(
+    /line 2: "3" is not a score for graded.*0 to 1/,
+  );
   const { stdout } = await tutorlab(["judges", folder, "--labels", long(), "--scale", "1,2,3,4,5", "--json"]);
   const gaps = RATED.map((id) => Number(lenient(id) > 3) - (people(id) - 1) / 4);
   expect(byMetric(JSON.parse(stdout)).human_judge_gap.estimate).toBeCloseTo(mean(gaps), 12);

@@ -85,8 +85,11 @@ test.each(["deno", "tslab"] as const)(
 
 test("a chart's caption is shown under it only if its note points there", { tags: "slow" }, async () => {
   const shown = (fields) => `await show(dotChart([${JSON.stringify(estimate(fields))}]));`;
-  const path = notebookOf('import { dotChart, show } from "tutorlab";', shown({}), shown({ warnings: ["few <b>"] }));
+  const warned = shown({ warnings: ["few <b>"] });
+  const asLastValue = warned.replace("await show", "");
+  const path = notebookOf('import { dotChart, show } from "tutorlab";', shown({}), warned, asLastValue);
   const text = JSON.stringify(await runNotebook(path, { kernel: "deno" }));
-  expect(text.match(/<summary>Caption/g)).toHaveLength(1);
+  expect(text.match(/<summary>Caption/g)).toHaveLength(2);
+  expect(text.match(/<svg/g)).toHaveLength(3);
   expect(text).toMatch(/Warning: Few &\S+?;b&/);
 });
