@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type Benchmark, metricsUnder, type Policy, type Prepared, settingsOf } from "../definition/benchmark.js";
 import { readReplacements } from "../definition/prompts.js";
-import type { Manifest, Plan, Row, StoredItem } from "../definition/run.js";
+import { type Manifest, type Plan, RECORDED_MODEL, type Row, type StoredItem } from "../definition/run.js";
 import type { Participant } from "../models/call.js";
 import { FORMAT_VERSION, hasRunFile } from "../store/files.js";
 import { changedCode, incompatibleRun, readManifest, readManifestIfUsed } from "../store/manifest.js";
@@ -13,6 +13,7 @@ import { InputError } from "../support/errors.js";
 import { soughtAt } from "../support/not-found.js";
 import { listOf } from "../support/validate.js";
 import { type Loaded, loadItems, stillSkipped, stratumIn, toStoredItems } from "./items.js";
+import { extendJudgedSample } from "./judged-sample.js";
 import { checkRunOptions, chosenScorers, configure, type RunOptions } from "./options.js";
 import { chooseModels, identities } from "./participants.js";
 import { askedPlans, recordedModels, recordedPlans, recordingsIn } from "./recorded-tutors.js";
@@ -88,7 +89,11 @@ export async function planJob(benchmark: Benchmark, options: RunOptions): Promis
   const unbound = held || !hasRunFile(out, "manifest") ? undefined : await readManifest(out);
   const previous = held ?? (unbound?.benchmark === benchmark.name ? unbound : undefined);
   const limiting = { limit, earlier: previous, areHeld: keepsItems, seed, stratumOf: stratumIn(benchmark) };
-  const { items, kept } = applyLimit(available, limiting);
+  const judged = plannedItems(benchmark.optionalJudge && held?.plans.filter(({ judges }) => judges.length > 0));
+  const asksTutor =
+    options.tutor !== undefined ||
+    Object.values(held?.models.tutor ?? {}).some(({ model }) => model !== RECORDED_MODEL);
+  const { items, kept } = applyLimit(available, { ...limiting, judged, asksTutor });
 
   const allRecorded = recordingsIn(benchmark, available);
   const recorded = items.length === available.length ? allRecorded : recordingsIn(benchmark, items);
@@ -213,12 +218,16 @@ type Limiting = Sampling<Item> & {
   earlier: Manifest | undefined;
   /** Whether the items are the run's own, and not a file's. */
   areHeld: boolean;
+  /** The items that an optional judge was given. The run may hold others, which it only measures. */
+  judged: Set<string>;
+  /** Whether some tutor is not recorded. If none is, the limit is the judge's alone. */
+  asksTutor: boolean;
 };
 
 /** The items to play under the limit that the user gave, or else under the run's, and what the run keeps of it. */
 function applyLimit(
   available: Item[],
-  { limit: given, earlier, areHeld, ...sampling }: Limiting,
+  { limit: given, earlier, areHeld, judged, asksTutor, ...sampling }: Limiting,
 ): { items: Item[]; kept: Pick<Manifest, "limit" | "beyondLimit"> } {
   const held = plannedItems(earlier?.plans);
   const beyond = new Set(earlier?.beyondLimit);
@@ -234,7 +243,16 @@ function applyLimit(
     own.length > 0 && own.length < available.length && isHeld(sample(own.length)) ? own.length : null;
   const limit = given === "all" ? null : (given ?? earlier?.limit);
   if (areHeld && limit === earlier?.limit) {
-    return { items: available.filter(({ id }) => !beyond.has(id)), kept: { limit, beyondLimit: earlier?.beyondLimit } };
+    const items = available.filter(({ id }) => !beyond.has(id) && (!limit || judged.size === 0 || judged.has(id)));
+    return { items, kept: { limit, beyondLimit: earlier?.beyondLimit } };
+  }
+  const extended =
+    !asksTutor &&
+    earlier?.limit &&
+    extendJudgedSample(available, { held, judged, limit: earlier.limit }, { limit: limit ?? Infinity, ...sampling });
+  if (extended) {
+    const kept = { limit: Math.max(limit ?? 0, earlier.limit ?? 0), beyondLimit: earlier.beyondLimit };
+    return { items: extended.filter(({ id }) => !beyond.has(id)), kept };
   }
   const size = limit === undefined ? evidentLimit() : limit;
   const items = size === null ? available : sample(size);
