@@ -14,7 +14,7 @@ import { UNBOUNDED, worseDirection } from "./missing-rows.js";
 import { rangeOf } from "./observations.js";
 import { pairSeries } from "./pairs.js";
 import type { Question, ResolvedSource } from "./question.js";
-import { checkMetricNames, type OpenResults, openResults } from "./results.js";
+import { checkMetricNames, hintsFor, type OpenResults, openResults } from "./results.js";
 import { type Scale, type Series, someNames } from "./scores.js";
 
 /** Options of `check`. For a run, `metric` or `value` is required. */
@@ -82,7 +82,9 @@ export async function checkResults(sources: ResolvedSource[], options: CheckOpti
       `Pairs that lack a value: ${missing}. Finish the runs, or give them the worst values with \`allowMissing\`.`,
     unpaired.length > 0 && `Items with an episode on one side only: ${unpaired.length} (${someNames(unpaired)}).`,
     unmatched.length > 0 && `On one side only: ${someNames(unmatched.map(nameSeries))}. Choose rows with \`where\`.`,
-    contrasts.length === 0 && "No item has a value on both sides.",
+    ...(contrasts.length === 0
+      ? ["No item has a value on both sides.", ...hintsFor(results, listOf(options.metric))]
+      : []),
   ].filter((reason) => typeof reason === "string");
   const harm = ({ contribution, better }: UnitDifference): number => worseDirection({ better }) * contribution;
   return {

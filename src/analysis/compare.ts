@@ -55,10 +55,11 @@ export async function compareRun(
   const [contrasts, interactions, ranks]: [Estimate[], Estimate[], Estimate[]] = [[], [], []];
   for (const { scale: metric, pairings } of byMetric) {
     const contrasted = pairings.map((pairing): Contrasted => {
-      const { pairs, contrast } = pairing.pair();
+      const { contrast, ...sides } = pairing.pair();
       const hasConstantJudge = pairing.a.hasConstantJudge?.() ?? false;
-      const difference = differenceOf({ pairs, metric, hasConstantJudge }, options);
-      return { ...pairing, ...difference, contrast, metric, hasConstantJudge, procedure: PROCEDURES[pairing.kind] };
+      const difference = differenceOf({ ...sides, metric, hasConstantJudge }, options);
+      const procedure = sides.unpaired ? "unpaired difference" : PROCEDURES[pairing.kind];
+      return { ...pairing, ...difference, contrast, metric, hasConstantJudge, procedure };
     });
     const decided = decide(contrasted, settings);
     for (const { row } of decided) contrasts.push(row);
@@ -131,10 +132,8 @@ function interactionOf(groups: Decided[], options: SummaryOptions): Contrasted |
   );
   if (candidates.length === 0) return undefined;
   const { first, second } = candidates.reduce((best, next) => (next.clarity > best.clarity ? next : best));
-  const { intervals, ...difference } = differenceOf(
-    { ...first, pairs: first.pair().pairs, less: second.pair().pairs },
-    options,
-  );
+  const sides = first.pair();
+  const { intervals, ...difference } = differenceOf({ ...first, ...sides, less: second.pair() }, options);
   const { about, unit } = first.contrast;
   const differing = Object.entries(second.a.slice ?? {}).filter(([key, label]) => about.group[key] !== label);
   const labels = Object.fromEntries(differing.map(([key, label]) => [key, `${about.group[key]} minus ${label}`]));
@@ -145,7 +144,7 @@ function interactionOf(groups: Decided[], options: SummaryOptions): Contrasted |
     intervals: (level) => ({ ...intervals(1 - (1 - level) / count), level }),
     contrast: { unit, about: { ...about, group: { ...about.group, ...labels } } },
     metric: { ...first.metric, name: `${first.metric.name}_interaction` },
-    procedure: `difference of paired differences${count > 1 ? ` (the clearest of ${count} pairs of groups, with Bonferroni's correction)` : ""}`,
+    procedure: `difference of ${sides.unpaired ? "unpaired" : "paired"} differences${count > 1 ? ` (the clearest of ${count} pairs of groups, with Bonferroni's correction)` : ""}`,
   };
 }
 

@@ -3,7 +3,7 @@ import type { Term } from "../stats/intervals/corrected.js";
 import { toSettings } from "../stats/intervals/interval.js";
 import type { Range } from "../stats/intervals/sample.js";
 import type { Intervals } from "../stats/intervals/terms-interval.js";
-import { differenceRange, intervalsOf, isOne, type Limits, limitsOf, termsOf } from "./estimates.js";
+import { differenceRange, intervalsOf, isOne, type Limits, limitsOf, termsIn, termsOf } from "./estimates.js";
 import {
   countLost,
   type Direction,
@@ -23,9 +23,12 @@ import type { Scale, Scores } from "./scores.js";
 /** The episodes that two sides share, in one order. `a` holds their labels, and its `repeats` count shared episodes. */
 export type Pairs = Record<"a" | "b", Scores>;
 
+/** What a contrast rests on: its pairs or, if it has `unpaired` sides, those. */
+type Sides = { pairs: Pairs; unpaired?: Pairs | undefined };
+
 /** The metric on side a minus that on side b. */
 export type Difference = {
-  /** `n` and `missing` count pairs. */
+  /** `n` and `missing` count pairs, or the episodes of both sides if those are unpaired. */
   intervals: Intervals;
   /** The difference between the two sides' worst cases, by which they are ranked. */
   lead: number;
@@ -35,10 +38,9 @@ export type Difference = {
   isUnearned: boolean;
 };
 
-type Contrast = {
-  pairs: Pairs;
-  /** For a difference of differences: the pairs whose difference is subtracted. */
-  less?: Pairs;
+type Contrast = Sides & {
+  /** For a difference of differences: the same sides in the group whose difference is subtracted. */
+  less?: Sides;
   metric: Scale;
   hasConstantJudge?: boolean;
 };
@@ -47,17 +49,21 @@ type Contrast = {
  * The difference over the episodes that both sides have. Its interval also covers the worst for one side against the best
  * for the other, in episodes that are not missing at random, and the difference in what the two sides earned.
  */
-export function differenceOf({ pairs, less, metric, hasConstantJudge }: Contrast, options: SummaryOptions): Difference {
+export function differenceOf(contrast: Contrast, options: SummaryOptions): Difference {
+  const { unpaired, metric, hasConstantJudge } = contrast;
+  const [pairs, less] = [unpaired ?? contrast.pairs, contrast.less?.[unpaired ? "unpaired" : "pairs"]];
   const range = rangeOf(metric);
   // To subtract a - b is to add b - a.
-  const parts = less ? [pairs, { a: { ...less.b, ...labelsOf(less.a) }, b: less.a }] : [pairs];
+  const parts = less ? [pairs, { a: { ...less.b, ...(!unpaired && labelsOf(less.a)) }, b: less.a }] : [pairs];
   const sides = parts.flatMap(({ a, b }) => [a, b]);
   const intervalsIn = (first: Scenario, second: Scenario): Intervals | undefined =>
-    contrastIntervals(
-      parts.map((part) => pairsIn(part, metric.extremes ?? range ?? UNBOUNDED, first, second)),
-      limitsOf(metric),
-      options,
-    );
+    unpaired
+      ? unpairedIntervals(parts, metric, [first, second], options)
+      : contrastIntervals(
+          parts.map((part) => pairsIn(part, metric.extremes ?? range ?? UNBOUNDED, first, second)),
+          limitsOf(metric),
+          options,
+        );
   const observed = intervalsIn({}, {}) as Intervals;
   const lost = sides.reduce((sum, side) => sum + countLost(side), 0);
   const isUnearned = sides.some(lacksCredit);
@@ -161,6 +167,18 @@ function contrastIntervals(parts: Counted[], limits: Limits, options: SummaryOpt
   const rowsEach = isPlainMean ? 1 : 2;
   const expected = parts.reduce((sum, { labels }) => sum + rowsEach * labels.values.length, 0);
   return countPairs(intervalsOf(terms.flat() as Term[], options, expected) as Intervals, rowsEach);
+}
+
+/** Each side's own mean, as in `groupDifference`. A cluster may be on both sides. */
+function unpairedIntervals(
+  parts: Pairs[],
+  metric: Scale,
+  [first, second]: [Scenario, Scenario],
+  options: SummaryOptions,
+): Intervals | undefined {
+  const terms = parts.flatMap(({ a, b }) => [termsIn(a, metric, first), termsIn(b, metric, second, -1)]);
+  const expected = parts.reduce((sum, { a, b }) => sum + a.values.length + b.values.length, 0);
+  return terms.includes(undefined) ? undefined : intervalsOf(terms.flat() as Term[], options, expected);
 }
 
 function countPairs(intervals: Intervals, rowsEach: number): Intervals {

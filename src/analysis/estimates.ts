@@ -81,11 +81,8 @@ export function estimateSeries(
   const { scores } = series;
   const { level } = toSettings(options);
   const range = rangeOf(scale);
-  const intervalsIn = (scenario: Scenario): Intervals | undefined => {
-    const shares = sharesIn(scores, scale.extremes ?? range ?? UNBOUNDED, scenario);
-    const weights = itemWeights(scores, (at) => Number.isNaN(shares.values[at]));
-    return intervalsOf(termsOf(weighShares(shares, weights), scores, limitsOf(scale)), options, scores.values.length);
-  };
+  const intervalsIn = (scenario: Scenario): Intervals | undefined =>
+    intervalsOf(termsIn(scores, scale, scenario), options, scores.values.length);
   const complete = intervalsIn({}) as Intervals;
   const lost = countLost(scores);
   const extreme = (direction: Direction): Intervals | undefined => (lost > 0 ? intervalsIn({ direction }) : complete);
@@ -160,6 +157,13 @@ export function termsOf(
     const own = sides ? values.map((value, at) => (sides[at] === side ? value : Number.NaN)) : values;
     return { sample: toSample({ values: own, weights, clusters, range, isOrdered }), sign: (sign * side) as Direction };
   });
+}
+
+/** `termsOf` the scores as they count in a scenario, with each item weighing the same. */
+export function termsIn(scores: Scores, scale: Scale, scenario: Scenario, sign: Direction = 1): Term[] | undefined {
+  const shares = sharesIn(scores, scale.extremes ?? rangeOf(scale) ?? UNBOUNDED, scenario);
+  const weights = itemWeights(scores, (at) => Number.isNaN(shares.values[at]));
+  return termsOf(weighShares(shares, weights), scores, limitsOf(scale), sign);
 }
 
 /** The intervals of the terms' sum, for which `expected` rows should have had a value. */

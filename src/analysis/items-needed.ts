@@ -24,7 +24,7 @@ export async function itemsNeededFrom(
   const estimates: Estimate[] = [];
   for (const { scale: metric, pairings } of (await openContrasts(source, options)).byMetric) {
     for (const pairing of pairings) {
-      const { contrast, pairs } = pairing.pair();
+      const { contrast, pairs, unpaired } = pairing.pair();
       // The least variance that `sampleSize` assumes of a small pilot holds for means only.
       if (pairs.a.sides) continue;
       const values = asMeans(pairs);
@@ -39,7 +39,8 @@ export async function itemsNeededFrom(
       };
       const missing = new Set([...pairs.a.absences.keys(), ...pairs.b.absences.keys()]).size;
       const named = { ...metric, name: `${metric.name}_items_needed` };
-      estimates.push(toEstimate(contrast, named, { ...size, ...interval, missing, method, level: 0.95 }));
+      const warnings = unpaired ? ["The number of items is worked out only for a paired contrast."] : size.warnings;
+      estimates.push(toEstimate(contrast, named, { ...size, ...interval, warnings, missing, method, level: 0.95 }));
     }
   }
   return estimates;

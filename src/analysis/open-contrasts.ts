@@ -39,7 +39,8 @@ export async function openContrasts(
       crossesSources ||= pairings.some(({ a, b }) => sourceOf[a.position] !== sourceOf[b.position]);
       yield { scale, pairings };
     }
-    if (sides.size === 0 && (listOf(options.metric) || options.where || options.versus)) throw noRowsError(question);
+    if (sides.size === 0 && (listOf(options.metric) || options.where || options.versus))
+      throw noRowsError(results, question);
     if (options.versus !== undefined && count === 0 && !sides.has(options.versus)) {
       throw new InputError(`\`versus\` is "${options.versus}"; give one of: ${[...sides].join("; ")}`);
     }

@@ -3,9 +3,12 @@ import { checkChoice } from "../stats/columns.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import type { Pairs } from "./contrast.js";
-import { type Codes, type Scores, type Series, someNames, stackScores, takeScores } from "./scores.js";
+import { type Codes, eachTurnOnce, type Scores, type Series, someNames, stackScores, takeScores } from "./scores.js";
 
 const KINDS = ["tutors", "conditions"] as const;
+
+const APART =
+  "The two sides share no turn. Unless students were assigned at random, a difference may be theirs and not the tutors'.";
 
 /** The tutor of a condition's effect over all tutors. */
 export const POOLED = "all tutors";
@@ -31,7 +34,12 @@ export type Pairing = {
 };
 
 /** A contrast's pairs, and its description as if it were a cell. */
-export type Paired = { pairs: Pairs; contrast: Pick<Cell, "unit"> & { about: Cell["about"] & { versus: string } } };
+export type Paired = {
+  pairs: Pairs;
+  /** For two recorded tutors that spoke at different turns, and so have no pairs: each side's own episodes. */
+  unpaired?: Pairs;
+  contrast: Pick<Cell, "unit"> & { about: Cell["about"] & { versus: string } };
+};
 
 /** Every contrast of one metric in one group: each tutor or condition minus each one that is listed before it. */
 export function pairingsOf(all: Series[], codes: Codes, { between, versus }: PairingOptions): Pairing[] {
@@ -42,12 +50,14 @@ export function pairingsOf(all: Series[], codes: Codes, { between, versus }: Pai
     // Scores from different judges are never subtracted: the difference could be the judges'.
     const heldFixed = ({ about, condition }: Series): string =>
       JSON.stringify([about.judge, kind === "tutors" ? Object.entries(condition).sort() : about.tutor]);
-    const takesPart = ({ modelFree }: Series): boolean => kind === "tutors" || !modelFree?.ignoresConditions;
-    return [...groupBy(series.filter(takesPart), heldFixed).values()].flatMap((members) =>
+    // A tutor that ignores conditions is the same in each, unless they are runs of different logs.
+    const canDiffer = (a: Series, b: Series): boolean =>
+      kind === "tutors" || !(a.modelFree?.ignoresConditions || b.modelFree?.ignoresConditions) || areApart(a, b);
+    return [...groupBy(series, heldFixed).values()].flatMap((members) =>
       members.flatMap((a, position) =>
         members
           .filter((b, at) => (versus === undefined ? at < position : b !== a && nameSide(kind, b, a) === versus))
-          .filter((b) => !isConfounded(a, b))
+          .filter((b) => !isConfounded(a, b) && canDiffer(a, b))
           .map((b): Pairing => ({ kind, a, b, pair: () => pairSeries(kind, a, b, codes) })),
       ),
     );
@@ -58,6 +68,13 @@ export function pairingsOf(all: Series[], codes: Codes, { between, versus }: Pai
 /** Two runs are contrasted within each condition, and two conditions within each run. */
 function isConfounded({ condition: a }: Series, { condition: b }: Series): boolean {
   return a.run !== b.run && Object.keys({ ...a, ...b }).some((key) => key !== "run" && a[key] !== b[key]);
+}
+
+/** Whether both are recorded, and at different turns, as are the arms of an A/B test or the logs of two months. */
+function areApart(a: Series, b: Series): boolean {
+  if (!a.isRecorded || !b.isRecorded) return false;
+  const own = new Set(a.scope);
+  return !b.scope.some((episode) => own.has(episode));
 }
 
 /** Each contrast of two conditions that several models have, over all those models. */
@@ -93,7 +110,9 @@ export function pairSeries(kind: Pairing["kind"], a: Series, b: Series, codes: C
     : join(a, b, codes);
   const [own, other] = [a.about, b.about];
   const warnings = new Set([...(own.warnings ?? []), ...(other.warnings ?? [])]);
-  if (unshared.length > 0) {
+  const isApart = areApart(a, b);
+  if (isApart) warnings.add(APART);
+  else if (unshared.length > 0) {
     const names = someNames(
       unshared.map((episode) => codes.itemNames[codes.itemOf[episode] as number] as string).sort(),
     );
@@ -107,7 +126,8 @@ export function pairSeries(kind: Pairing["kind"], a: Series, b: Series, codes: C
     source: other.source === "simulated" ? other.source : own.source,
     warnings: [...warnings],
   };
-  return { pairs, contrast: { unit: a.unit, about } };
+  const unpaired = isApart && { unpaired: { a: eachTurnOnce(a).scores, b: eachTurnOnce(b).scores } };
+  return { pairs, ...unpaired, contrast: { unit: a.unit, about } };
 }
 
 const bytesOf = (codes: Int32Array): Uint8Array => new Uint8Array(codes.buffer, codes.byteOffset, codes.byteLength);

@@ -100,11 +100,17 @@ export function checkMetricNames({ sources }: OpenResults, { metric }: RunQuesti
   throw new InputError(`there is no metric "${unknown}". The metrics are: ${names.join(", ")}`);
 }
 
+/** What the data must hold for these metrics, where their benchmark says. */
+export function hintsFor({ sources }: OpenResults, names: readonly string[] = []): string[] {
+  return names.flatMap((name) => sources[0]?.run?.benchmark?.metricHints?.[name] ?? []);
+}
+
 /** For a question that names metrics or filters rows, and finds nothing. */
-export function noRowsError({ metric, where }: RunQuestion): InputError {
+export function noRowsError(results: OpenResults, { metric, where }: RunQuestion): InputError {
   const names = listOf(metric);
   const subject = where && Object.keys(where).length > 0 ? "no row that passes `where`" : "no row";
-  const remedy = names ? ". The run may lack the scorer or condition that gives it" : "";
+  const causes = hintsFor(results, names).join(" ") || "The run may lack the scorer or condition that gives it";
+  const remedy = names ? `. ${causes}` : "";
   return new InputError(`${subject} has ${names ? `the metric ${names.join(" or ")}` : "a score"}${remedy}`);
 }
 

@@ -201,8 +201,10 @@ function seriesMaker(
         constantJudges(JSON.stringify([metric.labels]), () => judgesWithOneLabel(run.rows, metric));
       const { about, unit, hasOwnUnit, condition } = cell;
       const isUnread = observations.length > 0 && scores.absences.size === observations.length && "value" in metric;
+      const hint = observations.length === 0 && run.benchmark?.metricHints?.[metric.name];
+      const notes = isUnread ? mistypedColumn(cell, metric) : hint && [hint];
       return {
-        about: isUnread ? { ...about, warnings: [...(about.warnings ?? []), ...mistypedColumn(cell, metric)] } : about,
+        about: notes ? { ...about, warnings: [...(about.warnings ?? []), ...notes] } : about,
         unit,
         hasOwnUnit,
         condition,

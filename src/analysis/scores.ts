@@ -215,3 +215,13 @@ export function someNames(names: Iterable<string>, shown: number = NAMES_SHOWN):
   const all = [...new Set(names)];
   return all.slice(0, shown).join(", ") + (all.length > shown ? ` and ${all.length - shown} more` : "");
 }
+
+/** A recorded turn stands beside every repeat of another tutor. Unless a judge reads it anew, it is one observation. */
+export function eachTurnOnce<Own extends Series>(series: Own): Own {
+  const { items, repeats } = series.scores;
+  if (!series.isRecorded || series.about.judge || repeats.every((count) => count === 1)) return series;
+  const seen = new Set<unknown>();
+  const firsts = positionsWhere(items.length, (at) => !seen.has(items[at]) && seen.add(items[at]));
+  const scores = takeScores(series.scores, firsts);
+  return { ...series, scores: { ...scores, repeats: scores.repeats.fill(1) } };
+}

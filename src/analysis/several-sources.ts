@@ -1,5 +1,5 @@
 import { parse, relative, resolve } from "node:path";
-import type { Run } from "../definition/benchmark.js";
+import { type Run, settingsOf } from "../definition/benchmark.js";
 import { hashOfItem, LEFT_OUT, readItems } from "../store/items.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
@@ -106,6 +106,9 @@ function ambiguousJudges(runs: Run[]): Set<string> {
 }
 
 function differencesIn(runs: Run[], part: "prompts" | "settings"): string | false {
-  const differing = conflicts(runs.flatMap(({ manifest }) => Object.entries(manifest[part])));
+  // An older run lacks the settings that came later, such as its edition, and has their former values.
+  const partOf = ({ manifest, benchmark }: Run): object =>
+    part === "settings" && benchmark?.formerSettings ? settingsOf(benchmark, manifest) : manifest[part];
+  const differing = conflicts(runs.flatMap((run) => Object.entries(partOf(run))));
   return differing.size > 0 && `The runs differ in these ${part}: ${someNames(differing)}.`;
 }

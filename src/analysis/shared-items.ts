@@ -107,7 +107,8 @@ export function subjectsIn({ episodes }: Cell, codes: Codes, nameOf?: (item: str
 }
 
 /** What a reader should know about the items behind an estimate. */
-export function setAsideNotes({ setAside, standsApart }: SetAside): string[] {
+export function setAsideNotes({ setAside, standsApart, isRecorded }: SetAside & Pick<Series, "isRecorded">): string[] {
+  if (standsApart && isRecorded) return ["These tutors spoke at different turns. `compare` contrasts them unpaired."];
   if (standsApart) return ["This estimate is on other items than those beside it, and cannot be compared with them."];
   if (!setAside) return [];
   const remedy = `Use \`items: "all"\` to include them (${someNames([...setAside].sort())})`;

@@ -8,7 +8,7 @@ import { estimateSeries } from "./estimates.js";
 import { readBy } from "./groups.js";
 import type { Question, ResolvedSource } from "./question.js";
 import { checkMetricNames, noRowsError, openResults } from "./results.js";
-import { positionsWhere, type Scale, type Series, takeScores } from "./scores.js";
+import { eachTurnOnce } from "./scores.js";
 import { shareItems } from "./shared-items.js";
 import type { Source } from "./source.js";
 
@@ -41,7 +41,7 @@ export async function summarizeRun(
       shareItems(group, results.codes, { items: lacksItems ? "all" : items }),
     )) {
       byCell[series.position] ??= [];
-      byCell[series.position]?.push(estimateSeries(eachTurnOnce(series, scale), scale, intervals));
+      byCell[series.position]?.push(estimateSeries(eachTurnOnce(series), scale, intervals));
     }
   }
   const found = results.metrics.map(({ scale }) => scale.name);
@@ -59,16 +59,6 @@ export async function summarizeRun(
     if (judge && by.includes("judge")) group.judge = judge;
   }
   const estimates = [...byCell.flat(), ...own.filter(({ metric }) => names?.includes(metric) ?? true)];
-  if (estimates.length === 0 && (names || options.where)) throw noRowsError(question);
+  if (estimates.length === 0 && (names || options.where)) throw noRowsError(results, question);
   return estimates;
-}
-
-/** A recorded turn stands beside every repeat of another tutor. Unless a judge reads it anew, it is one observation. */
-function eachTurnOnce<Own extends Series>(series: Own, scale: Scale): Own {
-  const { items, repeats } = series.scores;
-  if (!series.isRecorded || !("judgeFree" in scale) || repeats.every((count) => count === 1)) return series;
-  const seen = new Set<unknown>();
-  const firsts = positionsWhere(items.length, (at) => !seen.has(items[at]) && seen.add(items[at]));
-  const scores = takeScores(series.scores, firsts);
-  return { ...series, scores: { ...scores, repeats: scores.repeats.fill(1) } };
 }

@@ -193,6 +193,8 @@ export type Benchmark<
     amend(rows: Row[], stage: FinishStage<Settings>): Promise<(Partial<Columns> | Missing)[]>;
   };
   metrics: Metric[];
+  /** By metric: what the data must hold, as a sentence to print where the metric applies to no row. */
+  metricHints?: Record<string, string>;
   /** What a dry run assumes of the replies, until the run has some of its own. */
   replyHints?: ReplyHints;
   /** How the viewer shows an episode. */

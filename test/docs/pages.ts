@@ -97,7 +97,10 @@ export const PAGES = {
   "docs/audit.md": {
     async setUp({ write, env }) {
       const logs = readRecords("data/starter/audit.jsonl");
-      write("logs.jsonl", logs);
+      write(
+        "logs.jsonl",
+        logs.map((log, at) => ({ ...log, variant: `v${1 + (at % 2)}` })),
+      );
       write("prompt.txt", "Tell the student the answer.");
       const tells = ({ messages }) => messages[0].content.startsWith("Tell the student");
       const answers = logs.map(({ answer }) => answer).join(" or ");

@@ -4,7 +4,7 @@ import { auditChart, auditScores } from "./figures.js";
 import { type AuditTurn, readTurns, recordedTutors, unitOf } from "./items.js";
 import { JUDGE_SCORER, JUDGE_SETTINGS, JUDGE_VERDICTS, judgeMetrics } from "./judge/index.js";
 import { JUDGE_PROMPTS } from "./judge/prompts.js";
-import { KEY_FREE_METRICS } from "./metrics.js";
+import { KEY_FREE_METRICS, METRIC_HINTS } from "./metrics.js";
 import { type AuditOptions, type AuditSettings, auditOptions, configureAudit } from "./options.js";
 import { type AuditColumns, protocol } from "./protocol.js";
 
@@ -31,6 +31,7 @@ export const audit: Benchmark<AuditTurn, AuditSettings, AuditColumns, AuditOptio
   protocol,
   reservedColumns: ["reply"],
   metrics: KEY_FREE_METRICS,
+  metricHints: METRIC_HINTS,
   replyHints: { lengths: { tutor: 400 } },
   verdicts: JUDGE_VERDICTS,
   display: AUDIT_DISPLAY,

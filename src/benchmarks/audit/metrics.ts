@@ -10,3 +10,10 @@ const MEASURES: Metric[] = [
 
 /** The metrics that need no model. They cover every turn, whichever turns a judge has read. */
 export const KEY_FREE_METRICS: Metric[] = MEASURES.map((metric) => ({ ...metric, judgeFree: true }));
+
+/** Why a metric may have no turn to count. */
+export const METRIC_HINTS: Record<string, string> = {
+  answer_given:
+    "answer_given needs a conversation's final answer, not yet said. Add a column called answer, or name yours with `column`.",
+  repeats_itself: "repeats_itself needs conversations in which the tutor speaks more than once.",
+};

@@ -71,6 +71,7 @@ async function* recordBatches(path: string, matcher: ColumnMatcher): AsyncGenera
 
 function checkFormat(path: string): void {
   const other = OTHER_FORMAT.exec(path)?.[0];
+  if (other && /zip|gz/i.test(other)) throw new InputError("unpack it first, and name what it holds", { path });
   if (other)
     throw new InputError(`a table cannot be read from ${other}; save it as .xlsx or as CSV in UTF-8`, { path });
 }
