@@ -6,7 +6,7 @@ import { InputError } from "../support/errors.js";
 type Item = { id: string };
 
 /** The ids of the run's items and of those that its judge was given, and the limit that it keeps. */
-type Earlier = { held: Set<string>; judged: Set<string>; limit: number };
+type Earlier = { held: ReadonlySet<string>; judged: ReadonlySet<string>; limit: number };
 
 /**
  * The items to judge when `available` joins the run: those that were drawn before, and the same share of the new ones.

@@ -219,7 +219,7 @@ type Limiting = Sampling<Item> & {
   /** Whether the items are the run's own, and not a file's. */
   areHeld: boolean;
   /** The items that an optional judge was given. The run may hold others, which it only measures. */
-  judged: Set<string>;
+  judged: ReadonlySet<string>;
   /** Whether some tutor is not recorded. If none is, the limit is the judge's alone. */
   asksTutor: boolean;
 };
