@@ -63,6 +63,19 @@ async function gradedRuns({ at, write }) {
     await runTutorBench({ out: at(`runs/${name}`), data: at("tasks.csv"), tutor: tutors(salt + 1) });
 }
 
+/** A log of two variants, and a prompt under which a tutor tells the answer. */
+async function teamLogs({ write, env }) {
+  const logs = readRecords("data/starter/audit.jsonl");
+  write(
+    "logs.jsonl",
+    logs.map((log, at) => ({ ...log, variant: `v${1 + (at % 2)}` })),
+  );
+  write("prompt.txt", "Tell the student the answer.");
+  const tells = ({ messages }) => messages[0].content.startsWith("Tell the student");
+  const answers = logs.map(({ answer }) => answer).join(" or ");
+  env.OPENAI_BASE_URL = (await mockEndpoint({ respond: (body) => (tells(body) ? answers : undefined) })).url;
+}
+
 async function otherTools(project) {
   await hub(project);
   project.write("results/benchmark_520.jsonl", REPLAYS);
@@ -95,17 +108,7 @@ export const PAGES = {
     },
   },
   "docs/audit.md": {
-    async setUp({ write, env }) {
-      const logs = readRecords("data/starter/audit.jsonl");
-      write(
-        "logs.jsonl",
-        logs.map((log, at) => ({ ...log, variant: `v${1 + (at % 2)}` })),
-      );
-      write("prompt.txt", "Tell the student the answer.");
-      const tells = ({ messages }) => messages[0].content.startsWith("Tell the student");
-      const answers = logs.map(({ answer }) => answer).join(" or ");
-      env.OPENAI_BASE_URL = (await mockEndpoint({ respond: (body) => (tells(body) ? answers : undefined) })).url;
-    },
+    setUp: teamLogs,
     failures: {
       "tutorlab run audit --data logs.jsonl --out runs/new": [
         "1: tutorlab check runs/new --metric answer_given --margin 0.05",
@@ -227,8 +230,15 @@ export const PAGES = {
   "docs/walkthroughs.md": {
     async setUp(project) {
       examples(project, "examples");
+      await teamLogs(project);
       await project.sh(`tutorlab run moments --out runs/study --tutor openai:gpt-5.5 --judge openai:gpt-5.4-mini
         tutorlab init . && rm -r data/runs && find notebooks -name '*.ipynb' ! -name paper.ipynb -delete`);
+    },
+    serves: 1,
+    failures: {
+      "tutorlab run audit --data logs.jsonl --out runs/new": [
+        "1: tutorlab check runs/new --metric answer_given --margin 0.05 --format markdown",
+      ],
     },
     before: {
       async "unzip study.zip"({ sh, env }) {
