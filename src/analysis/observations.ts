@@ -69,6 +69,14 @@ export function cellsOf({ manifest, rows, benchmark }: Run): Cell[] {
   });
 }
 
+/** Whether each of a run's rows is measured, published or simulated. */
+export function sourcesOf(run: Run): Map<Row, Cell["about"]["source"]> {
+  // A judge's own cell comes after its panel's, and so has the last word.
+  return new Map(
+    cellsOf(run).flatMap(({ episodes, about }) => episodes.flat().map((row) => [row, about.source] as const)),
+  );
+}
+
 /**
  * The observations behind a metric, or undefined if the metric has no bearing on the cell. A panel's value is the mean
  * of its judges', and is missing unless all of them gave one. Throws an `InputError` for a value that the metric cannot

@@ -77,8 +77,14 @@ export function displayName(field: string, value: string, { labels = {} }: Chart
 }
 
 /** Where a tutor's name is long, all lose their provider and owner, unless two would become one. The caption keeps them. */
-export function withShortLabels<Options extends ChartOptions>(tutors: readonly string[], options: Options): Options {
+export function withShortLabels<Options extends ChartOptions>(tutors: readonly string[], given: Options): Options {
   const names = distinct(tutors);
+  // People label a tutor by the short name that they saw printed.
+  const byShortName = Object.entries(given.labels ?? {}).flatMap(([key, label]) => {
+    const [name, rival] = names.filter((name) => name.replace(PROVIDER_AND_OWNER, "") === key);
+    return name && !rival ? [[name, label]] : [];
+  });
+  const options = { ...given, labels: { ...Object.fromEntries(byShortName), ...given.labels } };
   const own = names.filter((name) => !Object.hasOwn(options.labels ?? {}, name) && PROVIDER_AND_OWNER.test(name));
   const short = own.map((name) => [name, name.replace(PROVIDER_AND_OWNER, "")]);
   const shortened = { ...options, labels: { ...options.labels, ...Object.fromEntries(short) } };

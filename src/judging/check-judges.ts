@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { differenceRange, estimateMean } from "../analysis/estimates.js";
-import { cellsOf, isOwnJudge, observe, rangeOf } from "../analysis/observations.js";
+import { cellsOf, isOwnJudge, observe, rangeOf, sourcesOf } from "../analysis/observations.js";
 import { columnsFor, metricsOf } from "../analysis/run-source.js";
 import type { RunSource, SummaryOptions } from "../definition/benchmark.js";
 import type { Cell, Observation } from "../definition/cell.js";
@@ -68,6 +68,7 @@ export type LabelledRow = Row & { verdict: string; rater: string; label: string 
 export async function labelledRows(source: RunSource, options: LabelsOptions): Promise<LabelledRow[]> {
   const run = await openJudged(source, options, { isWhole: true });
   const book = await readLabelBook(run, options);
+  const sources = sourcesOf(run);
   const names = new Map<string, string>();
   const rows = new Map<string, LabelledRow>();
   for (const found of allCases(run)) {
@@ -79,7 +80,7 @@ export async function labelledRows(source: RunSource, options: LabelsOptions): P
         if (id !== found.id || label === null || rater === SETTLEMENT || rows.has(key)) continue;
         if (!names.has(rater)) names.set(rater, name || rater || "data set");
         const own = { verdict: verdict.name, rater: names.get(rater) as string, label: given ?? label };
-        rows.set(key, { ...run.withTexts(found.row), ...own });
+        rows.set(key, { ...run.withTexts(found.row), source: sources.get(found.row), ...own });
       }
     }
   }

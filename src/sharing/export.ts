@@ -2,14 +2,14 @@ import { extname } from "node:path";
 import type { ColumnTable } from "arquero";
 import { type CompareOptions, compareRun } from "../analysis/compare.js";
 import { testOf } from "../analysis/groups.js";
-import { cellsOf } from "../analysis/observations.js";
+import { sourcesOf } from "../analysis/observations.js";
 import type { Question, ResolvedSource } from "../analysis/question.js";
 import { unknownColumn } from "../analysis/source.js";
 import { type SummarizeOptions, summarizeRun } from "../analysis/summarize.js";
 import { cellsByRow, columnsOf, scalarColumnsOf, toCsv, toJsonLines, toParquet } from "../data/write-table.js";
 import type { Run } from "../definition/benchmark.js";
 import type { ChartLayout, Charts } from "../definition/resources.js";
-import type { Fields, Row } from "../definition/run.js";
+import type { Fields } from "../definition/run.js";
 import { dotChart } from "../figures/dot-chart.js";
 import type { Chart } from "../figures/frame.js";
 import { latexTable } from "../figures/latex-table.js";
@@ -185,10 +185,7 @@ function chartOf(
 
 /** A run's rows, each beginning with its `source`. A column of that name in the run becomes `row.source`. */
 function sourcedRows(run: Run): Fields[] {
-  // A judge's own cell comes after its panel's, and so has the last word.
-  const sources = new Map<Row, string>(
-    cellsOf(run).flatMap(({ episodes, about }) => episodes.flat().map((row) => [row, about.source] as const)),
-  );
+  const sources = sourcesOf(run);
   return run.rows.map((row) => {
     const { source: own, ...columns } = row;
     return { source: sources.get(row), ...columns, ...(own !== undefined && { "row.source": own }) };

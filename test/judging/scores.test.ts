@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkJudges, loadLabels, writeLabelSheet } from "../../src/api/judging.js";
 import { importResults } from "../../src/api/sharing.js";
+import { cellMeans, fitMixedModel } from "../../src/index.js";
 import { krippendorffAlpha } from "../../src/stats/agreement/agreement.js";
 import { predictionPoweredMean } from "../../src/stats/intervals/prediction-powered.js";
 import { tutorlab } from "../support/cli.js";
@@ -84,6 +85,14 @@ test("ratings on another scale than the judge's are refused until the scale is g
     graded: 1,
     label: "fair",
   });
+});
+
+test("the ratings go straight into an ordinal model, which knows that a mock model's run is simulated", async () => {
+  const rows = await loadLabels(await imported((id) => ({ quality: lenient(id) })), { labels: long() });
+  const fit = await fitMixedModel(rows, { formula: "label ~ rater", family: "ordinal", chains: 1, draws: 200 });
+  expect(fit.n).toBe(40);
+  const [first] = cellMeans(fit);
+  expect(first).toMatchObject({ group: { rater: "Ana" }, source: "simulated", estimate: expect.closeTo(3, 0) });
 });
 
 test("a score of unknown range is not squeezed into a scale that it exceeds", async () => {

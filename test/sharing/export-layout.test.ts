@@ -31,3 +31,12 @@ test("an exported figure takes a width and names, and no format ignores a layout
   await expect(exportRun(RUN, { out, digits: 1 })).rejects.toThrow("`digits` has no effect on .svg");
   await expect(exportRun(RUN, { out: inScratch("a.csv"), width: "acl" })).rejects.toThrow("`width` has no effect");
 });
+
+test("a tutor can be labelled by the short name that tables print, unless two share it", async () => {
+  const rows = ["openai:small", "openai:twin", "ollama:twin"].flatMap((tutor) =>
+    [0, 1].map((item) => ({ tutor, item, score: item })),
+  );
+  const out = inScratch("scores.md");
+  await exportRun(rows, { out, labels: { small: "Ours", twin: "Which" } });
+  expect(readFileSync(out, "utf8")).toMatch(/Ours.*openai:twin.*ollama:twin/s);
+});

@@ -5,7 +5,7 @@ import { FAMILIES } from "./families.js";
 import type { MixedModelFit } from "./fit.js";
 import { flagged } from "./warnings.js";
 
-/** How to label the rows made from a fit. Defaults: "mixed model", the response's name, "all" and "measured". */
+/** How to label the rows made from a fit. Defaults: "mixed model", the response's name, "all" and the fit's source. */
 export type EstimateLabels = Partial<Pick<Estimate, "benchmark" | "metric" | "tutor" | "source">>;
 
 export const LABEL_OPTIONS = ["benchmark", "metric", "tutor", "source"] as const;
@@ -32,7 +32,7 @@ export function toEstimate(
     n: fit.n,
     missing: fit.missing,
     method: `${quantity}, from the ${fit.family} model ${fit.formula}`,
-    source: labels.source ?? "measured",
+    source: labels.source ?? fit.source ?? "measured",
     interval: "credible",
     level: fit.level,
     warnings: [...fit.warnings],

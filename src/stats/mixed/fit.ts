@@ -4,7 +4,7 @@ import { InputError } from "../../support/errors.js";
 import { checkOptions } from "../../support/options.js";
 import { checkCount, checkNumber } from "../columns.js";
 import { toSettings } from "../intervals/interval.js";
-import type { Rows } from "../rows.js";
+import { type Rows, toObjects } from "../rows.js";
 import { type ChainResult, type Job, runChains } from "./chain.js";
 import { buildDesign, type Design, type DesignOptions, termNames } from "./design.js";
 import { diagnoseChains } from "./diagnostics.js";
@@ -41,6 +41,8 @@ export type MixedModelFit = {
   warnings: string[];
   formula: string;
   family: FamilyName;
+  /** Present if the column `source` says that any row is simulated. */
+  source?: "simulated";
   summary: TermSummary[];
   level: number;
   divergences: number;
@@ -134,6 +136,7 @@ export async function fitMixedModel(rows: Rows<object>, options: MixedModelOptio
     warnings: [...problems, ...dataWarnings(design)],
     formula,
     family,
+    ...(toObjects(rows).some((row) => Object(row).source === "simulated") && { source: "simulated" as const }),
     summary: flagged(summary, converged),
     level,
     divergences: total("divergences"),
