@@ -21,6 +21,8 @@ export async function openContrasts(
     question,
     metrics.map(({ scale }) => scale.name),
   );
+  const tutors = sources.flatMap(({ cells }) => cells.map(({ about }) => about.tutor));
+  const pairing = { ...options, ...(options.versus && { versus: fullName(options.versus, tutors) }) };
   function* byMetric(): Generator<{ scale: Scale; pairings: Pairing[] }> {
     const sides = new Set<string>();
     const judges = new Set<string | undefined>();
@@ -28,7 +30,7 @@ export async function openContrasts(
     const sourceOf = sources.flatMap(({ cells }, at) => cells.map(() => at));
     for (const { scale, groups } of metrics) {
       const all = groups();
-      const pairings = all.flatMap((series) => pairingsOf(series, codes, options));
+      const pairings = all.flatMap((series) => pairingsOf(series, codes, pairing));
       for (const series of all.flat()) {
         sides.add(series.about.tutor);
         judges.add(series.about.judge);
@@ -41,7 +43,7 @@ export async function openContrasts(
     }
     if (sides.size === 0 && (listOf(options.metric) || options.where || options.versus))
       throw noRowsError(results, question);
-    if (options.versus !== undefined && count === 0 && !sides.has(options.versus)) {
+    if (pairing.versus !== undefined && count === 0 && !sides.has(pairing.versus)) {
       throw new InputError(`\`versus\` is "${options.versus}"; give one of: ${[...sides].join("; ")}`);
     }
     if (
@@ -55,4 +57,10 @@ export async function openContrasts(
     }
   }
   return { ...results, byMetric: byMetric() };
+}
+
+/** Tables print a long name without its provider and owner, so that form will do where it fits one tutor. */
+function fullName(name: string, tutors: string[]): string {
+  const fitting = new Set(tutors.filter((tutor) => tutor.endsWith(`:${name}`) || tutor.endsWith(`/${name}`)));
+  return fitting.size === 1 && !tutors.includes(name) ? ([...fitting][0] as string) : name;
 }

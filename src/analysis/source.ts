@@ -27,7 +27,8 @@ export type Source = {
 };
 
 export function unknownColumn(name: string, known: Iterable<string>, path?: string): InputError {
-  const message = `there is no column "${name}". The columns are: ${[...known].join(", ")}`;
+  const columns = [...known].join(", ");
+  const message = `there is no column "${name}". ${columns ? `The columns are: ${columns}` : "There are no rows yet"}`;
   return new InputError(message, path === undefined ? undefined : { path });
 }
 

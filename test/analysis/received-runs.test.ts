@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { check, compare, summarize } from "../../src/index.js";
+import { check, compare, run, summarize, verify } from "../../src/index.js";
+import { mockEndpoint } from "../support/mock-endpoint.js";
 import { scratchFile, scratchFolder } from "../support/scratch-folder.js";
 
 const SAMPLE = "data/runs/moments-sample";
@@ -28,4 +29,20 @@ test.each([
 
 test("a zipped run is not taken for a spreadsheet", async () => {
   await expect(summarize(scratchFile("study.zip", "PK"))).rejects.toThrow(/unpack it first/);
+});
+
+test("`versus` takes a name as tables print it, if it fits one tutor", async () => {
+  const rowsOf = (...tutors) => tutors.flatMap((tutor) => [0, 1].map((item) => ({ tutor, item, score: item })));
+  const versus = async (...tutors) => (await compare(rowsOf(...tutors), { value: "score", versus: "v2" }))[0].versus;
+  expect(await versus("openai:v1", "openrouter:us/v2")).toBe("openrouter:us/v2");
+  expect(await versus("openai:v2", "v2")).toBe("v2");
+  await expect(versus("openai:v2", "ollama:v2")).rejects.toThrow(/give one of/);
+});
+
+test("a run that stopped before it began is not said to be edited", async () => {
+  const out = scratchFolder();
+  const { model } = await mockEndpoint({ respondToTest: () => ({ status: 401, body: {} }) });
+  await expect(run("audit", { out, tutor: model("m") })).rejects.toThrow();
+  await expect(verify(out)).rejects.toThrow(/stopped before it began/);
+  await expect(summarize(out, { by: "grade" })).rejects.toThrow(/no rows yet/);
 });

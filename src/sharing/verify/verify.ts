@@ -57,6 +57,8 @@ export async function verifyFolder(source: RunSource, options: VerifyOptions = {
   toSettings(intervals);
   const folder = folderOf(source);
   const manifest = await readManifest(folder);
+  if (manifest.plans.length === 0 && manifest.dataHash === "")
+    throw new InputError("this run stopped before it began, so there is nothing to verify", { path: folder });
   const { benchmark } = source;
   const policies = await ownPolicies(listOf(tutor) ?? [], manifest, benchmark);
   const claimed = typeof claims === "string" ? await readEstimates(claims) : (claims ?? []);
