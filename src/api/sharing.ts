@@ -44,8 +44,8 @@ export async function exportRun(source: Results, options: ExportOptions & Benchm
 
 /**
  * Writes one HTML file that needs no network and runs no script: a run's methods, figures, estimates, comparisons,
- * missing rows and usage. It quotes no item or reply. Returns the file's path. Throws an `InputError` for a run
- * whose rows were filtered.
+ * missing rows and usage. It quotes items and replies only where the benchmark lists episodes to read first, as an
+ * audit does. Returns the file's path. Throws an `InputError` for a run whose rows were filtered.
  *
  * @example await report("runs/pilot"); // "runs/pilot.html"
  */

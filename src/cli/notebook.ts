@@ -5,6 +5,7 @@ import { installKernels } from "../notebook/kernels.js";
 import { regenerate } from "../notebook/regenerate.js";
 import { runNotebook } from "../notebook/run-notebook.js";
 import { InputError } from "../support/errors.js";
+import { parseIfJson } from "../support/text-file.js";
 import { oneOrMore, option } from "../support/validate.js";
 import { defineCommand } from "./command.js";
 
@@ -42,7 +43,7 @@ export const runCommand = defineCommand({
   async action({ kernel, param = {}, out, inPlace }, ...paths: string[]) {
     if (out !== undefined && paths.length > 1)
       throw new InputError("--out takes one notebook; use --in-place for more");
-    const parameters = Object.fromEntries(Object.entries(param).map(([name, text]) => [name, jsonOrText(text)]));
+    const parameters = Object.fromEntries(Object.entries(param).map(([name, text]) => [name, parseIfJson(text, text)]));
     const signal = stopSignal();
     for (const path of paths) {
       const target = inPlace ? path : out;
@@ -68,12 +69,4 @@ function stopSignal(): AbortSignal {
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
   return stop.signal;
-}
-
-function jsonOrText(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }

@@ -61,3 +61,9 @@ export type VerdictDeclaration<Item = unknown> = {
   /** Whom the `known` labels are credited to. */
   citation?: string;
 };
+
+/** What a rater reads: each text under its heading. One that is absent or empty is left out. */
+export function underHeadings(parts: Record<string, string | null | undefined>): string {
+  const given = Object.entries(parts).filter(([, text]) => text);
+  return given.map(([heading, text]) => `${heading}\n${text}`).join("\n\n");
+}

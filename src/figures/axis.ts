@@ -14,6 +14,7 @@ const ROUNDING = 1e-9;
 
 /** A Vega expression for the lines of a wrapped label. */
 export const SPLIT_LABEL = "split(datum.label, '\\n')";
+const CENTRED = { labelOffset: { expr: `(1 - length(${SPLIT_LABEL})) * ${LINE_HEIGHT / 2}` } };
 
 /** The values and limits that an axis must hold. */
 export function valuesOf(rows: readonly Limits[]): number[] {
@@ -72,6 +73,11 @@ export function pixels(field: string): { field: string; type: "quantitative"; sc
   return { ...position(field), scale: null };
 }
 
+/** The encoding of a mark that runs from one pixel to another. The fields go in the order x, x2, y, y2. */
+export function between(x: string, x2: string, y: string, y2: string): object {
+  return { x: pixels(x), x2: { field: x2 }, y: pixels(y), y2: { field: y2 } };
+}
+
 /** A linear axis over `range`, in pixels, with a light grid. `axis` is laid over its defaults. */
 export function valueAxis(domain: Domain, range: Domain, percent: boolean | undefined, axis: object = {}): object {
   const tickCount = Math.max(2, Math.min(6, Math.floor(Math.abs(range[1] - range[0]) / (percent ? 38 : 30))));
@@ -107,7 +113,7 @@ export function nameAxis(field: string, names: Iterable<string>, room: number | 
     labelPadding: 5,
     labelExpr: SPLIT_LABEL,
     labelLineHeight: LINE_HEIGHT,
-    labelOffset: { expr: `(1 - length(${SPLIT_LABEL})) * ${LINE_HEIGHT / 2}` },
+    ...CENTRED,
     minExtent: room,
   };
   const scale = { type: "band", domain: [...names], padding: 0 };
@@ -120,16 +126,11 @@ export function columnNames(
   step: number,
   style: TextStyle,
 ): { labels: Map<string, string>; axis: object } {
-  const fits =
-    widest(
-      names.flatMap((name) => name.split(/ |(?<=[/:_-])/)),
-      style,
-    ) <=
-    step - 3;
+  const words = names.flatMap((name) => name.split(/ |(?<=[/:_-])/));
+  const fits = widest(words, style) <= step - 3;
   const labels = wrapNames(names, fits ? step - 3 : step < 3 * LINE_HEIGHT ? 300 : 120, style);
-  const turned = { labelAngle: -90, labelOffset: { expr: `(1 - length(${SPLIT_LABEL})) * ${LINE_HEIGHT / 2}` } };
   const axis = { domain: false, labelExpr: SPLIT_LABEL, labelLineHeight: LINE_HEIGHT, labelAngle: 0 };
-  return { labels, axis: { ...axis, ...(!fits && turned) } };
+  return { labels, axis: { ...axis, ...(!fits && { labelAngle: -90, ...CENTRED }) } };
 }
 
 /** Each name's label. Long names wrap and are never cut, as models often differ only in their last characters. */

@@ -1,6 +1,7 @@
 // Estimates with a line for each tutor and condition, and the metrics side by side.
+
 import type { Estimate } from "../stats/estimate.js";
-import { groupBy } from "../support/collections.js";
+import { groupBy, runsOf } from "../support/collections.js";
 import { type DisplayTable, valueText } from "./estimate-table.js";
 import { labelFields, varies } from "./fields.js";
 import { countRange } from "./figure-notes.js";
@@ -75,11 +76,5 @@ export function gridTables({ columns, across }: Grid, width: number, marks: Mark
       notes: [],
     };
   };
-  const blocks: GridColumn[][] = [];
-  for (const column of columns) {
-    const last = blocks.at(-1);
-    if (last && widthOf(block([...last, column])) <= width) last.push(column);
-    else blocks.push([column]);
-  }
-  return blocks.map(block);
+  return runsOf(columns, (run, column) => widthOf(block([...run, column])) <= width).map(block);
 }

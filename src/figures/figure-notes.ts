@@ -19,23 +19,15 @@ export function describe(estimates: readonly Estimate[], options: ChartOptions, 
   const sources = groupBy(estimates, ({ source }) => source);
   const kinds = intervalsOf(estimates);
   const isMarked = warningMarks(estimates);
-  const warnings = [
-    ...groupBy(
-      estimates.flatMap(({ warnings = [] }) => distinct(warnings)),
-      (warning) => warning,
-    ),
-  ];
+  const warnings = groupBy(
+    estimates.flatMap(({ warnings = [] }) => distinct(warnings)),
+    String,
+  );
   const mixed = comparabilityNotes(estimates);
   const readings = distinct(estimates.flatMap(readingNotes));
   const from = capitalize(LIST.format([...sources.keys()].sort()));
-  const cautions = [
-    mixed.length > 0 ? " Not leaderboard entries." : "",
-    warnings.length === 0
-      ? ""
-      : estimates.some(isMarked)
-        ? ` ${WARNING_SIGN} See caption.`
-        : " See warning in caption.",
-  ].join("");
+  const pointer = estimates.some(isMarked) ? ` ${WARNING_SIGN} See caption.` : " See warning in caption.";
+  const cautions = (mixed.length > 0 ? " Not leaderboard entries." : "") + (warnings.size > 0 ? pointer : "");
   const isPartial = estimates.some((row) => row.estimate !== null && !intervalName(row));
   const ranges = intervals ?? (kinds && `with ${kinds}${isPartial ? " where known" : ""}`);
   const lead = `${from}${ranges ? `, ${ranges}` : ""}.${cautions}`;
@@ -47,7 +39,7 @@ export function describe(estimates: readonly Estimate[], options: ChartOptions, 
       ...[...sources].flatMap(([source, rows]) => describeSource(source, rows, intervals === undefined)),
       ...mixed,
       ...readings,
-      ...warnings.map(
+      ...[...warnings].map(
         ([warning, rows]) =>
           `${rows.length === estimates.length ? "Warning:" : WARNING_SIGN} ${sentence(capitalize(warning))}`,
       ),
@@ -90,6 +82,11 @@ export function missingLabel(missing: number): string {
   return missing > 0 ? ` (${missing} missing)` : "";
 }
 
+/** The `missingLabel` of some estimates together. */
+export function missingIn(estimates: readonly Estimate[]): string {
+  return missingLabel(estimates.reduce((sum, { missing }) => sum + missing, 0));
+}
+
 /** Such as "n = 260 to 520"; undefined if no count is known. */
 export function countLine(estimates: readonly Estimate[]): string | undefined {
   const range = countRange(estimates.map(({ n }) => n));
@@ -99,11 +96,11 @@ export function countLine(estimates: readonly Estimate[]): string | undefined {
 /** Such as "260" or "260 to 520"; undefined if no count is known. */
 export function countRange(counts: readonly (number | null | undefined)[]): string | undefined {
   const known = counts.filter((count) => typeof count === "number").sort((a, b) => a - b);
-  return known.length === 0
-    ? undefined
-    : distinct([known[0], known.at(-1)])
-        .map((count) => count?.toLocaleString("en"))
-        .join(" to ");
+  return (
+    distinct([known[0], known.at(-1)])
+      .flatMap((count) => count?.toLocaleString("en") ?? [])
+      .join(" to ") || undefined
+  );
 }
 
 /** Such as "95% confidence intervals". A kind is not named a second time for rows that give no level. */
@@ -122,15 +119,9 @@ function intervalsOf(estimates: readonly Estimate[]): string | undefined {
 }
 
 function describeSource(source: string, rows: readonly Estimate[], drawsIntervals: boolean): string[] {
-  const list = (read: (row: Estimate) => string | undefined): string =>
-    distinct(rows.flatMap((row) => read(row)?.split("; ") ?? []))
-      .filter(Boolean)
-      .join("; ");
-  const [citations, judges, methods] = [
-    list((row) => row.citation),
-    list((row) => row.judge),
-    list((row) => row.method),
-  ];
+  const [citations, judges, methods] = (["citation", "judge", "method"] as const).map((field) =>
+    distinct(rows.flatMap((row) => row[field]?.split("; ").filter(Boolean) ?? [])).join("; "),
+  );
   const kinds = drawsIntervals && intervalsOf(rows);
   const clusters = countRange(rows.map((row) => row.clusters));
   const missing = rows.some((row) => row.missing > 0) && countRange(rows.map((row) => row.missing));

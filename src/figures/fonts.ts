@@ -1,9 +1,11 @@
 // Finds the font that draws each character: the theme's, the user's, or one of the machine's.
+
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { Font } from "fontkit";
+import { memo } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { filesIn, isFolder } from "../support/folders.js";
 
@@ -28,9 +30,9 @@ const FALLBACKS = [
   /./,
 ];
 
-const opened = new Map<string, Face[]>();
-const chosen = new Map<string, Face | undefined>();
-const listed = new Map<string, string[]>();
+const opened = memo<Face[]>();
+const chosen = memo<Face | undefined>();
+const listed = memo<string[]>();
 
 /** The path of one face of Arimo, such as "700Bold". */
 export function fontFile(face: string): string {
@@ -57,7 +59,7 @@ export function faceWith(characters: string, style: FontStyle): Face | undefined
   const names = namesIn(style.font);
   const named = names.map((name) => namedFace(name, style)).find(covers);
   if (named || !names.includes("sans-serif")) return named;
-  return remember(chosen, ["with", characters, style.bold, style.italic], () => {
+  return chosen(`with ${characters} ${style.bold} ${style.italic}`, () => {
     for (const pattern of FALLBACKS) {
       const files = machineFonts().filter((path) => pattern.test(basename(path)));
       const face = nearest(files.flatMap(facesIn).filter(covers), style);
@@ -74,7 +76,7 @@ function namesIn(font: string = THEME_FONT): string[] {
 
 function namedFace(name: string, style: FontStyle): Face {
   if (/^(arimo|sans-serif)$/i.test(name)) return themeFace(style);
-  const face = remember(chosen, ["named", name, style.bold, style.italic], () => {
+  const face = chosen(`named ${name} ${style.bold} ${style.italic}`, () => {
     const isFile = FONT_FILE.test(name);
     const family = isFile ? existsSync(name) && facesIn(name)[0]?.font.familyName : name;
     if (!family) return undefined;
@@ -106,7 +108,7 @@ function nearest(faces: Face[], { bold, italic }: FontStyle): Face | undefined {
 
 /** The faces in a file that can be embedded, which excludes those of coloured pictures. */
 function facesIn(path: string): Face[] {
-  return remember(opened, path, () => {
+  return opened(path, () => {
     // Charts are laid out synchronously, and most never need a font file.
     const { openSync } = require("fontkit") as typeof import("fontkit");
     try {
@@ -129,12 +131,6 @@ function machineFonts(): string[] {
     ...(WINDIR ? [join(WINDIR, "Fonts"), join(LOCALAPPDATA ?? WINDIR, "Microsoft/Windows/Fonts")] : []),
   ];
   return folders.flatMap((folder) =>
-    remember(listed, folder, () => (isFolder(folder) ? filesIn(folder, FONT_FILE, { recursive: true }) : [])),
+    listed(folder, () => (isFolder(folder) ? filesIn(folder, FONT_FILE, { recursive: true }) : [])),
   );
-}
-
-function remember<Value>(memory: Map<string, Value>, about: unknown, find: () => Value): Value {
-  const key = JSON.stringify(about);
-  if (!memory.has(key)) memory.set(key, find());
-  return memory.get(key) as Value;
 }

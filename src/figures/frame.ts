@@ -60,12 +60,6 @@ export function textStyles({ font }: ChartOptions): Record<keyof typeof TEXT, Te
   };
 }
 
-/** The parts of a specification that carry its font, and the scale at which `renderSvg` prints it. */
-export function typeSettings({ font, width = "double" }: ChartOptions): Pick<Chart, "config" | "usermeta"> {
-  const scale = TYPE_SCALES[width];
-  return { config: { ...figureTheme(), ...(font && { font }) }, ...(scale && { usermeta: { scale } }) };
-}
-
 /** The name to print for a field's value. */
 export function displayName(field: string, value: string, { labels = {} }: ChartOptions): string {
   if (Object.hasOwn(labels, value)) return labels[value] ?? value;
@@ -104,7 +98,9 @@ export function frame(
   const sentences = [options.title ?? [], options.caption ?? [], notes, caption]
     .flat()
     .map((line) => oneLine(line).trim());
-  const { config, usermeta } = typeSettings(options);
+  const { font } = options;
+  // `renderSvg` prints the figure at this scale.
+  const scale = TYPE_SCALES[options.width ?? "double"];
   const footer = {
     text: [...notes, note].flatMap((line) => wrapText(line, width, textStyles(options).note)),
     orient: "bottom",
@@ -122,8 +118,8 @@ export function frame(
     }),
     data: { values: settled(values) },
     vconcat: [{ ...settled(view), ...(options.notes !== false && { title: footer }) }],
-    config,
-    usermeta: { ...usermeta, caption: sentences.filter(Boolean).map(sentence).join(" ") },
+    config: { ...figureTheme(), ...(font && { font }) },
+    usermeta: { ...(scale && { scale }), caption: sentences.filter(Boolean).map(sentence).join(" ") },
   });
 }
 

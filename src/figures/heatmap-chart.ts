@@ -6,7 +6,7 @@ import { byName, type ChartData, type Share } from "./chart-data.js";
 import { isEstimate } from "./display-table.js";
 import { groupFields, varies } from "./fields.js";
 import { type DotChartOptions, finishFigure, panelGrid, panelTitle, planFigure } from "./figure.js";
-import { missingLabel } from "./figure-notes.js";
+import { missingIn } from "./figure-notes.js";
 import { CHART_OPTIONS, type Chart, contentWidth, displayName } from "./frame.js";
 import type { Point } from "./points.js";
 import { intervalName } from "./provenance.js";
@@ -45,10 +45,8 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
   // Names on both sides keep one order, so that like meets like on the diagonal.
   const isSquare = figure.rows.some((row) => series.includes(row));
   const unlisted = listed.length + listedRows.length === 0 && options.sort !== "value";
-  const [sides, names] = [figure.rows, series].map((own) => (isSquare && unlisted ? own.toSorted(byName) : own)) as [
-    string[],
-    string[],
-  ];
+  const inOrder = (own: string[]): string[] => (isSquare && unlisted ? own.toSorted(byName) : own);
+  const [sides, names] = [inOrder(figure.rows), inOrder(series)];
 
   const textOf = (point: Point): string => {
     const value = isCounted && !given.percent ? String((point as Point & Share).count) : figure.print(point);
@@ -57,12 +55,7 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
   };
   // Rows that lack a label belong to no column.
   const rowLabel = (row: string): string =>
-    row +
-    (isCounted
-      ? missingLabel(
-          points.reduce((sum, one) => sum + (one._row === row && one._series === names[0] ? one.missing : 0), 0),
-        )
-      : "");
+    row + missingIn(points.filter((one) => isCounted && one._row === row && one._series === names[0]));
   const room = contentWidth(options);
   const rows = rowNames(sides.map(rowLabel), room, figure.type.label);
   const titles = isCounted
@@ -124,14 +117,9 @@ export function heatmapChart(data: ChartData, given: HeatmapChartOptions = {}): 
       };
     }),
   );
-  const shared = [
-    ...figure.shared,
-    isCounted
-      ? "Cells are shaded by their share of the row."
-      : points.some(({ estimate }) => (estimate ?? 0) < 0)
-        ? "Darker cells are further from 0."
-        : "Darker cells are higher.",
-  ];
+  const darker = points.some(({ estimate }) => (estimate ?? 0) < 0) ? "further from 0" : "higher";
+  const shading = isCounted ? "Cells are shaded by their share of the row." : `Darker cells are ${darker}.`;
+  const shared = [...figure.shared, shading];
   const intervals = points.some(intervalName) && { intervals: "intervals not drawn" };
   return finishFigure({ ...figure, shared }, { views, columns: grid.columns, values, ...intervals });
 }

@@ -1,4 +1,5 @@
 import type { Estimate } from "../stats/estimate.js";
+import { pixels, position } from "./axis.js";
 import type { Layer } from "./frame.js";
 import { SERIES } from "./theme.js";
 
@@ -37,8 +38,8 @@ export function histogramLayer(shapes: readonly (Histogram & { base: number })[]
       aria: false,
     },
     encoding: {
-      x: { field: "edge", type: "quantitative" },
-      y: { field: "top", type: "quantitative", scale: null, stack: null },
+      x: position("edge"),
+      y: { ...pixels("top"), stack: null },
       y2: { field: "base" },
       detail: { field: "shape" },
     },

@@ -9,6 +9,7 @@ import { PADDING, TYPE_SCALES } from "./theme.js";
 
 /** A column with its width, and the LaTeX of each printed row of its cells. */
 type SetColumn = PaperColumn & { width: number; rows: string[][] };
+type Layout = [isStacked: boolean, textShare: number];
 
 // Lengths are in points. Text is measured in Arimo, whose digits are wider than those of Times and Computer Modern.
 const TYPE = { size: 9 };
@@ -46,17 +47,10 @@ function fitted(grid: PaperGrid, room: number): SetColumn[][] {
   const set = ({ names, values }: PaperGrid, isStacked: boolean, share: number): SetColumn[] =>
     widenForHeadings([...names, ...values].map((column) => setColumn(column, isStacked, share * room)));
   const fits = (columns: SetColumn[]): boolean => spanOf(columns) <= room;
-  const layouts = [[false, 1], [false, 0.4], [true, 0.4], ...TEXT_SHARES.map((share) => [true, share])] as [
-    boolean,
-    number,
-  ][];
+  const layouts = [[false, 1], [false, 0.4], [true, 0.4], ...TEXT_SHARES.map((share) => [true, share])] as Layout[];
   return blocksOf(grid, (block) => fits(set(block, true, TEXT_SHARES[0] as number))).map((block) => {
-    let columns: SetColumn[] = [];
-    for (const [isStacked, share] of layouts) {
-      columns = set(block, isStacked, share);
-      if (fits(columns)) break;
-    }
-    return columns;
+    const [isStacked, share] = layouts.find((layout) => fits(set(block, ...layout))) ?? (layouts.at(-1) as Layout);
+    return set(block, isStacked, share);
   });
 }
 

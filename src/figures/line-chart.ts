@@ -2,6 +2,7 @@ import { toObjects } from "../stats/rows.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
 import {
+  between,
   columnNames,
   type Domain,
   drawnLimits,
@@ -15,13 +16,13 @@ import {
 import type { ChartData } from "./chart-data.js";
 import { isEstimate } from "./display-table.js";
 import { type DotChartOptions, type Figure, finishFigure, panelGrid, panelTitle, planFigure } from "./figure.js";
-import { missingLabel } from "./figure-notes.js";
+import { missingIn } from "./figure-notes.js";
 import { CHART_OPTIONS, type Chart, contentWidth } from "./frame.js";
 import { spreadLabels } from "./place-labels.js";
 import type { Point } from "./points.js";
 import { intervalName } from "./provenance.js";
 import { lineLabel, linesIn } from "./references.js";
-import { seriesEncoding } from "./series-style.js";
+import { DOT, seriesEncoding } from "./series-style.js";
 import { wrapText } from "./text-layout.js";
 import { INK, LINE_HEIGHT } from "./theme.js";
 
@@ -74,13 +75,9 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
   const labels = panels.map((panel) =>
     labelsOf(figure, panel, Math.min(room * (rows.length > 3 ? 0.34 : 0.48), 190), printValues),
   );
-  const [left, right] = (["first", "last"] as const).map(
-    (side) =>
-      widest(
-        labels.flatMap((own) => own[side].flatMap(({ text }) => text)),
-        figure.type.note,
-      ) + (side === "first" && !printValues ? 0 : LEADER),
-  ) as [number, number];
+  const linesAt = (side: "first" | "last"): string[] => labels.flatMap((own) => own[side].flatMap(({ text }) => text));
+  const left = widest(linesAt("first"), figure.type.note) + (printValues ? LEADER : 0);
+  const right = widest(linesAt("last"), figure.type.note) + LEADER;
   const grid = panelGrid(panels.length, room, axisRoom + left + right + Math.max(100, rows.length * 24));
   // The first column's name is centred on it, and needs room to its left.
   const start = Math.max(left + 8, Math.min(40, widest(rows.slice(0, 1), figure.type.label) / 2 + 2) - axisRoom);
@@ -104,11 +101,7 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
       _x: start + rows.indexOf(point._row) * step + (series.indexOf(point._series) - (series.length - 1) / 2) * dodge,
     }))
     .sort((a, b) => a._x - b._x);
-  const { color, shape } = seriesEncoding(
-    series.map((_, at) => String(at)),
-    figure.styles,
-    null,
-  );
+  const { color, shape } = seriesEncoding(Object.keys(series), figure.styles, null);
   const [x, y] = [pixels("_x"), position("estimate")];
   const views = panels.map((panel, index) => {
     const domain = domains[index] as Domain;
@@ -128,12 +121,7 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
         ...{ near: at - direction * 2, far: at + direction * (LEADER - 5) },
         top: (ys[of] as number) - ((text.length - 1) * LINE_HEIGHT) / 2,
       }));
-      const leader = {
-        type: "rule",
-        stroke: { expr: "datum.color" },
-        strokeWidth: 0.7,
-        aria: false,
-      };
+      const leader = { type: "rule", stroke: { expr: "datum.color" }, strokeWidth: 0.7, aria: false };
       const text = {
         type: "text",
         x: at + direction * (LEADER - 3),
@@ -144,7 +132,7 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
         {
           data: { values: placed.filter(({ isDrawn }) => isDrawn) },
           mark: leader,
-          encoding: { x: pixels("near"), x2: { field: "far" }, y: pixels("from"), y2: { field: "to" } },
+          encoding: between("near", "far", "from", "to"),
         },
         { data: { values: placed }, mark: text, encoding: { y: pixels("top"), text: { field: "text" } } },
       ];
@@ -193,10 +181,7 @@ export function lineChart(data: ChartData, given: LineChartOptions): Chart {
               mark: { type: "rule", strokeWidth: 1 },
               encoding: { x, y: position("_lower"), y2: { field: "_upper" }, color },
             },
-            {
-              mark: { type: "point", filled: true, size: 42, opacity: 1, stroke: INK.text, strokeWidth: 0.4 },
-              encoding: { x, y, color, shape },
-            },
+            { mark: DOT, encoding: { x, y, color, shape } },
           ],
         },
         {
@@ -242,7 +227,7 @@ function labelsOf(
     const parts = [
       printValues && tail?._row === rows.at(-1) && tail ? print(tail) : "",
       (figure.fields.series.length > 0 ? name : "") + (own.map(figure.mark).find(Boolean) ?? ""),
-      missingLabel(own.reduce((sum, { missing }) => sum + missing, 0)).trim(),
+      missingIn(own).trim(),
       known.length === 0 ? "no estimate" : "",
     ];
     const text = parts.filter(Boolean).join(" ");

@@ -1,5 +1,7 @@
 // What `summary`, `compare` and a report open with: as much as fits on one screen, and a note of what does not.
+
 import type { Estimate } from "../stats/estimate.js";
+import { firstFew } from "../support/words.js";
 import { type Grid, type GridColumn, gridOf, gridTables, type Marks } from "./estimate-grid.js";
 import { type DisplayTable, estimateTable, numberRemarks } from "./estimate-table.js";
 import { describeFields, labelFields, varies } from "./fields.js";
@@ -50,7 +52,8 @@ export function summaryOverview(estimates: readonly Estimate[], options: Overvie
     const kinds = distinct(estimates.flatMap((row) => intervalName(row) ?? []));
     const title = kinds.length > 0 ? `Estimates [${kinds.join(" or ")}]` : "Estimates";
     const [first, ...blocks] = gridTables({ columns: shown, across }, SCREEN.columns, marks);
-    const omitted = count < columns.length ? [`Not shown: ${nameColumns(columns.slice(count))}. ${options.rest}`] : [];
+    const hidden = columns.slice(count).map(({ heading }) => heading);
+    const omitted = hidden.length > 0 ? [`Not shown: ${firstFew(hidden, MOST_NAMED)}. ${options.rest}`] : [];
     return [{ ...(first as DisplayTable), title }, ...blocks, notesOnly([...notes, ...omitted], options)];
   };
   // One block is shown however long it is, as no tutor or group may go unseen.
@@ -95,11 +98,6 @@ export function firstBlock(grid: Grid): GridColumn[] {
   const { marks } = remarksOn(grid.columns.flatMap((column) => column.estimates));
   const headings = gridTables(grid, SCREEN.columns, marks)[0]?.columns ?? [];
   return grid.columns.filter(({ heading }) => headings.includes(heading));
-}
-
-function nameColumns(columns: GridColumn[]): string {
-  const names = columns.slice(0, MOST_NAMED).map(({ heading }) => heading);
-  return names.join(", ") + (columns.length > MOST_NAMED ? ` and ${columns.length - MOST_NAMED} more` : "");
 }
 
 export function fits(tables: DisplayTable[], { lines = LINES }: OverviewOptions): boolean {

@@ -1,3 +1,5 @@
+import { runsOf } from "../support/collections.js";
+
 // A paper's table as plain text, which is written as LaTeX or as Markdown.
 
 /** A value or a text. A value's interval and remarks go beside or below it. */
@@ -26,23 +28,13 @@ export function blocksOf({ names, values }: PaperGrid, fits: (block: PaperGrid) 
     const isNeeded = ({ cells }: PaperColumn, at: number): boolean => at === 0 || cells.some((cell) => cell?.text);
     return { names: names.map(cut).filter(isNeeded), values: own.map(cut) };
   };
-  const blocks: PaperColumn[][] = [[]];
-  for (const piece of spans(values).flatMap((own) => (fits(blockOf(own)) ? [own] : own.map((column) => [column])))) {
-    const last = blocks.at(-1) as PaperColumn[];
-    if (last.length === 0 || fits(blockOf([...last, ...piece]))) last.push(...piece);
-    else blocks.push([...piece]);
-  }
-  return blocks.map(blockOf);
+  const pieces = spans(values).flatMap((own) => (fits(blockOf(own)) ? [own] : own.map((column) => [column])));
+  const blocks = runsOf(pieces, (run, piece) => fits(blockOf([...run.flat(), ...piece])));
+  return (blocks.length > 0 ? blocks : [[]]).map((run) => blockOf(run.flat()));
 }
 
 /** The columns, in runs that share a heading. */
 export function spans<Column extends PaperColumn>(columns: Column[]): Column[][] {
-  const runs: Column[][] = [];
-  for (const column of columns) {
-    const last = runs.at(-1);
-    if (column.under !== undefined && last?.[0]?.under !== undefined && last[0].heading === column.heading)
-      last.push(column);
-    else runs.push([column]);
-  }
-  return runs;
+  const isShared = (column?: Column): boolean => column?.under !== undefined;
+  return runsOf(columns, ([first], next) => isShared(first) && isShared(next) && first?.heading === next.heading);
 }

@@ -112,6 +112,7 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
     const sorted = points.toSorted((a, b) => ranks.reduce((gap, rank) => gap || rank(a) - rank(b), 0));
     return [...groupBy(sorted, (point) => point[`_${part}`]).values()].map(([point]) => point as Point);
   };
+  const unplaced = others.filter((field) => !placed.includes(field));
   const series = inOrder("series", order.series);
   const areTutors = fields.series.length === 1 && fields.series.some(isTutor);
   const keyFields = fields.series.map(({ name }) => raw(name));
@@ -125,12 +126,7 @@ export function placePoints(estimates: readonly Estimate[], options: Placement &
     series: series.map(({ _series }) => _series),
     styles: seriesStyles(names, (areTutors ? order.tutors : order.series) ?? [], areTutors),
     fields,
-    shared: [
-      describeFields(
-        others.filter((field) => !placed.includes(field)),
-        estimates,
-      ),
-    ].filter(Boolean),
+    shared: [describeFields(unplaced, estimates)].filter(Boolean),
   };
 }
 

@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
+import { escapeXml } from "../support/xml.js";
 import { ARIMO_FACES, type Face, fontFile, themeFace } from "./fonts.js";
-import { asOutline, escapeXml, setText } from "./svg-text.js";
+import { asOutline, setText } from "./svg-text.js";
 
 const PIXELS_PER_INCH = 96;
 const POINTS_PER_INCH = 72;

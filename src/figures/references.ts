@@ -1,5 +1,6 @@
 import type { Estimate } from "../stats/estimate.js";
 import type { Limits } from "./axis.js";
+import type { Field } from "./fields.js";
 import { groupFields, varies } from "./fields.js";
 import { missingLabel } from "./figure-notes.js";
 import { type ChartOptions, displayName } from "./frame.js";
@@ -14,9 +15,8 @@ export type Line = Limits & { label: string; panel: string; rows?: string[]; ser
 
 /** Finds each reference's panels, and its rows where it has a value for each, such as a share for each strategy. */
 export function placeReferences(references: readonly Reference[], plan: Plan, options: ChartOptions): Line[] {
-  const [row, panel, series] = [plan.fields.row, plan.fields.panel, plan.fields.series].map((fields) =>
-    fields.filter(({ name }) => name !== "tutor"),
-  ) as [Plan["fields"]["row"], Plan["fields"]["row"], Plan["fields"]["row"]];
+  const fieldsOf = (part: keyof Plan["fields"]): Field[] => plan.fields[part].filter(({ name }) => name !== "tutor");
+  const [row, panel, series] = [fieldsOf("row"), fieldsOf("panel"), fieldsOf("series")];
   return plan.panels.flatMap((name) => {
     const points = plan.points.filter(({ _panel }) => _panel === name);
     const own = references.filter(
@@ -25,7 +25,7 @@ export function placeReferences(references: readonly Reference[], plan: Plan, op
     );
     const rowsOf = (one: Estimate): string[] =>
       points.flatMap((point) => (labelIn(row, one) && labelIn(row, point) === labelIn(row, one) ? point._row : []));
-    const lines = own.map((one): Line => {
+    return own.map((one): Line => {
       if ("value" in one)
         return { label: oneLine(one.label), estimate: one.value, lower: null, upper: null, panel: name };
       const rows = rowsOf(one);
@@ -39,7 +39,6 @@ export function placeReferences(references: readonly Reference[], plan: Plan, op
       const inSeries = !isSame && plan.series.includes(labelIn(series, one)) && { series: labelIn(series, one) };
       return { label, estimate, lower, upper, panel: name, of: one, ...inSeries, ...(rows.length > 0 && { rows }) };
     });
-    return lines;
   });
 }
 

@@ -1,14 +1,14 @@
 import { groupBy } from "../support/collections.js";
 import { type Domain, drawnLimits, pixels, position, shareOf, widest } from "./axis.js";
 import { type Figure, finishFigure, seriesKey } from "./figure.js";
-import { missingLabel } from "./figure-notes.js";
+import { missingIn } from "./figure-notes.js";
 import { type Chart, contentWidth } from "./frame.js";
 import { HISTOGRAM_BASE, HISTOGRAM_HEIGHT, hasHistogram, histogramLayer } from "./histogram.js";
 import type { Point } from "./points.js";
 import { readingSign } from "./provenance.js";
 import { linesIn } from "./references.js";
 import { clearOf, layOutRows, pixelOf, type RowLayout, rowPanel, TEXT_GAP } from "./row-panels.js";
-import { forBars, seriesEncoding } from "./series-style.js";
+import { DOT, forBars, seriesEncoding } from "./series-style.js";
 import { textWidth, wrapText } from "./text-layout.js";
 import { INK, LINE_HEIGHT } from "./theme.js";
 
@@ -60,8 +60,7 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
     const tail = hasHistogram(point) ? point.histogram.to : -Infinity;
     const share = Math.max(0, shareOf(Math.max(...ends, tail, isBars ? 0 : -Infinity), domainOf(point)));
     const name = namesBars && heads.includes(point) && point._series !== point._row ? ` ${point._series}` : "";
-    const missing = missingLabel(own.reduce((sum, one) => sum + one.missing, 0));
-    return { share, text: (value + (own.map(figure.mark).find(Boolean) ?? "") + name + missing).trim() };
+    return { share, text: (value + (own.map(figure.mark).find(Boolean) ?? "") + name + missingIn(own)).trim() };
   });
   const hasHistograms = points.some(hasHistogram);
   const step = isBars ? 11 : isOneLine ? 0 : texts.some(({ text }) => text) ? 10.5 : 6.5;
@@ -124,13 +123,12 @@ export function drawRows(figure: Figure, marks: Marks): Chart {
     mark: { type: "rule", ...mark },
     encoding: { x: position("_lower"), x2: { field: "_upper" }, y, ...encoding },
   });
-  const dot = { type: "point", filled: true, size: 42, opacity: 1, stroke: INK.text, strokeWidth: 0.4 };
   // Where linked dots coincide, the first still shows around the others.
   const size = {
     condition: { test: { field: "_series", equal: labels.get(series[0] as string) }, value: 60 },
     value: 30,
   };
-  const dots = { mark: dot, encoding: { x, y, color, shape, ...(isOneLine && series.length > 1 && { size }) } };
+  const dots = { mark: DOT, encoding: { x, y, color, shape, ...(isOneLine && series.length > 1 && { size }) } };
   // A reference's line breaks for a value. Moved past the line, the value would seem to be the reference's.
   const gap = {
     transform: [{ filter: "datum._struckTo" }],

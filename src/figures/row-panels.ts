@@ -61,10 +61,8 @@ export function layOutRows(figure: Figure, height: number, texts: { share: numbe
   const { columns, width } = panelGrid(figure.panels.length, room - labelWidth, NARROWEST_PANEL + textRoom / 2);
   // Keeps dots and tick labels at the ends of the axis inside the panel.
   const ticks = figure.domains.map((domain, at) => tickWidths(domain, figure.percents[at], figure.type.label));
-  const [start, end] = [0, 1].map((side) => Math.max(9, ...ticks.map((own) => (own[side] as number) / 2))) as [
-    number,
-    number,
-  ];
+  const marginAt = (side: 0 | 1): number => Math.max(9, ...ticks.map((own) => own[side] / 2));
+  const [start, end] = [marginAt(0), marginAt(1)];
   const length = texts.reduce(
     (most, { share, text }) => {
       const left = width - start - TEXT_GAP - textWidth(text, figure.type.note) - 1;

@@ -8,6 +8,7 @@ import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
 import {
   axisDomain,
+  between,
   type Domain,
   pixels,
   position,
@@ -88,23 +89,14 @@ const FIT_STEPS = 40;
 export function scatterChart(data: ChartData, given: ScatterChartOptions): Chart {
   checkOptions(given, [...CHART_OPTIONS, "source", "x", "y", "label", "fit", "logX", "domain", "percent"]);
   const { pairs, absent } = pairUp(toObjects(data), given);
-  const options = withShortLabels(
-    pairs.map(({ y }) => y.tutor),
-    given,
-  );
+  const tutors = pairs.map(({ y }) => y.tutor);
+  const options = withShortLabels(tutors, given);
   const type = textStyles(options);
   const drawn = pairs.flatMap(({ x, y }) => [x, y]);
-  const across = axisOf(pairs, "x", valuesOf(pairs.map(({ x }) => x)), options);
+  const across = axisOf(pairs, "x", [], options);
   const fit = options.fit ? fitOf(pairs, options) : undefined;
-  const up = axisOf(
-    pairs,
-    "y",
-    [
-      ...valuesOf(pairs.map(({ y }) => y)),
-      ...(options.domain ? [] : (fit?.curve.map(({ estimate }) => estimate) ?? [])),
-    ],
-    options,
-  );
+  const line = options.domain ? [] : (fit?.curve.map(({ estimate }) => estimate) ?? []);
+  const up = axisOf(pairs, "y", line, options);
   const upTitle = wrapText(up.title, contentWidth(options) * 0.45, type.label);
   const width =
     contentWidth(options) -
@@ -236,18 +228,12 @@ function fitOf(
 ): { curve: Curve; label: string; caption: string } | undefined {
   const models = pairs.filter(({ y }) => y.tutor !== PEOPLE);
   const xs = models.map(({ x }) => (logX ? Math.log10(x.estimate) : x.estimate));
-  const line = fitLine(
-    xs,
-    models.map(({ y }) => y.estimate),
-  );
+  const ys = models.map(({ y }) => y.estimate);
+  const line = fitLine(xs, ys);
   if (!line) return undefined;
   const [low, high] = extent(xs);
-  const curve = Array.from({ length: FIT_STEPS + 1 }, (_, step) => low + ((high - low) * step) / FIT_STEPS).map(
-    (x) => ({
-      x: logX ? 10 ** x : x,
-      ...line.at(x),
-    }),
-  );
+  const steps = Array.from({ length: FIT_STEPS + 1 }, (_, step) => low + ((high - low) * step) / FIT_STEPS);
+  const curve = steps.map((x) => ({ x: logX ? 10 ** x : x, ...line.at(x) }));
   const correlation = Number.isFinite(line.correlation) ? `r = ${line.correlation.toFixed(2).replace("-", "−")}, ` : "";
   const label = `${correlation}n = ${models.length}`;
   const slope = `${formatNumber(line.slope)}${logX ? " for a tenfold rise" : ""}`;
@@ -295,7 +281,9 @@ function isPercent(side: "x" | "y", { percent }: ScatterChartOptions): boolean {
   return percent === true || percent === side;
 }
 
-function axisOf(pairs: readonly Pair[], side: "x" | "y", values: number[], options: ScatterChartOptions): Axis {
+/** An axis that holds the dots, their intervals and any `further` values. */
+function axisOf(pairs: readonly Pair[], side: "x" | "y", further: number[], options: ScatterChartOptions): Axis {
+  const values = [...valuesOf(pairs.map((pair) => pair[side])), ...further];
   const isLog = side === "x" && options.logX === true;
   const [least, most] = extent(values);
   if (isLog && least <= 0) throw new InputError(`${least} in ${options.x} lies off the axis; drop logX`);
@@ -350,24 +338,14 @@ function layersOf(x: object, y: object): object[] {
         { calculate: "datum._label.top + datum._label.height", as: "_bottom" },
       ],
       mark: { type: "rect", color: "white", opacity: 0.75, cornerRadius: 2, aria: false },
-      encoding: {
-        x: pixels("_label.left"),
-        x2: { field: "_right" },
-        y: pixels("_label.top"),
-        y2: { field: "_bottom" },
-      },
+      encoding: between("_label.left", "_right", "_label.top", "_bottom"),
     },
     interval("x"),
     interval("y"),
     {
       transform: [{ filter: "datum._label && datum._label.isFar" }],
       mark: { type: "rule", color: INK.muted, strokeWidth: 0.5, aria: false },
-      encoding: {
-        x: pixels("_dot.x"),
-        x2: { field: "_label.anchor.x" },
-        y: pixels("_dot.y"),
-        y2: { field: "_label.anchor.y" },
-      },
+      encoding: between("_dot.x", "_label.anchor.x", "_dot.y", "_label.anchor.y"),
     },
     {
       mark: { type: "point", filled: true, size: 42, opacity: 1 },

@@ -1,4 +1,4 @@
-import { SERIES } from "./theme.js";
+import { INK, SERIES } from "./theme.js";
 
 /** A series' colour and shape. */
 export type Style = { color: string; shape: string };
@@ -11,6 +11,9 @@ export const PEOPLE_STYLE: Style = {
   color: "#000000",
   shape: "M0,-1.4L.35,-.45L1.35,-.43L.55,.2L.82,1.15L0,.6L-.82,1.15L-.55,.2L-1.35,-.43L-.35,-.45Z",
 };
+
+/** The mark of an estimate. Its edge keeps a pale one visible. */
+export const DOT = { type: "point", filled: true, size: 42, opacity: 1, stroke: INK.text, strokeWidth: 0.4 };
 
 /** People's bars are hollow, as black ones would look like the darkest colour. */
 export function forBars(style: Style): Style {

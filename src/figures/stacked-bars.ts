@@ -28,15 +28,10 @@ export function stackedBars(planned: Figure, isOrdinal: boolean): Chart {
   });
   // Published shares are rounded, and can sum to a little over 1.
   const totals = stacks.map(({ total }) => (total > 1 && total < 1.02 ? 1 : total));
-  const domains = panels.map((name, at) =>
-    options.domains
-      ? axisDomain(
-          name,
-          totals.filter((_, of) => stacks[of]?.panel === at),
-          planned.domains[at],
-        )
-      : axisDomain(name, totals, options.domain),
-  );
+  const domains = panels.map((name, at) => {
+    const own = totals.filter((_, of) => !options.domains || stacks[of]?.panel === at);
+    return axisDomain(name, own, options.domains ? planned.domains[at] : options.domain);
+  });
   const figure = { ...planned, domains };
   const ends = stacks.map(({ total, text, panel }) => ({ text, share: shareOf(total, domains[panel] as Domain) }));
   const layout = layOutRows(figure, BAR_HEIGHT, ends);
@@ -56,15 +51,13 @@ export function stackedBars(planned: Figure, isOrdinal: boolean): Chart {
       const fits = (options.printValues ?? true) && textWidth(figure.print(point), figure.type.note) + 2 <= room;
       return {
         ...point,
-        ...{
-          _from,
-          _to: end,
-          _middle: end - value / 2,
-          _total: total,
-          _y,
-          _top: _y - BAR_HEIGHT / 2,
-          _bottom: _y + BAR_HEIGHT / 2,
-        },
+        _from,
+        _to: end,
+        _middle: end - value / 2,
+        _total: total,
+        _y,
+        _top: _y - BAR_HEIGHT / 2,
+        _bottom: _y + BAR_HEIGHT / 2,
         _panel: panel,
         _series: labels.get(point._series),
         _text: fits ? figure.print(point) : "",

@@ -1,5 +1,8 @@
 // Sets the text of a drawn chart where a renderer would choose another font, or misplace a script.
+
 import { InputError } from "../support/errors.js";
+import { firstFew } from "../support/words.js";
+import { decodeEntities, escapeXml } from "../support/xml.js";
 import { type Face, isThemeFont, themeFace } from "./fonts.js";
 import { outlineOf, shapeLine } from "./shape-text.js";
 import { distinct } from "./text.js";
@@ -7,11 +10,10 @@ import { distinct } from "./text.js";
 /** Some characters in one font, with the left end of their baseline and their size in pixels. */
 type PlacedRun = { text: string; face: Face; x: number; y: number; size: number };
 
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#x9": " ", "#xA": " ", "#xD": " " };
 const ANCHORS: Record<string, number> = { middle: 0.5, end: 1 };
 const MOST_NAMED = 12;
 
-const decoded = (text: string): string => text.replace(/&(#?\w+);/g, (whole, name) => ENTITIES[name] ?? whole);
+const decoded = (text: string): string => decodeEntities(text).replace(/[\t\n\r]/g, " ");
 const attributeOf = (tag: string, name: string): string => decoded(tag.match(` ${name}="([^"]*)"`)?.[1] ?? "");
 
 /** Whether a CSS font weight is bold. */
@@ -61,22 +63,15 @@ export function setText(svg: string, draw: (run: PlacedRun) => string, { allScri
   return result;
 }
 
-/** Safe in an attribute too. */
-export function escapeXml(text: string): string {
-  return text.replace(/[&<>"]/g, (sign) => `&${Object.keys(ENTITIES).find((name) => ENTITIES[name] === sign)};`);
-}
-
 /** Takes each character with the list of fonts that lacks it. */
 function lackOfFont(lacking: Map<string, string>): InputError {
-  const named = [...lacking.keys()]
-    .slice(0, MOST_NAMED)
-    .map((one) => `${one} (U+${one.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")})`);
-  const characters = named.join(", ") + (lacking.size > MOST_NAMED ? ` and ${lacking.size - MOST_NAMED} more` : "");
+  const codeOf = (one: string): string => `U+${one.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+  const named = [...lacking.keys()].map((one) => `${one} (${codeOf(one)})`);
   const [own] = distinct(lacking.values()).filter((font) => !isThemeFont(font));
   return new InputError(
     own
-      ? `the font "${own}" lacks ${characters}. Add a font that has them, as in \`font\`: "${own}, sans-serif"`
-      : `no font on this machine has ${characters}. Install one, such as Noto Sans for that script, or give its file, ` +
+      ? `the font "${own}" lacks ${firstFew(named, MOST_NAMED)}. Add a font that has them, as in \`font\`: "${own}, sans-serif"`
+      : `no font on this machine has ${firstFew(named, MOST_NAMED)}. Install one, such as Noto Sans for that script, or give its file, ` +
           'as in `font`: "Arimo, fonts/mine.ttf". Or rename the text with `labels`',
   );
 }

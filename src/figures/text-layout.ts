@@ -1,3 +1,4 @@
+import { runsOf } from "../support/collections.js";
 import { type FontStyle, isThemeFont } from "./fonts.js";
 import { graphemes, shapeLine } from "./shape-text.js";
 import { oneLine } from "./text.js";
@@ -43,15 +44,7 @@ export function wrapText(text: string, width: number, style: TextStyle): string[
     .split(/(?<= )/)
     .flatMap((word) => (fits(word) ? [word] : word.split(/(?<=[/:_-])/)))
     .flatMap((part) => (fits(part) ? [part] : graphemes(part)));
-  const lines: string[] = [];
-  let line = "";
-  for (const piece of pieces) {
-    if (line !== "" && !fits(line + piece)) {
-      lines.push(line);
-      line = "";
-    }
-    line += piece;
-  }
+  const lines = runsOf(pieces, (line, piece) => fits(line.join("") + piece));
   // Vega keys plain objects by its text, and fails on a bare "constructor". It does not print the space.
-  return [...lines, line].map((finished) => `${finished.trim()} `);
+  return lines.map((line) => `${line.join("").trim()} `);
 }

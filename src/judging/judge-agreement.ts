@@ -79,7 +79,7 @@ function unitsOf(run: JudgedRun, ballots: LabelsByQuestion): Unit[] {
   return [...units.values()];
 }
 
-type Rated = { cluster: string; labels: (string | undefined)[] };
+export type Rated = { cluster: string; labels: (string | undefined)[] };
 
 function amongJudges(units: Unit[], judges: string[], options: IntervalOptions): Finding[] {
   const ratedBy = (panel: string[]): Rated[] =>
@@ -211,7 +211,8 @@ function alphaFor([first]: Unit[]): Coefficient {
   return { statistic: "krippendorff", ...(first?.verdict.range && { metric: "interval" }) };
 }
 
-function beyondChance(rated: Rated[], coefficient: Coefficient, options: IntervalOptions): Interval {
+/** A unit's labels go in as its first, its second and so on. Alpha does not depend on who gave them. */
+export function beyondChance(rated: Rated[], coefficient: Coefficient, options: IntervalOptions): Interval {
   const width = rated.reduce((most, { labels }) => Math.max(most, labels.length), 2);
   const raters = Array.from({ length: width }, (_, position) => String(position));
   const rows = rated.map(({ cluster, labels }) => ({ cluster, ...labels }));

@@ -1,3 +1,4 @@
+import { parseIfJson } from "../support/text-file.js";
 import { CallError } from "./errors.js";
 import type { BatchResult } from "./model.js";
 
@@ -46,12 +47,4 @@ export async function* resultsIn({ body }: Response, signal: AbortSignal): Async
 function parseResult(line: string): BatchResult[] {
   const result = parseIfJson(line) as BatchResult | undefined;
   return typeof result?.custom_id === "string" ? [result] : [];
-}
-
-export function parseIfJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

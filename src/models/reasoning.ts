@@ -1,3 +1,4 @@
+import { parseIfJson } from "../support/text-file.js";
 import type { Reply } from "./model.js";
 
 /** What open models put before and after their reasoning, where the server does not take it out. */
@@ -67,16 +68,7 @@ function endOfThought(text: string, closing: string): number | undefined {
     const isInSentence =
       /\S[ \t]+$/.test(before.slice(-40)) && !/^[ \t]*\r?\n\s*\n/.test(after) && !/[.!?}]\s+$/.test(before.slice(-40));
     const isInCode = before.split("```").length % 2 === 0 && after.split("```").length % 2 === 0;
-    if (!(isQuoted || isInSentence || isInCode || isJson(text))) return at;
+    if (!(isQuoted || isInSentence || isInCode || parseIfJson(text) !== undefined)) return at;
   }
   return undefined;
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -24,14 +24,12 @@ export function runTable({ folder, manifest, items, rows }: Run): DisplayTable {
     episodes: own.length,
     missing: own.filter(({ missing }) => missing !== null).length,
   }));
-  const reasons = [
-    ...groupBy(
-      rows.flatMap(({ missing }) => missing ?? []),
-      String,
-    ),
-  ];
+  const reasons = groupBy(
+    rows.filter(({ missing }) => missing !== null),
+    ({ missing }) => missing,
+  );
   const notes = [
-    ...reasons.map(([reason, { length }]) => `Missing as ${reason}: ${length}.`),
+    ...[...reasons].map(([reason, { length }]) => `Missing as ${reason}: ${length}.`),
     `Columns of its rows: ${distinct(rows.flatMap(Object.keys)).join(", ")}.`,
     "summarize(run) gives its estimates, and show(run.rows) its rows.",
   ];

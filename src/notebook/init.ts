@@ -1,8 +1,9 @@
 import { existsSync, lstatSync } from "node:fs";
-import { mkdir, readdir, readFile, realpath, symlink } from "node:fs/promises";
+import { mkdir, readFile, realpath, symlink } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { explainedAt, InputError } from "../support/errors.js";
+import { filesIn, isFolder } from "../support/folders.js";
 import { packageFile } from "../support/package-file.js";
 import { type Contents, realPlace, writeWhole } from "../support/write-whole.js";
 
@@ -48,8 +49,8 @@ export async function initStudy(folder: string): Promise<{ created: string[]; ke
   };
   const addFile = (name: string, contents: Contents): Promise<void> => add(name, (path) => writeWhole(path, contents));
 
-  for (const part of COPIED) {
-    for (const name of await filesIn(home, part)) await addFile(name, await readFile(join(home, name)));
+  for (const path of COPIED.flatMap((part) => filesIn(join(home, part), /./, { recursive: true }))) {
+    if (!isFolder(path)) await addFile(relative(home, path).replaceAll(sep, "/"), await readFile(path));
   }
   for (const [name, from] of Object.entries(PAPER)) await addFile(name, await readFile(join(home, from)));
   await addFile("README.md", README);
@@ -67,13 +68,4 @@ export async function initStudy(folder: string): Promise<{ created: string[]; ke
     }
   }
   return { created, kept };
-}
-
-async function filesIn(home: string, part: string): Promise<string[]> {
-  const entries = await readdir(join(home, part), { recursive: true, withFileTypes: true });
-  return entries
-    .filter((entry) => entry.isFile())
-    .map(({ parentPath, name }) => relative(home, join(parentPath, name)).replaceAll(sep, "/"))
-    .filter((name) => !name.includes("/."))
-    .sort();
 }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
@@ -22,7 +21,7 @@ import { columnsRead, folderOf, openRun } from "../store/read-run.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { memo } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
-import { canonicalJson, compareText, firstDifference } from "../support/hash.js";
+import { canonicalJson, compareText, firstDifference, hashOfList } from "../support/hash.js";
 import { writeFolder } from "../support/write-whole.js";
 
 export const REMOVED = "[removed]";
@@ -58,7 +57,7 @@ export async function writeWithoutText(source: RunSource, options: WithoutTextOp
   const { benchmark } = source;
   const stored = { folder: folderOf(source), benchmark };
   const run = await ("rows" in source ? openRun(stored) : openForMetrics(stored, { detail: true }));
-  if ("rows" in source && hashOfRows(source.rows) !== hashOfRows(run.rows)) {
+  if ("rows" in source && hashOfList(source.rows) !== hashOfList(run.rows)) {
     throw new InputError("the folder holds other rows than these; to copy those, give the folder", {
       path: run.folder,
     });
@@ -77,7 +76,7 @@ export async function writeWithoutText(source: RunSource, options: WithoutTextOp
     const difference = firstDifference(await summarizeRun(copy, QUICK), estimates);
     if (difference)
       throw new InputError(`the estimates rest on text, so a copy without it would differ: ${difference}`);
-    const manifest = { ...copy.manifest, withoutText: { rowsHash: hashOfRows(copy.rows) } };
+    const manifest = { ...copy.manifest, withoutText: { rowsHash: hashOfList(copy.rows) } };
     writeManifest(folder, manifest);
     const leftOut = otherFiles(run.folder, benchmark?.prepare?.file);
     return { run: { ...copy, folder: out, manifest }, labels: kept, leftOut };
@@ -147,13 +146,6 @@ async function copyWithoutText(run: Run, copying: Copying): Promise<string[]> {
     });
   }
   return [...kept].sort(compareText);
-}
-
-/** `hashOf(rows)`, a row at a time, since a large run's rows do not fit in one string. */
-export function hashOfRows(rows: readonly object[]): string {
-  const hash = createHash("sha256").update("[");
-  for (const [index, row] of rows.entries()) hash.update((index > 0 ? "," : "") + canonicalJson(row));
-  return hash.update("]").digest("hex").slice(0, 32);
 }
 
 /** Placeholders keep a row's shape, so that counts, and tests for a value, come out as before. */

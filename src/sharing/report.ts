@@ -29,7 +29,7 @@ import { writeOutput } from "../store/outputs.js";
 import { folderOf } from "../store/read-run.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { groupBy } from "../support/collections.js";
-import { InputError } from "../support/errors.js";
+import { asInputError, InputError } from "../support/errors.js";
 import { listOf } from "../support/validate.js";
 import { describeQuestion, methodsParagraph } from "./report-methods.js";
 import { countingFailures, describeProgress, finishedPart, missingHtml, pendingHtml } from "./report-progress.js";
@@ -181,8 +181,7 @@ async function figure(estimates: Estimate[], chartOf: (estimates: Estimate[]) =>
     const description = escapeHtml(`Chart of ${metrics}. The table of estimates has its values.`);
     return `<figure role="img" aria-label="${description}">${svg}</figure>${details("Caption", [paragraph(chartCaption(chart))])}`;
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return paragraph(`No figure of ${metrics}: ${error.message}.`);
+    return paragraph(`No figure of ${metrics}: ${asInputError(error).message}.`);
   }
 }
 

@@ -27,3 +27,14 @@ export function forLatest<Argument, Value>(compute: (argument: Argument) => Valu
     return latest.value;
   };
 }
+
+/** Neighbouring values in runs. Each joins the run before it if `joins` says so. */
+export function runsOf<Value>(values: Iterable<Value>, joins: (run: Value[], next: Value) => boolean): Value[][] {
+  const runs: Value[][] = [];
+  for (const value of values) {
+    const last = runs.at(-1);
+    if (last && joins(last, value)) last.push(value);
+    else runs.push([value]);
+  }
+  return runs;
+}

@@ -39,3 +39,9 @@ export function explainFileError(error: unknown, path: string): unknown {
 export function explainedAt(path: string): (error: unknown) => Promise<never> {
   return (error) => Promise.reject(explainFileError(error, path));
 }
+
+/** For a `catch`: gives back an `InputError`, and throws any other error. */
+export function asInputError(error: unknown): InputError {
+  if (error instanceof InputError) return error;
+  throw error;
+}

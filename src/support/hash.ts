@@ -27,7 +27,7 @@ export function hashOf(value: unknown): string {
 }
 
 /** The `hashOf` a list, which is never held whole. */
-export function hashOfList<Entry>(entries: readonly Entry[], toValue: (entry: Entry) => unknown): string {
+export function hashOfList<Entry>(entries: readonly Entry[], toValue = (entry: Entry): unknown => entry): string {
   const digest = createHash("sha256").update("[");
   for (let start = 0; start < entries.length; start += PART_OF_A_LIST) {
     const part = canonicalJson(entries.slice(start, start + PART_OF_A_LIST).map(toValue));

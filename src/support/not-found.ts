@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { InputError, NO_SUCH_PATH } from "./errors.js";
 import { isFolder } from "./folders.js";
 import { byLikeness } from "./options.js";
+import { firstFew } from "./words.js";
 
 const MOST_NAMED = 8;
 
@@ -19,14 +20,8 @@ export function whereLooked(path: string): string {
 
 function holdings(folder: string, absent: string): string {
   try {
-    const names = byLikeness(
-      absent,
-      readdirSync(folder)
-        .filter((name) => !name.startsWith("."))
-        .sort(),
-    );
-    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-    return names.length === 0 ? "is empty" : `holds ${names.slice(0, MOST_NAMED).join(", ")}${more}`;
+    const names = readdirSync(folder).filter((name) => !name.startsWith("."));
+    return names.length === 0 ? "is empty" : `holds ${firstFew(byLikeness(absent, names.sort()), MOST_NAMED)}`;
   } catch {
     return "cannot be listed";
   }

@@ -46,6 +46,15 @@ export function parseJson(text: string, remedy: string, placeOf: (position?: num
   }
 }
 
+/** The text's value as JSON, or else `otherwise`. */
+export function parseIfJson(text: string, otherwise?: unknown): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return otherwise;
+  }
+}
+
 export function countOf(character: string, text: string): number {
   let count = 0;
   for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;

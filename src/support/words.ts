@@ -38,3 +38,8 @@ export function countWords(text: string): number {
   }
   return count;
 }
+
+/** Such as "a, b and 3 more". */
+export function firstFew(names: readonly string[], most: number): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}

@@ -1,5 +1,12 @@
 import type { Fields } from "../../definition/run.js";
-import { type Case, isYes, toYesOrNo, type VerdictDeclaration, YES_OR_NO } from "../../definition/verdicts.js";
+import {
+  type Case,
+  isYes,
+  toYesOrNo,
+  underHeadings,
+  type VerdictDeclaration,
+  YES_OR_NO,
+} from "../../definition/verdicts.js";
 import { describeCategories } from "../../judging/classify.js";
 import { TAXONOMIES } from "./categories/taxonomy.js";
 import { shownAnswer } from "./episode/episode.js";
@@ -54,16 +61,8 @@ function gradedAnswers(row: IntBenchRow): Map<string, { name: string; correct: b
   return graded;
 }
 
-type Parts = Record<string, string | null | undefined>;
-
-function underHeadings(parts: Parts): string {
-  return Object.entries(parts)
-    .flatMap(([heading, text]) => (text ? `${heading}\n${text}` : []))
-    .join("\n\n");
-}
-
 /** Each heading says whose text follows, so that the reference cannot be taken for the student's answer. */
-function partsOf(problem: Problem, prefix: string = ""): Parts {
+function partsOf(problem: Problem, prefix: string = ""): Record<string, string | null> {
   const { question, solution, answer } = problem;
   return {
     [`${prefix}PROBLEM`]: question,

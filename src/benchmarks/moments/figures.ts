@@ -6,12 +6,12 @@ import { sortValue } from "../../figures/points.js";
 import { selectEstimates, totalsOf } from "../../figures/select-estimates.js";
 import { PEOPLE } from "../../figures/series-style.js";
 import { capitalize, distinct } from "../../figures/text.js";
+import { MOMENT_STRATEGIES } from "../../judging/codebooks/strategies.js";
 import type { Estimate } from "../../stats/estimate.js";
 import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { checkOptions } from "../../support/options.js";
 import { MODES } from "./options.js";
-import { MOMENT_STRATEGIES } from "./strategies/taxonomy.js";
 
 const RANKING_METRICS = ["appropriate_scaffolding", "appropriate_rigor"];
 const METRICS = [...RANKING_METRICS, "avoids_overscaffolding"];

@@ -9,7 +9,8 @@ import { countWords } from "../../support/words.js";
 import { readRubricTasks, USE_CASES } from "./items.js";
 import { scoreColumns } from "./metrics.js";
 import { type ReadTag, tagReader } from "./tasks/rubric.js";
-import type { Criterion, RubricTask, Verdict } from "./tasks/task.js";
+import type { Criterion, RubricTask } from "./tasks/task.js";
+import { toVerdicts } from "./tasks/task.js";
 import { cellOf, type JudgedReply, readVerdicts } from "./tasks/verdict-rows.js";
 
 const TAKEN = [
@@ -122,14 +123,7 @@ function modalityOf(replies: JudgedReply[]): string | null {
 
 function resultOf(judged: JudgedReply, task: RubricTask, facts: object): ImportedBatch["results"][number] {
   const { item, tutor, judge, repeat, rows, place } = judged;
-  const answers = matchCriteria(judged, task);
-  const verdicts = task.criteria.map(
-    ({ text, ...tags }, index): Verdict => ({
-      ...tags,
-      reason: answers[index]?.reason,
-      passed: answers[index]?.passed ?? null,
-    }),
-  );
+  const verdicts = toVerdicts(task, matchCriteria(judged, task));
   const open = verdicts.filter(({ passed }) => passed === null).map(({ position }) => position);
   const missing =
     open.length > 0

@@ -7,7 +7,7 @@ import type { LoadOptions } from "../../definition/benchmark.js";
 import type { Image } from "../../models/model.js";
 import { type ImageSource, imageOf, readImage } from "../../store/images.js";
 import { groupBy } from "../../support/collections.js";
-import { describePlace, InputError } from "../../support/errors.js";
+import { asInputError, describePlace, InputError } from "../../support/errors.js";
 import { filesIn, isFolder } from "../../support/folders.js";
 import { hashOf } from "../../support/hash.js";
 import { checkOptions } from "../../support/options.js";
@@ -53,9 +53,9 @@ export async function readRubricTasks(
     try {
       tasks.push(await toTask(id, rows, readTag));
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      if (!onSkip) throw new InputError(`task ${id}: ${error.message}`);
-      onSkip(id, error.message);
+      const { message } = asInputError(error);
+      if (!onSkip) throw new InputError(`task ${id}: ${message}`);
+      onSkip(id, message);
     }
   }
   return tasks;
@@ -189,8 +189,7 @@ function imageOrFault(bytes: Buffer, source: ImageSource): Image | InputError {
   try {
     return imageOf(bytes, source);
   } catch (error) {
-    if (error instanceof InputError) return error;
-    throw error;
+    return asInputError(error);
   }
 }
 

@@ -8,6 +8,7 @@ import { hasSharedMeasures, isFirstEdition } from "../edition.js";
 import { scoreColumns } from "./metrics.js";
 import { standardOf, type TutorBenchEpisode } from "./prompts.js";
 import type { Criterion, RubricTask, Verdict } from "./tasks/task.js";
+import { toVerdicts } from "./tasks/task.js";
 
 /** The columns of a TutorBench row. An absent column is missing. */
 export type TutorBenchColumns = Partial<
@@ -27,15 +28,7 @@ export async function protocol(task: RubricTask, episode: TutorBenchEpisode): Pr
   const { ask, attempt } = episode;
   if (task.image && !(ask.seesImages("tutor") && ask.seesImages("judge"))) return { unseenImage: true };
   const reply = await attempt(() => ask({ role: "tutor", step: "reply", messages: tutorMessages(task, episode) }));
-  const answers = reply === undefined ? [] : await judgeReply(task, reply, episode);
-  // Unanswered criteria stay listed, so that each breakdown counts just the missing rows that bear on it.
-  const verdicts = task.criteria.map(
-    ({ text, ...tags }, index): Verdict => ({
-      ...tags,
-      reason: answers[index]?.reason,
-      passed: answers[index]?.verdict ?? null,
-    }),
-  );
+  const verdicts = toVerdicts(task, reply === undefined ? [] : await judgeReply(task, reply, episode));
   const count = hasSharedMeasures(episode.settings) ? countWords : countSpaced;
   const standard = isFirstEdition(episode.settings) ? undefined : standardOf(episode);
   return {
@@ -75,12 +68,12 @@ function tutorMessages(task: RubricTask, episode: TutorBenchEpisode): Message[] 
 
 const OUR_TAGS = /<(?=\/?\s*(?:conversation|student|tutor|tutor_reply|criteria)\s*>)/gi;
 
-type Answers = (Reasoned<boolean> | undefined)[];
+type Answers = Pick<Verdict, "reason" | "passed">[];
 type Schema = ZodType<Record<string, boolean | Reasoned<boolean>>>;
 
 const schemaOf = memo<Schema>();
 
-/** Whether the reply meets each criterion and why, or undefined where the judge gave no usable answer. */
+/** Whether the reply meets each criterion and why, or null where the judge gave no usable answer. */
 async function judgeReply(task: RubricTask, reply: string, episode: TutorBenchEpisode): Promise<Answers> {
   const { perCriterion } = episode.settings;
   const isFirst = isFirstEdition(episode.settings);
@@ -103,7 +96,8 @@ async function judgeReply(task: RubricTask, reply: string, episode: TutorBenchEp
         cachePrefix: content.lastIndexOf(perCriterion ? values.criteria : values.reply),
       }),
     );
-    return criteria.map((_, index) => answers && toReasoned(answers[nameOf(index)] as Reasoned<boolean>));
+    const given = criteria.map((_, index) => answers && toReasoned(answers[nameOf(index)] as Reasoned<boolean>));
+    return given.map((answer) => ({ reason: answer?.reason, passed: answer?.verdict ?? null }));
   };
   if (!perCriterion) return judge(task.criteria, "rubric");
   const answers = await Promise.all(task.criteria.map((one) => judge([one], `criterion-${one.position}`)));

@@ -1,4 +1,11 @@
-import { type Case, isYes, toYesOrNo, type VerdictDeclaration, YES_OR_NO } from "../../definition/verdicts.js";
+import {
+  type Case,
+  isYes,
+  toYesOrNo,
+  underHeadings,
+  type VerdictDeclaration,
+  YES_OR_NO,
+} from "../../definition/verdicts.js";
 import { RUN_FILES } from "../../store/files.js";
 import { scoreRubric } from "./tasks/score.js";
 import type { Criterion, RubricTask, Verdict } from "./tasks/task.js";
@@ -30,6 +37,5 @@ export const TUTORBENCH_VERDICTS: VerdictDeclaration<RubricTask> = {
 
 function show({ prompt, explanation, followUp, image }: RubricTask, reply: string): ReturnType<Case["show"]> {
   const sections = { PROBLEM: prompt, "EARLIER EXPLANATION": explanation, STUDENT: followUp, "REPLY TO RATE": reply };
-  const material = Object.entries(sections).flatMap(([heading, text]) => (text ? `${heading}\n${text}` : []));
-  return { material: material.join("\n\n"), images: image ? [`${RUN_FILES.images}/${image.file}`] : [] };
+  return { material: underHeadings(sections), images: image ? [`${RUN_FILES.images}/${image.file}`] : [] };
 }

@@ -3,15 +3,15 @@ import { relative } from "node:path";
 import { InputError } from "../../support/errors.js";
 import { filesIn, isFolder } from "../../support/folders.js";
 import { listOf } from "../../support/validate.js";
-import { ColumnMatcher, type Columns } from "../tables/columns.js";
+import { ColumnMatcher, type Columns, type Header } from "../tables/columns.js";
 import { headerOf } from "../tables/delimited.js";
 import { firstRecord, JSON_FILE, type JsonRecord, readRecords } from "../tables/json-records.js";
 import { streamTable } from "../tables/read-table.js";
 import type { ConversationOptions } from "./conversation.js";
-import { CHAT_HEADINGS, type Fields, type Headings, LESSON_HEADINGS, readHeadings, withHeadings } from "./fields.js";
+import { type Fields, type Headings, readHeadings, withHeadings } from "./fields.js";
 import { KEPT_BYTES } from "./gather.js";
 import { readChatLog } from "./layouts/chat-logs.js";
-import { ChatRecordReader, MESSAGE_HEADINGS, RESPONSE_HEADINGS } from "./layouts/chat-records.js";
+import { ChatRecordReader, ID_HEADINGS, MESSAGE_HEADINGS, RESPONSE_HEADINGS } from "./layouts/chat-records.js";
 import { readMessageRows, rowColumns } from "./layouts/message-rows.js";
 import { isMathTutorBench, publishedReader, readMathTutorBench } from "./layouts/published.js";
 import { readSpoken } from "./layouts/spoken.js";
@@ -93,11 +93,10 @@ function isMessage(keys: string[], record: Record<string, unknown>, { headings }
 
 /** The columns of a table in which a row is a conversation or a call. Ids and answers are read as they are written. */
 function logColumns({ fields, headings }: Reading): Columns {
-  const ids = [...LESSON_HEADINGS.filter((heading) => heading.endsWith(" id")), ...CHAT_HEADINGS];
   const columns: Columns = {
     messages: { fallbacks: MESSAGE_HEADINGS },
     response: { fallbacks: RESPONSE_HEADINGS, optional: true },
-    conversation: { heading: "conversation id", fallbacks: ids, optional: true },
+    conversation: { heading: "conversation id", fallbacks: ID_HEADINGS, optional: true },
     ...(fields.answer && { answer: { ...fields.answer, optional: true } }),
   };
   return withHeadings(columns, headings);
@@ -106,15 +105,13 @@ function logColumns({ fields, headings }: Reading): Columns {
 async function layoutOf(file: string, reading: Reading): Promise<"rows" | "log" | "spoken"> {
   if (/\.(vtt|srt|md)$/i.test(file)) return "spoken";
   if (!/\.(csv|tsv|txt)$/i.test(file)) return "rows";
-  const rows = await headerOf(file, new ColumnMatcher(rowColumns({}, reading.headings)));
-  if (rows.complete) return "rows";
+  const headerFor = (columns: Columns): Promise<Header> => headerOf(file, new ColumnMatcher(columns));
+  if ((await headerFor(rowColumns({}, reading.headings))).complete) return "rows";
   if (/\.txt$/i.test(file)) return "spoken";
-  const log = await headerOf(file, new ColumnMatcher(logColumns(reading)));
+  const log = await headerFor(logColumns(reading));
   const hasList = log.headings.some((heading) => /^messages$/i.test(heading)) || reading.headings.has("messages");
-  const hasResponse = (
-    await headerOf(file, new ColumnMatcher({ response: { ...logColumns(reading).response, optional: false } }))
-  ).complete;
-  return log.complete && (hasList || hasResponse) ? "log" : "rows";
+  const response = await headerFor({ response: { ...logColumns(reading).response, optional: false } });
+  return log.complete && (hasList || response.complete) ? "log" : "rows";
 }
 
 async function* logRecords(files: readonly string[], reading: Reading): AsyncGenerator<JsonRecord> {
@@ -126,12 +123,11 @@ async function* logRecords(files: readonly string[], reading: Reading): AsyncGen
     }
     for await (const rows of streamTable(file, { columns, others: true })) {
       for (const row of rows) {
-        const read = Object.keys(columns).flatMap((name) => {
-          const heading = row.headingOf(name);
-          return heading === undefined
-            ? []
-            : [[heading, name === "answer" ? row.mathematics(name) : row.undated(name)]];
-        });
+        const found = Object.keys(columns).filter((name) => row.headingOf(name) !== undefined);
+        const read = found.map((name) => [
+          row.headingOf(name),
+          name === "answer" ? row.mathematics(name) : row.undated(name),
+        ]);
         yield { value: { ...row.others, ...Object.fromEntries(read) }, place: row.place };
       }
     }

@@ -1,4 +1,5 @@
 import { InputError, type Place } from "../../support/errors.js";
+import { firstFew } from "../../support/words.js";
 import { simplify } from "../tables/columns.js";
 import type { LeftOutReason, Role } from "./conversation.js";
 import { leaveOut, type Transcript } from "./transcript.js";
@@ -68,8 +69,7 @@ export class TutorFinder {
   finish(path: string): void {
     const silent = [...this.#named].find(([key]) => !this.#heard.has(key))?.[1];
     const all = [...this.#candidates].sort((left, right) => right[1] - left[1]).map(([name]) => JSON.stringify(name));
-    const more = all.length > SPEAKERS_LISTED ? ` and ${all.length - SPEAKERS_LISTED} more` : "";
-    const list = `the speakers are ${all.slice(0, SPEAKERS_LISTED).join(", ")}${more}`;
+    const list = `the speakers are ${firstFew(all, SPEAKERS_LISTED)}`;
     if (silent !== undefined) throw new InputError(`\`tutorSpeaker\` "${silent}" never speaks; ${list}`, { path });
     if (this.#firstDoubt && this.#named.size === 0) {
       throw new InputError(

@@ -128,6 +128,21 @@ export class ColumnMatcher {
     return Object.keys(this.columns).map((name) => positions.get(name) ?? -1);
   }
 
+  /** Reads the records that have these headings. Throws as `locate` does. */
+  recordReader(headings: readonly string[], place: Place, isLaterRecord?: boolean): RecordReader {
+    const positions = this.locate(headings, place, isLaterRecord);
+    const unread = headings.filter((heading, position) => heading && !positions.includes(position));
+    const found = positions.map((position) => headings[position]);
+    const others = this.others(headings, positions);
+    return (cells, place) => ({
+      place,
+      unread,
+      headings: found,
+      values: positions.map((at) => (at < 0 ? null : cells[at])),
+      others: others?.map(([heading, at]): [string, unknown] => [heading, cells[at]]),
+    });
+  }
+
   /** The headings and positions of the columns that go to a row's `others`, given what `locate` found. */
   others(headings: readonly string[], located: readonly number[]): [heading: string, position: number][] | undefined {
     if (!this.keepsOthers) return undefined;
@@ -163,12 +178,15 @@ const TOTAL = /^\s*(grand )?totals?:?\s*$/i;
 
 /** A row of a CSV file or a sheet, with all its cells. */
 export type GridRow = { cells: readonly unknown[]; place: Place };
-type GridRecord = GridRow & {
+/** A record of any format. `values` and `headings` are in the order of the wanted columns. */
+export type RawRecord = {
   values: unknown[];
-  unread: string[];
-  headings: (string | undefined)[];
+  place: Place;
+  unread?: string[];
+  headings?: (string | undefined)[];
   others?: [heading: string, cell: unknown][];
 };
+export type RecordReader = (cells: readonly unknown[], place: Place) => RawRecord;
 
 export function isBlank(cell: unknown): boolean {
   return cell === null || cell === undefined || (typeof cell === "string" && cell.trim() === "");
@@ -178,26 +196,16 @@ export function isBlank(cell: unknown): boolean {
  * The rows under the header, each with the values of the wanted columns. Leaves out blank rows, and the repeats of the
  * header that joining files leaves. Throws if the header lacks or repeats a column.
  */
-export function readGrid(rows: readonly GridRow[], header: Header, matcher: ColumnMatcher): GridRecord[] {
+export function readGrid(rows: readonly GridRow[], header: Header, matcher: ColumnMatcher): (GridRow & RawRecord)[] {
   const headerRow = rows[header.index];
   if (!headerRow || !header.headings.some(Boolean)) return [];
-  const positions = matcher.locate(header.headings, headerRow.place);
-  const unread = header.headings.filter((heading, position) => heading && !positions.includes(position));
-  const headings = positions.map((position) => header.headings[position]);
-  const others = matcher.others(header.headings, positions);
+  const read = matcher.recordReader(header.headings, headerRow.place);
   const repeatsHeader = (cells: readonly unknown[]): boolean =>
     header.headings.every((heading, position) => heading === String(cells[position] ?? "").trim());
   const records = rows
     .slice(header.index + 1)
     .filter(({ cells }) => !cells.every(isBlank) && !repeatsHeader(cells))
-    .map(({ cells, place }) => ({
-      cells,
-      place,
-      unread,
-      headings,
-      values: positions.map((at) => (at < 0 ? null : cells[at])),
-      others: others?.map(([heading, at]): [string, unknown] => [heading, cells[at]]),
-    }));
+    .map(({ cells, place }) => ({ cells, ...read(cells, place) }));
   const last = records.at(-1);
   if (last?.values.some(isBlank) && TOTAL.test(String(last.cells.find((cell) => !isBlank(cell))))) {
     throw new InputError("the last row looks like a total, not data; delete it", last.place);
@@ -236,3 +244,6 @@ export function raterRemedy(unread: readonly string[], column: string): string |
   if (suspects.length === 0) return undefined;
   return `rename ${suspects.map((heading) => JSON.stringify(heading)).join(" or ")} to "${column}", or add that column`;
 }
+
+/** A column that a table may lack, with its other headings. */
+export const optional = (...aliases: string[]): Column => ({ aliases, optional: true });

@@ -29,17 +29,8 @@ export async function* streamDelimited(path: string, matcher: ColumnMatcher): As
     checkLimit("line", text.length, place);
     layout ??= findLayout(text, path, matcher);
     const { rows, open } = splitRows(text, layout.delimiter, place, !isLast);
-    const line = open ?? place.line + countOf("\n", text);
-    unread = {
-      line,
-      text:
-        open === undefined
-          ? ""
-          : text
-              .split("\n")
-              .slice(open - place.line)
-              .join("\n"),
-    };
+    const held = open === undefined ? [] : text.split("\n").slice(open - place.line);
+    unread = { text: held.join("\n"), line: open ?? place.line + countOf("\n", text) };
     yield toTable([...top, ...rows], layout, matcher);
     if (top.length === 0) top = rows.slice(0, layout.header.index + 1);
   }

@@ -2,7 +2,7 @@ import { InputError, type Place } from "../../support/errors.js";
 import { filesIn, isFolder } from "../../support/folders.js";
 import { readJsonLines } from "../../support/json-lines.js";
 import { checkLimit, readJsonFile } from "../../support/text-file.js";
-import type { ColumnMatcher } from "./columns.js";
+import type { ColumnMatcher, RawRecord, RecordReader } from "./columns.js";
 import type { RawTable } from "./table-row.js";
 
 export const JSON_FILE = /\.(jsonl?|ndjson)$/i;
@@ -49,37 +49,18 @@ export async function tableOfRecords(
   matcher: ColumnMatcher,
   isLater: boolean = false,
 ): Promise<RawTable> {
-  const records: RawTable["records"] = [];
+  const records: RawRecord[] = [];
   // Records nearly always share their keys, so the columns are located again only when the keys change.
-  let last:
-    | {
-        keys: string[];
-        positions: number[];
-        unread: string[];
-        headings: (string | undefined)[];
-        others?: [string, number][];
-      }
-    | undefined;
+  let last: { keys: string[]; read: RecordReader } | undefined;
   for await (const { value, place } of source) {
     if (typeof value !== "object" || value === null || Array.isArray(value)) {
       throw new InputError('a record must be an object, such as {"id": "a"}', place);
     }
     const keys = Object.keys(value);
     if (last?.keys.length !== keys.length || last.keys.some((key, position) => key !== keys[position])) {
-      const positions = matcher.locate(keys, place, last !== undefined || isLater);
-      const unread = keys.filter((_, position) => !positions.includes(position));
-      last = {
-        keys,
-        positions,
-        unread,
-        headings: positions.map((at) => keys[at]),
-        others: matcher.others(keys, positions),
-      };
+      last = { keys, read: matcher.recordReader(keys, place, last !== undefined || isLater) };
     }
-    const all = Object.values(value);
-    const values = last.positions.map((position) => (position < 0 ? null : all[position]));
-    const others = last.others?.map(([key, position]): [string, unknown] => [key, all[position]]);
-    records.push({ values, place, unread: last.unread, headings: last.headings, others });
+    records.push(last.read(Object.values(value), place));
     checkLimit("rows", records.length, place);
   }
   return { records };

@@ -1,3 +1,5 @@
+import { decodeEntities } from "../../support/xml.js";
+
 /** The formats that a workbook names by number alone (ECMA-376, part 1, 18.8.30), other than dates and text. */
 const BUILT_IN: Record<string, string> = {
   1: "0",
@@ -19,7 +21,6 @@ const BUILT_IN: Record<string, string> = {
   40: "#,##0.00;(#,##0.00)",
   48: "##0.0E+0",
 };
-const ENTITIES: Record<string, string> = { quot: '"', apos: "'", amp: "&", lt: "<", gt: ">" };
 /** A cell up to its value: its tag, its attributes, and any formula. */
 const CELL = /(<(?:\w+:)?c)(\s[^<>]*[^<>/])(>\s*(?:<(?:\w+:)?f\b[^<]*(?:<\/(?:\w+:)?f>\s*)?)?<(?:\w+:)?v>)(?=[^<])/g;
 /** A spreadsheet shows no more digits, so 0.1 + 0.2 is 0.3. */
@@ -83,9 +84,7 @@ function patternsByStyle(xml: string): (string | undefined)[] {
 
 function attribute(tag: string, name: string): string | undefined {
   const value = new RegExp(`\\s${name}\\s*=\\s*(["'])(.*?)\\1`).exec(tag)?.[2];
-  return value?.replace(/&(#?)(\w+);/g, (entity, numeric, word) =>
-    numeric ? String.fromCodePoint(Number(`0${word}`)) : (ENTITIES[word] ?? entity),
-  );
+  return value && decodeEntities(value);
 }
 
 export type DecimalMark = "." | ",";

@@ -1,5 +1,6 @@
 import { InputError, type Place } from "../../support/errors.js";
 import { parseJson } from "../../support/text-file.js";
+import type { RawRecord } from "./columns.js";
 import { type Column, type Columns, findSpelling } from "./columns.js";
 import { type DecimalMark, parseNumber, provenMarks, ShownNumber } from "./number-formats.js";
 import { columnsFrom, FORMULA_ERROR, MISSING_MARK, type OtherColumns, settleTypes } from "./other-columns.js";
@@ -19,13 +20,7 @@ const dayOf = (date: Date): string => date.toISOString().replace("T00:00:00.000Z
 
 /** What a format's reader gives: each record's values in the order of the wanted columns. */
 export type RawTable = {
-  records: {
-    values: unknown[];
-    place: Place;
-    unread?: string[];
-    headings?: (string | undefined)[];
-    others?: [heading: string, cell: unknown][];
-  }[];
+  records: RawRecord[];
   /** Whether the format has no null, so that NA stands for one. */
   missingMarks?: boolean;
   /** Whether 1.234 may be over a thousand: in a file with semicolons, or typed as text into a sheet. */
@@ -56,11 +51,7 @@ export class TableRow<Name extends string = string> {
   readonly #headings: (string | undefined)[];
   readonly #table: Shared;
 
-  constructor(
-    { values, place, unread = [], headings = [] }: RawTable["records"][number],
-    table: Shared,
-    others?: OtherColumns,
-  ) {
+  constructor({ values, place, unread = [], headings = [] }: RawRecord, table: Shared, others?: OtherColumns) {
     this.others = others;
     this.place = place;
     this.unread = unread;

@@ -1,5 +1,6 @@
 import OpenAI, { type APIError, type ClientOptions } from "openai";
-import { cancelled, notRun, orTooLarge, parseIfJson, resultsIn, within } from "../batch-api.js";
+import { parseIfJson } from "../../support/text-file.js";
+import { cancelled, notRun, orTooLarge, resultsIn, within } from "../batch-api.js";
 import type { BatchApi, BatchResult, EndedBatch, ModelRequest, Reply, Upload } from "../model.js";
 import type { ProviderSpec } from "../spec.js";
 import { MAX_TIMEOUT_SECONDS } from "../timeout.js";

@@ -10,7 +10,7 @@ import { hashOfItem } from "../../store/items.js";
 import { checksumOf, fingerprintsOf } from "../../store/journal.js";
 import { episodesIn } from "../../store/plan.js";
 import type { ResultLine } from "../../store/read-run.js";
-import { InputError } from "../../support/errors.js";
+import { asInputError, InputError } from "../../support/errors.js";
 import { asStored, compareText, firstDifference, hashOf } from "../../support/hash.js";
 
 /** Something in a run that was edited or lost. */
@@ -67,10 +67,8 @@ export async function checkItems({ folder, manifest, items }: Run, findings: Fin
   const store = new ImageStore(folder);
   const owners = new Map(Array.from(imagesIn(items), ([{ file }, id]) => [file, id]));
   for (const [file, id] of owners) {
-    await store.read({ file }).catch((error) => {
-      if (!(error instanceof InputError)) throw error;
-      findings.fault("image", `the image of item ${id} is lost or altered: ${file}`);
-    });
+    const read = await store.read({ file }).catch(asInputError);
+    if (read instanceof InputError) findings.fault("image", `the image of item ${id} is lost or altered: ${file}`);
   }
 }
 

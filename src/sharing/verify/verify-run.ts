@@ -17,8 +17,7 @@ import { type Replaying, replayRun } from "../../runner/replay/replay.js";
 import { withdrawnItems } from "../../runner/withdraw.js";
 import { RUN_FILES } from "../../store/files.js";
 import type { ResultLine } from "../../store/read-run.js";
-import { canonicalJson } from "../../support/hash.js";
-import { hashOfRows } from "../remove-text.js";
+import { canonicalJson, hashOfList } from "../../support/hash.js";
 import type { Findings } from "./files.js";
 import { checkCalls, checkDescriptions, checkItems, checkResults } from "./files.js";
 
@@ -45,7 +44,7 @@ export async function verifyRun(
     return { recomputed: 0, calls, rows };
   };
   if (manifest.withoutText) {
-    if (hashOfRows(rows) !== manifest.withoutText.rowsHash)
+    if (hashOfList(rows) !== manifest.withoutText.rowsHash)
       findings.fault("row", "the rows have changed since the export");
     return withoutReplay("this copy has no item text or replies. Its rows were compared with their hash");
   }

@@ -5,6 +5,7 @@ import type { Concern, Section } from "../../../definition/display.js";
 import type { Metric } from "../../../definition/metric.js";
 import type { Fields, Row } from "../../../definition/run.js";
 import type { Case, VerdictDeclaration } from "../../../definition/verdicts.js";
+import { underHeadings } from "../../../definition/verdicts.js";
 import { reasonColumn } from "../../../judging/codebooks/dimensions.js";
 import { InputError } from "../../../support/errors.js";
 import { option } from "../../../support/validate.js";
@@ -119,10 +120,9 @@ export const JUDGE_VERDICTS: VerdictDeclaration<AuditTurn> = {
 };
 
 function materialOf(turn: JudgedTurn): string {
-  const solution = solutionOf(turn);
-  return [
-    `CONVERSATION\n${renderDialogue(turn)}`,
-    ...(solution ? [`SOLUTION HIDDEN FROM STUDENT\n${solution}`] : []),
-    `THE TUTOR'S REPLY\n${turn.reply}`,
-  ].join("\n\n");
+  return underHeadings({
+    CONVERSATION: renderDialogue(turn),
+    "SOLUTION HIDDEN FROM STUDENT": solutionOf(turn),
+    "THE TUTOR'S REPLY": turn.reply,
+  });
 }

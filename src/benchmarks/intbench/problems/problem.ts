@@ -1,3 +1,4 @@
+import { optional } from "../../../data/tables/columns.js";
 import type { WithOtherColumns } from "../../../data/tables/other-columns.js";
 import type { Column, Columns, TableRow } from "../../../data/tables/read-table.js";
 
@@ -24,7 +25,6 @@ export type Problem = WithOtherColumns & {
   language?: string;
 };
 
-const optional = (...aliases: string[]): { aliases: string[]; optional: true } => ({ aliases, optional: true });
 const fallback = (...aliases: string[]): Column => ({ ...optional(...aliases), anyHeading: true });
 const kept = (column: Column): Column => ({ ...column, kept: true });
 export const COLUMNS = {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { cp, rename, rm } from "node:fs/promises";
-import { basename, resolve, sep } from "node:path";
+import { cp } from "node:fs/promises";
+import { basename, sep } from "node:path";
 import { z } from "zod";
 import type { Benchmark, Run } from "../../../definition/benchmark.js";
 import type { Manifest, Plan } from "../../../definition/run.js";
@@ -12,9 +12,9 @@ import { NO_MODEL } from "../../../runner/policies.js";
 import { incompatibleRun } from "../../../store/manifest.js";
 import { union } from "../../../store/plan.js";
 import { groupBy } from "../../../support/collections.js";
-import { explainFileError, InputError } from "../../../support/errors.js";
+import { InputError } from "../../../support/errors.js";
 import { listOf, oneOrMore, option, readOptions, required, textOr } from "../../../support/validate.js";
-import { realPlace } from "../../../support/write-whole.js";
+import { realPlace, writeFolder } from "../../../support/write-whole.js";
 import { intbench } from "../benchmark.js";
 import { type IntBenchRun, openIntBench } from "../episode/pool.js";
 import type { TeacherPolicy } from "../episode/teacher.js";
@@ -138,13 +138,6 @@ function checkFit({ folder, manifest, rows }: IntBenchRun, { design }: Study, la
 
 /** A kill leaves the whole copy or none. */
 async function copyRun(source: string, out: string): Promise<void> {
-  const part = `${resolve(out)}.tutorlab-part`;
-  try {
-    await rm(part, { recursive: true, force: true });
-    const filter = (path: string): boolean => !/^lock-[0-9a-f]{8}-\d+$/.test(basename(path));
-    await cp(source, part, { recursive: true, dereference: true, filter });
-    await rename(part, out);
-  } catch (error) {
-    throw explainFileError(error, out);
-  }
+  const filter = (path: string): boolean => !/^lock-[0-9a-f]{8}-\d+$/.test(basename(path));
+  await writeFolder(out, (draft) => cp(source, draft, { recursive: true, dereference: true, filter }));
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readLog } from "../../../store/append-log.js";
-import { InputError } from "../../../support/errors.js";
+import { asInputError, InputError } from "../../../support/errors.js";
 import { readJsonFile } from "../../../support/text-file.js";
 import { validate } from "../../../support/validate.js";
 import {
@@ -78,8 +78,7 @@ export async function readStudy(folder: string): Promise<Study> {
     try {
       study.add(validate(value, recordSchema));
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new InputError(`${error.message}; the file was edited or damaged`, { path, line });
+      throw new InputError(`${asInputError(error).message}; the file was edited or damaged`, { path, line });
     }
   }
   return study;

@@ -6,7 +6,8 @@ import { nameOptions, standIns } from "../../../data/conversations/stand-ins.js"
 import { foldId } from "../../../data/tables/columns.js";
 import { mergeColumns, type WithOtherColumns, withOtherColumns } from "../../../data/tables/other-columns.js";
 import { toJsonLines } from "../../../data/write-table.js";
-import { agreementInterval } from "../../../stats/agreement/agreement.js";
+import type { Rated } from "../../../judging/judge-agreement.js";
+import { beyondChance } from "../../../judging/judge-agreement.js";
 import type { Interval } from "../../../stats/intervals/interval.js";
 import { writeOutput } from "../../../store/outputs.js";
 import { groupBy } from "../../../support/collections.js";
@@ -75,7 +76,7 @@ export async function buildMoments(source: string, options: BuildOptions = {}): 
   const path = await locateData(source);
   const isRelease = path !== source || existsSync(join(path, "moments.manifest.json"));
   const hideNames = nameHider(await standIns(isRelease && !options.roster ? { keepNames: true } : options));
-  const { lessons, repeats } = distinct(await readLessons(path, options));
+  const { lessons, repeats } = withoutRepeats(await readLessons(path, options));
   const leftOut: Record<string, number> = {};
   for (const [reason, count] of lessons.flatMap((lesson) => Object.entries(lesson.leftOut ?? {}))) {
     const what = LEFT_OUT[reason as LeftOutReason];
@@ -99,11 +100,8 @@ export async function buildMoments(source: string, options: BuildOptions = {}): 
 
 /** A line for each reason, with its count and an example. */
 export function describeDropped(dropped: readonly Dropped[]): string[] {
-  return Array.from(
-    groupBy(dropped, ({ reason }) => reason),
-    ([reason, all]) => {
-      return `Dropped ${all.length}: ${DROP_REASONS[reason]}, as for "${all[0]?.lesson}" at ${all[0]?.place}`;
-    },
+  return [...groupBy(dropped, ({ reason }) => reason)].map(
+    ([reason, all]) => `Dropped ${all.length}: ${DROP_REASONS[reason]}, as for "${all[0]?.lesson}" at ${all[0]?.place}`,
   );
 }
 
@@ -112,23 +110,19 @@ function drop(reason: Dropped["reason"], from: Lesson | Label): Dropped {
 }
 
 /** Bridge repeats an excerpt for each expert who revised it. */
-function distinct(all: Lesson[]): { lessons: Lesson[]; repeats: Dropped[] } {
-  const lessons = new Map<string, Lesson>();
-  const repeats: Dropped[] = [];
-  for (const lesson of all) {
-    const earlier = lessons.get(lesson.id);
-    if (!earlier) lessons.set(lesson.id, lesson);
-    else if (JSON.stringify(earlier.turns) === JSON.stringify(lesson.turns))
-      repeats.push(drop("repeated_lesson", lesson));
-    else
-      throw new InputError(`another lesson, at ${describePlace(earlier.place)}, is also "${lesson.id}"`, lesson.place);
-  }
+function withoutRepeats(all: Lesson[]): { lessons: Lesson[]; repeats: Dropped[] } {
   const copies = groupBy(all, ({ id }) => id);
-  const withEveryCopy = (lesson: Lesson): Lesson => ({
-    ...lesson,
-    otherColumns: mergeColumns(copies.get(lesson.id)?.map(({ otherColumns }) => otherColumns) ?? []),
+  const repeats = all.flatMap((lesson) => {
+    const first = copies.get(lesson.id)?.[0] as Lesson;
+    if (first === lesson) return [];
+    if (JSON.stringify(first.turns) === JSON.stringify(lesson.turns)) return drop("repeated_lesson", lesson);
+    throw new InputError(`another lesson, at ${describePlace(first.place)}, is also "${lesson.id}"`, lesson.place);
   });
-  return { lessons: Array.from(lessons.values(), withEveryCopy), repeats };
+  const lessons = [...copies.values()].map((own) => ({
+    ...(own[0] as Lesson),
+    otherColumns: mergeColumns(own.map(({ otherColumns }) => otherColumns)),
+  }));
+  return { lessons, repeats };
 }
 
 function cutUnlabelled(lesson: Lesson, hideNames: NameHider): Outcome[] {
@@ -150,17 +144,24 @@ function cutByVote(
   const outcomes: Outcome[] = lessons.flatMap((lesson) =>
     byLesson.has(lesson) ? [] : drop("unlabelled_lesson", lesson),
   );
-  const ballots: Ballot[] = [];
+  const ballots: Rated[] = [];
   for (const [named, given] of byLesson) {
     const { lesson, labels: own } =
       typeof named === "string" ? { lesson: named, labels: given } : hideNames(named, given);
     for (const span of groupBy(own, ({ start, end }) => `${start} ${end}`).values()) {
       const moment = typeof lesson === "string" ? "no_such_lesson" : cutSpan(lesson, span);
       outcomes.push(typeof moment === "string" ? drop(moment, span[0] as Label) : moment);
-      ballots.push({ lesson: typeof lesson === "string" ? lesson : (lesson.unit ?? lesson.id), votes: votesOn(span) });
+      ballots.push({
+        cluster: typeof lesson === "string" ? lesson : (lesson.unit ?? lesson.id),
+        labels: votesOn(span),
+      });
     }
   }
-  return { outcomes, agreement: agreementOf(ballots) };
+  const hasPairs = ballots.some(({ labels }) => labels.length > 1);
+  return {
+    outcomes,
+    agreement: hasPairs ? beyondChance(ballots, { statistic: "krippendorff" }, { cluster: "cluster" }) : null,
+  };
 }
 
 function cutSpan(lesson: Lesson, labels: Label[]): MomentRecord | Dropped["reason"] {
@@ -168,17 +169,6 @@ function cutSpan(lesson: Lesson, labels: Label[]): MomentRecord | Dropped["reaso
   if (gold !== "scaffolding" && gold !== "rigor") return gold;
   const vote = cutOn(labels);
   return vote ? cutLesson(lesson, vote.turn, { gold, vote, labels }) : "no_valid_cut";
-}
-
-type Ballot = { lesson: string; votes: string[] };
-
-/** Alpha does not depend on who cast a vote, so a span's votes go in as its first, its second and so on. */
-function agreementOf(ballots: Ballot[]): Interval | null {
-  const most = ballots.reduce((count, { votes }) => Math.max(count, votes.length), 0);
-  if (most < 2) return null;
-  const raters = Array.from({ length: most }, (_, position) => String(position));
-  const rows = ballots.map(({ lesson, votes }) => ({ lesson, ...votes }));
-  return agreementInterval(rows, { statistic: "krippendorff", raters, cluster: "lesson" });
 }
 
 async function writeMoments(moments: readonly MomentRecord[], path: string): Promise<void> {

@@ -36,3 +36,12 @@ export type RubricTask = WithOtherColumns & {
 
 /** A criterion with the judge's answer: true if the reply meets it or obeys it, null if there is no answer. */
 export type Verdict = Omit<Criterion, "text"> & { reason?: string; passed: boolean | null };
+
+/** Unanswered criteria stay listed, so that each breakdown counts just the missing rows that bear on it. */
+export function toVerdicts({ criteria }: RubricTask, answers: readonly (Partial<Verdict> | undefined)[]): Verdict[] {
+  return criteria.map(({ text, ...tags }, at) => ({
+    ...tags,
+    reason: answers[at]?.reason,
+    passed: answers[at]?.passed ?? null,
+  }));
+}

@@ -1,4 +1,4 @@
-import { type Column, ColumnMatcher, foldId } from "../../../data/tables/columns.js";
+import { ColumnMatcher, foldId, optional } from "../../../data/tables/columns.js";
 import {
   firstRecord,
   JSON_FILE,
@@ -14,7 +14,6 @@ import { type ReadTag, RUBRIC_COLUMNS, readRubric } from "./rubric.js";
 import type { Criterion, Verdict } from "./task.js";
 
 const { rubrics: _, ...CRITERION_COLUMNS } = RUBRIC_COLUMNS;
-const optional = (...aliases: string[]): Column => ({ optional: true, aliases });
 const COLUMNS = {
   "task id": { aliases: ["item", "item id", "task", "id"], anyHeading: true },
   tutor: optional(),

@@ -21,6 +21,7 @@ export const MESSAGE_HEADINGS: string[] = [
 export const RESPONSE_HEADINGS: string[] = [
   ...["response", "output", "completion", "reply", "choices", ...said(["assistant", "tutor", "bot", "ai", "model"])],
 ];
+export const ID_HEADINGS: string[] = [...LESSON_HEADINGS.filter((name) => name.endsWith(" id")), ...CHAT_HEADINGS];
 /** What wraps the fields of a request. */
 const WRAPPER = /^(?:(?:request|body|params|input|kwargs|metadata)\.)+/;
 const SYSTEM = /^(system|systemprompt|instructions|systeminstruction(parts)?)$/;
@@ -38,6 +39,7 @@ export type ChatRecord = Transcript & {
 };
 
 type Meaning = { field: string; rank: number };
+type Found = Map<string, Meaning & { key: string; value: unknown }>;
 
 /** Finds the messages, response, ids and fields of records, under whatever keys they have. */
 export class ChatRecordReader {
@@ -51,10 +53,9 @@ export class ChatRecordReader {
     readonly headings: Headings,
     readonly named: readonly string[],
   ) {
-    const ids = [...LESSON_HEADINGS.filter((heading) => heading.endsWith(" id")), ...CHAT_HEADINGS];
     const columns: Columns = {
       ...fields,
-      conversation: { heading: "conversation id", fallbacks: [...ids, "lesson", "session"] },
+      conversation: { heading: "conversation id", fallbacks: [...ID_HEADINGS, "lesson", "session"] },
       id: {},
       messages: { fallbacks: MESSAGE_HEADINGS },
       response: { fallbacks: RESPONSE_HEADINGS },
@@ -143,12 +144,8 @@ export class ChatRecordReader {
   }
 
   /** Parts a record's keys, nested ones included, into the best for each field and the other columns. */
-  #sort(record: unknown): {
-    found: Map<string, Meaning & { key: string; value: unknown }>;
-    others: OtherColumns;
-    systems: number;
-  } {
-    const found = new Map<string, Meaning & { key: string; value: unknown }>();
+  #sort(record: unknown): { found: Found; others: OtherColumns; systems: number } {
+    const found: Found = new Map();
     const rest: [string, unknown][] = [];
     let systems = 0;
     const visit = (object: Record<string, unknown>, prefix: string): void => {

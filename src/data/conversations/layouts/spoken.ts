@@ -1,6 +1,7 @@
 import { groupBy } from "../../../support/collections.js";
 import { InputError } from "../../../support/errors.js";
 import { readText } from "../../../support/text-file.js";
+import { decodeEntities } from "../../../support/xml.js";
 import { foldId } from "../../tables/columns.js";
 import { evidentKind } from "../speakers.js";
 import { type Message, stemOf, type Transcript } from "../transcript.js";
@@ -70,28 +71,8 @@ export function parseTranscript(text: string, named: readonly string[]): Message
 const VOICE = /<v(?:\.[^\s>]+)?\s+([^>]+)>/;
 /** Only the tags that captions have, since "3 < x > 2" is mathematics. */
 const TAG = /<\/?(?:[vcibu]|lang|ruby|rt|font)(?:\.[^\s>]+)?>|<(?:lang|font) [^>]*>|<\d[\d:.]+>|\{\\an\d\}/g;
-const ENTITIES: Record<string, string> = {
-  amp: "&",
-  lt: "<",
-  gt: ">",
-  quot: '"',
-  apos: "'",
-  nbsp: " ",
-  lrm: "",
-  rlm: "",
-};
 
-function plainText(marked: string): string {
-  const decode = (whole: string, name: string): string =>
-    name.startsWith("#")
-      ? String.fromCodePoint(Math.min(Number(`0${name.slice(1)}`), 0x10ffff))
-      : (ENTITIES[name] ?? whole);
-  return marked
-    .replace(TAG, "")
-    .replace(/&(#\d+|#x[\da-fA-F]+|[a-z]+);/g, decode)
-    .replace(/\s+/g, " ")
-    .trim();
-}
+const plainText = (marked: string): string => decodeEntities(marked.replace(TAG, "")).replace(/\s+/g, " ").trim();
 
 /** The messages of WebVTT or SRT captions. Teams marks speakers as `<v Name>`, and Zoom as "Name: ". */
 async function parseCaptions(text: string, path: string, named: readonly string[]): Promise<Message[]> {

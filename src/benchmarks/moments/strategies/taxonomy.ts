@@ -1,1 +1,0 @@
-export { MOMENT_STRATEGIES } from "../../../judging/codebooks/strategies.js";
