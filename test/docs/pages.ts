@@ -85,6 +85,16 @@ async function otherTools(project) {
   copy("verdicts.csv", "verdicts.csv");
 }
 
+/** Inspect's logs of two models, and two scripted raters' sheet under the page's own heading. */
+function ratedLogs({ at, write, shown }) {
+  for (const name of ["small.eval", "large.json"]) cpSync(`test/fixtures/imports/inspect/${name}`, at(`logs/${name}`));
+  const lines = Array.from({ length: 16 }, (_, row) => {
+    const [sample, model, rater] = [1 + (row >> 2), row & 2 ? "larger" : "small", row & 1 ? "Ben" : "Ana"];
+    return `${sample},2,${model},${rater},${1 + ((row * 3) % 5)}`;
+  });
+  write("ratings.csv", [shown("Sample ID").trim(), ...lines].join("\n"));
+}
+
 export const PAGES = {
   "README.md": {
     exempt: {
@@ -231,8 +241,7 @@ export const PAGES = {
     async setUp(project) {
       examples(project, "examples");
       await teamLogs(project);
-      await project.sh(`tutorlab run moments --out runs/study --tutor openai:gpt-5.5 --judge openai:gpt-5.4-mini
-        tutorlab init . && rm -r data/runs && find notebooks -name '*.ipynb' ! -name paper.ipynb -delete`);
+      ratedLogs(project);
     },
     serves: 1,
     failures: {
@@ -241,6 +250,8 @@ export const PAGES = {
       ],
     },
     before: {
+      "tutorlab run moments --out runs/study --tutor": ({ sh }) =>
+        sh("rm -r data/runs && find notebooks -name '*.ipynb' ! -name paper.ipynb -delete"),
       async "unzip study.zip"({ sh, env }) {
         await sh("cd runs && python3 -m zipfile -c ../study.zip study");
         Object.assign(env, { OPENAI_API_KEY: "", ANTHROPIC_API_KEY: "" });
