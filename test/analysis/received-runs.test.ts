@@ -42,7 +42,7 @@ test("`versus` takes a name as tables print it, if it fits one tutor", async () 
 test("a run that stopped before it began is not said to be edited", async () => {
   const out = scratchFolder();
   const { model } = await mockEndpoint({ respondToTest: () => ({ status: 401, body: {} }) });
-  await expect(run("audit", { out, tutor: model("m") })).rejects.toThrow();
+  await expect(run("moments", { out, tutor: model("m"), judge: model("m") })).rejects.toThrow();
   await expect(verify(out)).rejects.toThrow(/stopped before it began/);
   await expect(summarize(out, { by: "grade" })).rejects.toThrow(/no rows yet/);
 });

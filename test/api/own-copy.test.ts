@@ -9,7 +9,7 @@ import { valueFor } from "../support/mock-endpoint.js";
 const { checkJudges, compare, exportRun, listData, loadRun, moments, published, rejudge, replay } = library;
 const { importResults, report, run, serveViewer, summarize, verify } = library;
 /** As long as "moments", so that figures are laid out alike. */
-const NAME = "replica";
+const NAME = "facsimile";
 
 const model = (label) => ({
   label,
@@ -112,7 +112,7 @@ test("the commands take it by --benchmark, and regenerate draws the same figure 
 
   expect(await tutorlab(["regenerate", at(".")])).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/defines "replica"/),
+    stderr: expect.stringMatching(/defines "facsimile"/),
   });
   const { code, stderr } = await tutorlab(["regenerate", at("."), ...own]);
   expect(code, stderr).toBe(0);

@@ -57,7 +57,7 @@ test("the example gets every command, from a folder of its own", async () => {
   await succeed("report", out);
   expect(readFileSync(at("run.html"), "utf8")).toContain("10 items in 8 problems");
 
-  const [declared] = readFileSync("docs/your-evaluation.md", "utf8").match(/\/\/ checked.mjs[^`]*/);
+  const [declared] = readFileSync("docs/reference/benchmark-definition.md", "utf8").match(/\/\/ checked.mjs[^`]*/);
   writeFileSync(at("checked.mjs"), declared);
   expect(await succeed("judges", out, "--benchmark", at("checked.mjs"))).toMatch(/judge_kappa/);
 }, 120_000);

@@ -45,8 +45,9 @@ test("a run with a missing call says why and exits 1", async () => {
 });
 
 test.each([
-  [["moments", "--tutor", "openai:x"], /^error: openai:x: no key.*OPENAI_API_KEY/],
-  [["moments", "--tutor", "opnai:x"], /^error: opnai:x: unknown model/],
+  [["moments", "--tutor", "openai:x", "--judge", "openai:x"], /^error: openai:x: no key.*OPENAI_API_KEY/],
+  [["moments", "--tutor", "openai:x"], /^error: name a judge with --judge/],
+  [["moments", "--tutor", "opnai:x", "--judge", "openai:x"], /^error: opnai:x: unknown model/],
   [["moments", "--tutor", "openai:x", "--data", "nowhere.jsonl"], /^error: nowhere.jsonl: no such file/],
   [["moments", "--tutor", "openai:x", "--mode", "kind"], /^error: unknown mode "kind"/],
   [["moments", "--tutor", "openai:x", "--limit", "0"], /^error: --limit/],

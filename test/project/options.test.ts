@@ -21,7 +21,9 @@ const functions = Object.keys(tutorlab).filter((name) => typeof tutorlab[name] =
 test.each(functions.filter((name) => ![...WITHOUT_OPTIONS, ...RUNNERS].includes(name)))(
   "%s refuses an option that it does not know",
   async (name) => {
-    await expect(async () => tutorlab[name](STRAY, STRAY, STRAY)).rejects.toThrow(/no option "stray"; the nearest/);
+    await expect(async () => (await tutorlab[name](STRAY, STRAY, STRAY)).next?.()).rejects.toThrow(
+      /no option "stray"; the nearest/,
+    );
   },
 );
 

@@ -60,7 +60,7 @@ async function options(): Promise<void> {
   // @ts-expect-error
   await run(hints, { out, tutor, limit: "some" });
   // @ts-expect-error
-  await run(hints, { out });
+  await run(hints, { tutor });
   await run("moments", { out, tutor, mode: ["plain", computed] });
   // @ts-expect-error
   await run("moments", { out, tutor, mode: 42 });

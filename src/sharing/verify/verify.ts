@@ -14,7 +14,7 @@ import { functionName, readTutor, type TutorSpec } from "../../runner/policies.j
 import type { Estimate } from "../../stats/estimate.js";
 import { toSettings } from "../../stats/intervals/interval.js";
 import { otherFiles, RUN_FILES } from "../../store/files.js";
-import { readManifest } from "../../store/manifest.js";
+import { readManifest, readManifestIfUsed } from "../../store/manifest.js";
 import { folderOf, type ResultLine, readRun } from "../../store/read-run.js";
 import { InputError } from "../../support/errors.js";
 import { asStored, canonicalJson, firstDifference } from "../../support/hash.js";
@@ -57,7 +57,7 @@ export async function verifyFolder(source: RunSource, options: VerifyOptions = {
   toSettings(intervals);
   const folder = folderOf(source);
   const manifest = await readManifest(folder);
-  if (manifest.plans.length === 0 && manifest.dataHash === "")
+  if (manifest.plans.length === 0 && !(await readManifestIfUsed(folder)))
     throw new InputError("this run stopped before it began, so there is nothing to verify", { path: folder });
   const { benchmark } = source;
   const policies = await ownPolicies(listOf(tutor) ?? [], manifest, benchmark);

@@ -2,8 +2,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { MOMENT_DISPLAY } from "../../../src/benchmarks/moments/display.js";
-import { OVERSCAFFOLDING } from "../../../src/benchmarks/moments/scoring/prompts.js";
 import { exportWithoutText, run, summarize } from "../../../src/index.js";
+import { OVERSCAFFOLDING } from "../../../src/judging/codebooks/scaffolding.js";
 import { scratchFile, scratchFolder } from "../../support/scratch-folder.js";
 import { momentRecord, momentsFile, pick, scripted, scriptedJudge, student } from "./fixtures.js";
 
