@@ -20,13 +20,17 @@ const USUAL_HEADINGS: Record<Role, string[]> = {
   judge: ["judge"],
 };
 
+const SOURCE_HEADINGS = ["source", "simulated"];
+
 /** The columns of a table of scores that a question needs. */
 export type ScoreTable = {
   path: string | undefined;
   length: number;
   /** The heading that plays each part. A table may have several columns of conditions. */
-  roles: Partial<Record<Exclude<Role, "condition"> | "cluster" | "missing" | "simulated", string>> & {
+  roles: Partial<Record<Exclude<Role, "condition"> | "cluster" | "missing", string>> & {
     conditions: string[];
+    /** The columns that may say whether a row is measured. */
+    sources: string[];
   };
   values: string[];
   /** These throw an `InputError` that lists the columns, if this is not one. */
@@ -49,7 +53,9 @@ export async function readScoreTable(
     ...Object.keys({ ...where, ...missingWhere }),
   ];
   const wanted = {
-    labels: [...new Set([...named, ...COLUMN_ROLES.flatMap(headingsOf), cluster ?? "cluster", "missing", "simulated"])],
+    labels: [
+      ...new Set([...named, ...COLUMN_ROLES.flatMap(headingsOf), cluster ?? "cluster", "missing", ...SOURCE_HEADINGS]),
+    ],
     numbers: [...values, ...(listOf(baseline) ?? [])],
   };
   const path = "path" in source ? source.path : undefined;
@@ -83,7 +89,7 @@ export async function readScoreTable(
       conditions,
       cluster: cluster ?? ["cluster"].find(isFilled),
       missing: ["missing"].find(isFilled),
-      simulated: ["simulated"].find(isFilled),
+      sources: SOURCE_HEADINGS.filter(isFilled),
     },
     values,
     labels: (name) => required(table.labels, name),

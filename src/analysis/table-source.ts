@@ -2,6 +2,7 @@ import { parse } from "node:path";
 import type { Coded } from "../data/tables/read-columns.js";
 import type { Cell } from "../definition/cell.js";
 import { toLabel } from "../stats/columns.js";
+import { SOURCES, sourceOfRow } from "../stats/estimate.js";
 import { memo } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { readBy, UNKNOWN } from "./groups.js";
@@ -69,7 +70,11 @@ export function tableSource(table: ScoreTable, question: Question): Source {
     const judge = labelOf(roles.judge);
     const hasJudges = judge && labels(roles.judge as string).names.length > 1;
     const tutor = labelOf(roles.tutor) ?? (path ? parse(path).name : "all");
-    const source = roles.simulated && rows.some(rowTest(table, { [roles.simulated]: true })) ? "simulated" : "measured";
+    const said = roles.sources.flatMap((heading) => {
+      const { names, codes } = labels(heading);
+      return Array.from(new Set(pickCodes(codes, rows)), (code) => sourceOfRow({ [heading]: names[code] }));
+    });
+    const source = SOURCES.findLast((name) => said.includes(name)) ?? "measured";
     const group = { ...condition, ...(hasJudges && { judge }) };
     return {
       rows,

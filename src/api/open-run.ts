@@ -1,6 +1,8 @@
+import { columnsFor } from "../analysis/run-source.js";
 import { builtInBenchmark } from "../benchmarks/index.js";
 import type { Benchmark, Run, RunSource } from "../definition/benchmark.js";
 import type { Fields } from "../definition/run.js";
+import { readWithoutTexts } from "../store/lean-run.js";
 import { readManifest } from "../store/manifest.js";
 import { openRun } from "../store/read-run.js";
 import { forCell } from "../support/cell-value.js";
@@ -18,15 +20,21 @@ export type BenchmarkOption = {
  * Opens a run folder, finished or not. Runs no code that it names: a run of your own benchmark carries its definition
  * only if you give `benchmark`. Throws an `InputError` if the folder is damaged, or is a run of another benchmark.
  *
+ * `texts` saves memory: of the columns that hold long texts or lists, the rows keep only those named, and those that
+ * the run's estimates need. Whatever needs the others, such as a report, reads the folder again.
+ *
  * @example await summarize(await loadRun("runs/hints", { benchmark: hints }))
  */
 export function loadRun<Columns extends Fields = Fields, Name extends string = string>(
   folder: string,
-  options?: { benchmark?: BenchmarkName<Name> | Benchmark<{ id: string }, Fields, Columns> },
+  options?: { benchmark?: BenchmarkName<Name> | Benchmark<{ id: string }, Fields, Columns>; texts?: string[] },
 ): Promise<Run<TypesOf<Name, Columns, unknown>["columns"]>>;
-export async function loadRun(folder: string, options: BenchmarkOption = {}): Promise<Run> {
-  checkOptions(options, ["benchmark"]);
-  return forCell(await openRun(await resolveRun(folder, options.benchmark)));
+export async function loadRun(folder: string, options: BenchmarkOption & { texts?: string[] } = {}): Promise<Run> {
+  checkOptions(options, ["benchmark", "texts"]);
+  const { texts } = options;
+  const source = await resolveRun(folder, options.benchmark);
+  const columns = texts && (await columnsFor(source, { detail: true }));
+  return forCell(await (texts && columns ? readWithoutTexts(source, columns, [texts].flat()) : openRun(source)));
 }
 
 /** A run or its folder, with its definition if that is `given`, carried or built in. Reads only the manifest. */

@@ -305,6 +305,8 @@ export type Run<Columns = Fields> = {
   rows: Row<Columns>[];
   /** The names of the rows' columns that came from the user's data file, if any did. */
   otherColumns?: string[];
+  /** The columns and fields that its rows lack because `loadRun` was given `texts`. */
+  textsLeftOut?: string[];
   /** Its definition, if that is built in or was given. Without one, the manifest's metrics are all that is known. */
   benchmark?: Benchmark | undefined;
 };

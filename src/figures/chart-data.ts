@@ -1,6 +1,6 @@
 import { checkChoice, readCells, readNumbers, toLabel, toNumber } from "../stats/columns.js";
 import { mean } from "../stats/descriptive.js";
-import type { Estimate, Source } from "../stats/estimate.js";
+import { type Estimate, SOURCES, type Source, sourceOfRow } from "../stats/estimate.js";
 import { type Rows, toObjects } from "../stats/rows.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
@@ -23,7 +23,6 @@ export type Share = Estimate & { count: number };
 
 type Row = Record<string, unknown>;
 
-const SOURCES = ["measured", "published", "simulated"];
 const OWN_FIELDS = ["benchmark", "tutor", "metric", "source"];
 const NO_LABEL = "(none)";
 
@@ -99,15 +98,10 @@ export function rowEstimates(
       // In a run's rows, `missing` holds a reason.
       missing: toNumber(row.missing) || Number(cell(values) === null),
       method: "",
-      source: source ?? sourceOf(row),
+      source: source ?? sourceOfRow(row),
     };
     return keys.reduce((own, key) => labelled(own, key, toLabel(row[key]) ?? NO_LABEL), estimate);
   });
-}
-
-function sourceOf({ source, simulated }: Row): Source {
-  if (toLabel(simulated)?.toLowerCase() === "true") return "simulated";
-  return SOURCES.includes(source as string) ? (source as Source) : "measured";
 }
 
 function labelled(estimate: Estimate, key: string, label: string): Estimate {

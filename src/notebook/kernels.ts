@@ -31,7 +31,9 @@ export function kernelSpec(kernel: KernelName): KernelSpec {
   if (!Object.hasOwn(TITLES, kernel)) throw new InputError(`unknown kernel "${kernel}"; use deno or tslab`);
   const { display_name, language } = kernelIdentity(kernel);
   const argv = [...commandOf(kernel), "{connection_file}"];
-  return { argv, display_name, language, env: { DENO_NO_UPDATE_CHECK: "1" } };
+  // On a machine with much memory, V8 would let the heap grow to four times what is in use.
+  const env = { DENO_NO_UPDATE_CHECK: "1", DENO_V8_FLAGS: "--heap-growing-percent=60" };
+  return { argv, display_name, language, env };
 }
 
 /**

@@ -17,7 +17,7 @@ import {
   runFilesWhere,
 } from "../store/files.js";
 import { writeManifest } from "../store/manifest.js";
-import { columnsRead, folderOf, openRun } from "../store/read-run.js";
+import { columnsRead, folderOf, isWholeRun, openRun } from "../store/read-run.js";
 import { StandingFailures } from "../store/standing-failures.js";
 import { memo } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
@@ -56,8 +56,8 @@ export async function writeWithoutText(source: RunSource, options: WithoutTextOp
   const { out, keepIds = false } = options;
   const { benchmark } = source;
   const stored = { folder: folderOf(source), benchmark };
-  const run = await ("rows" in source ? openRun(stored) : openForMetrics(stored, { detail: true }));
-  if ("rows" in source && hashOfList(source.rows) !== hashOfList(run.rows)) {
+  const run = await (isWholeRun(source) ? openRun(stored) : openForMetrics(stored, { detail: true }));
+  if (isWholeRun(source) && hashOfList(source.rows) !== hashOfList(run.rows)) {
     throw new InputError("the folder holds other rows than these; to copy those, give the folder", {
       path: run.folder,
     });

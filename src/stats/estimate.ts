@@ -1,5 +1,15 @@
+import { toLabel } from "./columns.js";
+
 /** Where a number comes from. Scripted models and participants are `simulated`. */
 export type Source = "measured" | "published" | "simulated";
+
+export const SOURCES: readonly Source[] = ["measured", "published", "simulated"];
+
+/** What a row of any table says of itself, in the column `simulated` or `source`. It is measured unless it says otherwise. */
+export function sourceOfRow({ source, simulated }: { source?: unknown; simulated?: unknown }): Source {
+  if (/^(true|1)$/i.test(toLabel(simulated) ?? "")) return "simulated";
+  return SOURCES.find((name) => name === toLabel(source)?.toLowerCase()) ?? "measured";
+}
 
 /** What a contrast shows: its interval lies within the margin, or else lies above 0, lies below 0, or holds 0. */
 export type Finding = "higher" | "lower" | "equivalent" | "unclear";

@@ -1,10 +1,20 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import type { Run, RunSource } from "../definition/benchmark.js";
-import type { Row } from "../definition/run.js";
+import type { Fields, Row } from "../definition/run.js";
 import { escapeRegExp } from "../support/text-file.js";
 import type { Span } from "./append-log.js";
 import { runFile } from "./files.js";
-import { filledIn, hasPartial, isPartial, type ReadOptions, readRun, resultsAt } from "./read-run.js";
+import { LEFT_OUT } from "./items.js";
+import {
+  filledIn,
+  folderOf,
+  hasPartial,
+  isPartial,
+  isWholeRun,
+  type ReadOptions,
+  readRun,
+  resultsAt,
+} from "./read-run.js";
 
 /** A run whose rows hold only numbers and labels. Their texts stay in results.jsonl until they are needed. */
 export class LeanRun {
@@ -20,10 +30,9 @@ export class LeanRun {
       lean.places.set(row, lean.spans.push(spans.length) - 1);
       for (const { offset, length } of spans) lean.spans.push(offset, length);
     };
-    lean.run =
-      "rows" in source
-        ? source
-        : { ...(await readRun(source.folder, { ...options, onRow })), benchmark: source.benchmark };
+    lean.run = isWholeRun(source)
+      ? source
+      : { ...(await readRun(folderOf(source), { ...options, onRow })), benchmark: source.benchmark };
     return lean;
   }
 
@@ -68,6 +77,32 @@ export class LeanRun {
     }
     return spans;
   }
+}
+
+/** A run whose rows have no long text or list, except in `texts` and in the `columns` that its estimates need. */
+export async function readWithoutTexts(
+  { folder, benchmark }: RunSource,
+  columns: ReadOptions["columns"],
+  texts: readonly string[],
+): Promise<Run> {
+  const run = await readRun(folder, { columns, wholeColumns: texts });
+  // A column goes from every row. Its short values alone would pass for the whole column.
+  const long = new Set<string>();
+  const note = (record: Fields): void => {
+    for (const [name, value] of Object.entries(record)) {
+      if (value === LEFT_OUT) long.add(name);
+      else if (isPartial(value)) for (const inner of value as Fields[]) if (hasPartial(inner)) note(inner);
+    }
+  };
+  const shortened = (record: unknown): unknown => {
+    if (Array.isArray(record)) return record.map(shortened);
+    if (record?.constructor !== Object) return record;
+    const kept = Object.entries(record).filter(([name]) => texts.includes(name) || !long.has(name));
+    return Object.fromEntries(kept.map(([name, value]) => [name, texts.includes(name) ? value : shortened(value)]));
+  };
+  for (const row of run.rows) note(row);
+  for (const [at, row] of run.rows.entries()) run.rows[at] = shortened(row) as Row;
+  return { ...run, benchmark, ...(long.size > 0 && { textsLeftOut: [...long] }) };
 }
 
 const asStored = (text: string): string =>

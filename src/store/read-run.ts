@@ -21,6 +21,8 @@ export type ResultLine = StoredResult & Span & { line: number };
 export type ReadOptions = {
   /** Saves memory: any other long text or list is `LEFT_OUT`, in a row and in the records of its lists. */
   columns?: Iterable<string | undefined>;
+  /** With `columns`: these stay whole, with all that their records hold. */
+  wholeColumns?: readonly string[];
   /** Saves memory: each stored `item` is `LEFT_OUT`. */
   withoutItems?: boolean;
   /** Saves time: gives only the first items' rows, and at least this many if the run has them. */
@@ -39,7 +41,7 @@ export async function loadRun(folder: string): Promise<Run> {
 }
 
 export async function readRun(folder: string, options: ReadOptions = {}): Promise<Run> {
-  const { columns, withoutItems, firstRows, onResult, onRow } = options;
+  const { columns, wholeColumns, withoutItems, firstRows, onResult, onRow } = options;
   const manifest = await readManifest(folder);
   const { plans, models, imported } = manifest;
   const first = firstRows === undefined ? undefined : firstEpisodes(episodesIn(plans), firstRows);
@@ -60,7 +62,7 @@ export async function readRun(folder: string, options: ReadOptions = {}): Promis
   const visit = ({ value, line, offset, length }: LogLine<StoredResult>): void => {
     const { fields, missing } = value;
     for (const name in fields) ours.add(name);
-    if (held) leaveOut(fields, held);
+    if (held) leaveOut(fields, held, wholeColumns);
     else shareTexts(value.item, fields, firstFields);
     onResult?.(Object.assign(value, { line, offset, length }));
     const scorers = scorerLists(value.scorers.join("\n"), () => value.scorers);
@@ -112,10 +114,10 @@ function isAbout(ids: ReadonlySet<string>): LineFilter {
   };
 }
 
-function leaveOut(fields: Fields, held: ReadonlySet<string | undefined>): void {
+function leaveOut(fields: Fields, held: ReadonlySet<string | undefined>, whole?: readonly string[]): void {
   for (const name in fields) {
     const value = fields[name];
-    if (isShort(value)) continue;
+    if (isShort(value) || whole?.includes(name)) continue;
     if (!held.has(name)) fields[name] = LEFT_OUT;
     else if (Array.isArray(value))
       for (const record of value) if (record?.constructor === Object) leaveOut(record, held);
@@ -200,10 +202,15 @@ export function toRow(
   return row;
 }
 
-/** The run itself, or the one in that folder. */
+/** Whether the source is a run in memory with all of its texts. */
+export function isWholeRun(source: RunSource): source is Run & { textsLeftOut: undefined } {
+  return "rows" in source && !source.textsLeftOut;
+}
+
+/** The run itself, or the one in its folder. */
 export async function openRun(source: RunSource | string): Promise<Run> {
   if (typeof source === "string") return loadRun(source);
-  return "rows" in source ? source : { ...(await loadRun(source.folder)), benchmark: source.benchmark };
+  return isWholeRun(source) ? source : { ...(await loadRun(folderOf(source))), benchmark: source.benchmark };
 }
 
 /**

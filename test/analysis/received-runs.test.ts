@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { check, compare, run, summarize, verify } from "../../src/index.js";
+import { check, compare, exportRun, run, summarize, verify } from "../../src/index.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
 import { scratchFile, scratchFolder } from "../support/scratch-folder.js";
 
@@ -45,4 +45,21 @@ test("a run that stopped before it began is not said to be edited", async () => 
   await expect(run("moments", { out, tutor: model("m"), judge: model("m") })).rejects.toThrow();
   await expect(verify(out)).rejects.toThrow(/stopped before it began/);
   await expect(summarize(out, { by: "grade" })).rejects.toThrow(/no rows yet/);
+});
+
+test("the exported rows of a scripted tutor stay simulated", async () => {
+  const [out, table] = [scratchFolder(), join(scratchFolder(), "rows.csv")];
+  const data = scratchFile("log.txt", "Student: What is 6 × 7?\nTutor: What is 6 × 6?\n");
+  await run("audit", { out, data, tutor: { label: "scripted", reply: () => "Why?" } });
+  await exportRun(out, { table: "rows", out: table });
+  const sources = (await summarize(table, { value: "words" })).map(({ tutor, source }) => [tutor, source]);
+  expect(Object.fromEntries(sources)).toEqual({ recorded: "measured", scripted: "simulated" });
+});
+
+test.each([
+  ["GSM8K", "measured"],
+  ["Published", "published"],
+])("a table whose source is %s is %s", async (source, expected) => {
+  const rows = [0, 1].map((score) => ({ score, source }));
+  expect(await summarize(rows)).toMatchObject([{ source: expected }]);
 });

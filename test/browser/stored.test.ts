@@ -33,7 +33,11 @@ test("a study that 0.2.0 stored exports the same, and its participants carry on 
     expect(readFileSync(join(out, name), "utf8")).toBe(readFileSync(stored("expected", name), "utf8"));
   }
   const { url } = await serving(folder);
-  const titleFor = async (number) =>
-    (await openPage(`${url}?${new URLSearchParams(linkOf(number))}`)).locator("h1").textContent();
-  expect([await titleFor(1), await titleFor(2)]).toEqual(["Thank you", "Problem 2 of 2"]);
+  for (const [number, title] of [
+    [1, "Thank you"],
+    [2, "Problem 2 of 2"],
+  ]) {
+    const page = await openPage(`${url}?${new URLSearchParams(linkOf(number))}`);
+    await expect.poll(() => page.locator("h1").textContent()).toBe(title);
+  }
 });

@@ -121,7 +121,11 @@ describe.each(["deno", "tslab"] as const)("in %s", (kernel) => {
 
   test("the tour calls the model that it is given", async () => {
     const endpoint = await mockEndpoint();
-    const tour = await opener(freshStudy())("tour", { model: endpoint.model("mine"), moments: 2 });
+    const tour = await opener(freshStudy())("tour", {
+      model: endpoint.model("mine"),
+      judge: endpoint.model("judge"),
+      moments: 2,
+    });
     expect(endpoint.requests.length).toBeGreaterThan(0);
     expect(JSON.stringify(outputsOf(tour))).toMatch(/openai:mine/);
     expect(JSON.stringify(outputsOf(tour))).not.toMatch(/large-model/);

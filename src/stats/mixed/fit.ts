@@ -3,6 +3,7 @@ import { Worker } from "node:worker_threads";
 import { InputError } from "../../support/errors.js";
 import { checkOptions } from "../../support/options.js";
 import { checkCount, checkNumber } from "../columns.js";
+import { sourceOfRow } from "../estimate.js";
 import { toSettings } from "../intervals/interval.js";
 import { type Rows, toObjects } from "../rows.js";
 import { type ChainResult, type Job, runChains } from "./chain.js";
@@ -41,7 +42,7 @@ export type MixedModelFit = {
   warnings: string[];
   formula: string;
   family: FamilyName;
-  /** Present if the column `source` says that any row is simulated. */
+  /** Present if the column `source` or `simulated` says that any row is simulated. */
   source?: "simulated";
   summary: TermSummary[];
   level: number;
@@ -136,7 +137,7 @@ export async function fitMixedModel(rows: Rows<object>, options: MixedModelOptio
     warnings: [...problems, ...dataWarnings(design)],
     formula,
     family,
-    ...(toObjects(rows).some((row) => Object(row).source === "simulated") && { source: "simulated" as const }),
+    ...(toObjects(rows).some((row) => sourceOfRow(row) === "simulated") && { source: "simulated" as const }),
     summary: flagged(summary, converged),
     level,
     divergences: total("divergences"),
