@@ -1,5 +1,5 @@
 import type { Benchmark, Run } from "../definition/benchmark.js";
-import { awaitsScorer, describeLeftOut } from "../definition/run.js";
+import { awaitsScorer, describeLeftOut, type Row } from "../definition/run.js";
 import { type DisplayTable, estimateTable } from "../figures/estimate-table.js";
 import { fullTables, summaryOverview } from "../figures/overview.js";
 import { readable } from "../figures/readable.js";
@@ -51,10 +51,13 @@ export function reportMissing({ manifest, rows }: Run): boolean {
   for (const { id, reason } of manifest.skipped ?? []) console.error(oneLine(`Skipped ${id}: ${reason}`));
   if (manifest.leftOut) console.error(oneLine(`Not scored: ${describeLeftOut(manifest)}`));
   const incomplete = rows.filter(({ missing }) => missing !== null);
-  for (const [detail, { length }] of groupBy(incomplete.filter(awaitsScorer), ({ missingDetail }) => missingDetail)) {
-    console.error(oneLine(`Pending: ${length} of ${rows.length} rows are played, and each ${detail}`));
+  // Nothing is still to come in an imported run.
+  const isPending = ({ missing }: Row): boolean => missing === "not_run" && !manifest.imported;
+  const stageOf = (row: Row): string => (awaitsScorer(row) ? `played, and each ${row.missingDetail}` : "not yet run");
+  for (const [stage, { length }] of groupBy(incomplete.filter(isPending), stageOf)) {
+    console.error(oneLine(`Pending: ${length} of ${rows.length} rows are ${stage}`));
   }
-  const lacking = incomplete.filter((row) => !awaitsScorer(row));
+  const lacking = incomplete.filter((row) => !isPending(row));
   for (const [reason, [first, ...others]] of groupBy(lacking, ({ missing }) => missing)) {
     const example = first?.missingDetail ? `, such as ${first.item} at ${inFlags(first.missingDetail)}` : "";
     console.error(oneLine(`Missing: ${others.length + 1} of ${rows.length} rows are ${reason}${example}`));

@@ -2,7 +2,6 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { reportMissing } from "../../src/cli/print.js";
 import { loadRun, run } from "../../src/index.js";
 import { stratifiedOrder } from "../../src/store/plan.js";
-import { StandingFailures } from "../../src/store/standing-failures.js";
 import { momentsFile, scripted, scriptedJudge, student } from "../benchmarks/moments/fixtures.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 import { coverageWhenStopped, sortedFile, stoppedAfter, TRUTH } from "./sorted-file.js";
@@ -54,6 +53,10 @@ test("an episode that awaits only the last stage says so", async () => {
   expect(stopped.rows).toMatchObject(Array(4).fill({ missing: "not_run", missingDetail: "awaits strategies" }));
   const printed = vi.spyOn(console, "error").mockImplementation(() => undefined);
   onTestFinished(() => printed.mockRestore());
-  expect(reportMissing(stopped, new StandingFailures())).toBe(true);
-  expect(printed.mock.calls).toEqual([["Pending: 4 of 4 rows are played, and each awaits strategies"]]);
+  stopped.rows[3].missingDetail = null;
+  expect(reportMissing(stopped)).toBe(true);
+  expect(printed.mock.calls.flat()).toEqual([
+    "Pending: 3 of 4 rows are played, and each awaits strategies",
+    "Pending: 1 of 4 rows are not yet run",
+  ]);
 });

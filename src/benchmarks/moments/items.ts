@@ -9,7 +9,13 @@ import { InputError, type Place } from "../../support/errors.js";
 import { isFolder } from "../../support/folders.js";
 import { packageFile } from "../../support/package-file.js";
 import { readOptions, validate } from "../../support/validate.js";
-import { type BuildOptions, buildMoments, describeDropped, lessonOptions } from "./lessons/build.js";
+import {
+  type BuildOptions,
+  buildMoments,
+  describeDropped,
+  type LessonOptions,
+  lessonOptions,
+} from "./lessons/build.js";
 import { anyCase, GOLD_LABELS, type Gold, turnSchema } from "./lessons/lesson.js";
 import { holdsLessons, locateData } from "./lessons/read-lessons.js";
 import { verifyRelease } from "./lessons/release-manifest.js";
@@ -50,7 +56,7 @@ const recordSchema = z.object({
  */
 export async function readMoments(
   source: string = packageFile("data/starter"),
-  { settings, onLeftOut, onSkip: _, ...reading }: LoadOptions & z.input<typeof lessonOptions> = {},
+  { settings, onLeftOut, onSkip: _, ...reading }: LoadOptions & LessonOptions = {},
 ): Promise<Moment[]> {
   readOptions(reading, lessonOptions);
   if (settings?.hasRoster && reading.roster === undefined) {

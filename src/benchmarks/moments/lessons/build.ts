@@ -40,6 +40,8 @@ export type Dropped = { reason: keyof typeof DROP_REASONS; lesson: string; place
 /** The options that say how lessons are read. */
 export const lessonOptions = z.object({ ...conversationOptions.shape, ...nameOptions.shape });
 
+export type LessonOptions = z.input<typeof lessonOptions>;
+
 export const buildOptions = z.object({
   /** Default: write nothing. */
   out: option(z.string(), "the .jsonl file to write", "file"),
