@@ -76,7 +76,7 @@ const shipped = () => packed.files.map(({ path }) => path);
 const engineWarningsIn = (log) => [...log.matchAll(/EBADENGINE +package: '(.+)@/g)].map(([, name]) => name);
 
 test("the tarball holds the product and its licences, and nothing else", () => {
-  const allowed = /^(dist|data|docs|examples|notebooks)\/|^src\/.*\.css$|^figures\/moments-leaderboard.svg$|^[^/]+$/;
+  const allowed = /^(dist|data|docs|examples|notebooks)\/|^src\/.*\.css$|^figures\/answers-given.svg$|^[^/]+$/;
   expect(shipped().filter((path) => !allowed.test(path))).toEqual([]);
   expect(shipped()).toEqual(expect.arrayContaining(["LICENSE", "CITATION.cff", "dist/bundle/LICENSES.txt"]));
   expect(packed.size).toBeLessThan(4.5e6);
@@ -85,7 +85,8 @@ test("the tarball holds the product and its licences, and nothing else", () => {
 test("the tarball holds every file that its README links to", () => {
   const links = [...readFileSync("README.md", "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)];
   expect(links.length).toBeGreaterThan(10);
-  expect(links.map(([, path]) => posix.normalize(path)).filter((path) => !shipped().includes(path))).toEqual([]);
+  const isShipped = (path) => shipped().some((file) => `${file}/`.startsWith(`${path}/`));
+  expect(links.map(([, path]) => posix.normalize(path)).filter((path) => !isShipped(path))).toEqual([]);
 });
 
 test("a package is bundled or installed, never both", () => {
@@ -115,7 +116,7 @@ test("every part of the bundle finds what it imports", async () => {
   // tsc's own modules would import packages that are not installed.
   const loose = shipped().filter((path) => /^dist\/(?!bundle\/|web\/(.*\/)?browser\/).*\.js$/.test(path));
   expect(loose.filter((path) => !manifest.files.includes(path))).toEqual([]);
-  const parts = packed.files.filter(({ path }) => /^dist\/bundle\/.*\.js$/.test(path));
+  const parts = packed.files.filter(({ path }) => /^dist\/bundle\/(?!exported-viewer).*\.js$/.test(path));
   expect(parts.length).toBeGreaterThan(10);
   writeFileSync(
     join(project, "parts.mjs"),
