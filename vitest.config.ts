@@ -22,7 +22,9 @@ const unit = {
   include: ["test/**/*.test.ts"],
   exclude: [`test/{${Object.keys(SUITES)}}/**`],
   testTimeout: 120_000,
-  tags: [{ name: "slow", description: "Kills, real kernels, Deno and large simulations. `npm test` skips them." }],
+  tags: [
+    { name: "slow", description: "Kills, proxies, real kernels, Deno and large simulations. `npm test` skips them." },
+  ],
   // A worker loads the source once for all its files, so a test must leave no state behind, and cannot use `vi.mock`.
   isolate: false,
   restoreMocks: true,

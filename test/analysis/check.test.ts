@@ -106,7 +106,7 @@ test("with by, a loss in one group is not hidden by a gain in another", async ()
 describe("the command", () => {
   const file = (rows: object[]) => scratchFile("scores.jsonl", rows);
 
-  test("exits 0, 1 or 2, and 2 for any mistake", async () => {
+  test("exits 0, 1 or 2, and 2 for any mistake", { tags: "slow" }, async () => {
     const [good, bad] = [file(base), file(broken)];
     const lines: [unknown[], number][] = [
       [[good, good, "--value", "score", "--margin", margin], 0],

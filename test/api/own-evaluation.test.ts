@@ -11,7 +11,7 @@ test("the page shows the example as it is", () => {
   expect(readFileSync("docs/your-evaluation.md", "utf8")).toContain(readFileSync("examples/hints.mjs", "utf8"));
 });
 
-test("the example gets every command, from a folder of its own", async () => {
+test("the example gets every command, from a folder of its own", { tags: "slow" }, async () => {
   const project = scratchFolder();
   const at = (name) => join(project, name);
   cpSync("examples", project, { recursive: true });
@@ -60,7 +60,7 @@ test("the example gets every command, from a folder of its own", async () => {
   const [declared] = readFileSync("docs/reference/benchmark-definition.md", "utf8").match(/\/\/ checked.mjs[^`]*/);
   writeFileSync(at("checked.mjs"), declared);
   expect(await succeed("judges", out, "--benchmark", at("checked.mjs"))).toMatch(/judge_kappa/);
-}, 120_000);
+});
 
 test("the example gets the same through the library", async () => {
   const endpoint = await mockEndpoint();

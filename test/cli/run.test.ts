@@ -62,7 +62,7 @@ test.each([
   expect(existsSync(out)).toBe(false);
 });
 
-test("a second writer is refused, and Ctrl-C keeps every call that was paid for", async () => {
+test("a second writer is refused, and Ctrl-C keeps every call that was paid for", { tags: "slow" }, async () => {
   let release = () => {};
   const gate = new Promise((resolve) => (release = resolve));
   const [endpoint, out] = [await mockEndpoint({ respond: () => gate }), scratchFolder()];

@@ -87,7 +87,7 @@ test.each([FIGURE_WIDTHS.acl, FIGURE_WIDTHS.double])("30 long names fit %s pixel
   expect(Number(labels[1]![1]) - Number(labels[0]![1])).toBeGreaterThan(lines * 11);
 });
 
-test("any names stay text, and every estimate gets its own dot", async () => {
+test("any names stay text, and every estimate gets its own dot", { tags: "slow" }, async () => {
   const awkward = ["constructor", "__proto__", "<script>x</script>", "a.b['c']", "');datum", "a\u0000\nb", "$&", "1"];
   const name = fc.oneof(fc.constantFrom(...awkward), fc.string({ minLength: 1, unit: "binary" }));
   const names = fc.uniqueArray(name, { minLength: 2, maxLength: 3 });

@@ -38,7 +38,7 @@ function runOn({ url }, env) {
   return tutorlab(["run", "moments", "--tutor", model, "--judge", model, "--student", model, ...options], env);
 }
 
-describe("a proxy", () => {
+describe("a proxy", { tags: "slow" }, () => {
   test("carries every connection of a run, with its password", async () => {
     const server = await behindTls((await mockEndpoint({ models: ["m"] })).url);
     const proxy = await startProxy({ login: "ana:p@ss" });
@@ -97,7 +97,7 @@ describe("a proxy", () => {
   });
 });
 
-describe("a certificate that is not trusted", () => {
+describe("a certificate that is not trusted", { tags: "slow" }, () => {
   test.each(["openai", "anthropic", "ollama"])("stops a run on %s, through a proxy or not", async (provider) => {
     const server = await behindTls((await mockEndpoint()).url);
     const proxy = await startProxy();

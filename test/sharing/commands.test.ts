@@ -8,7 +8,7 @@ import { tutorlab } from "../support/cli.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 import { editLines, runMoments, snapshot } from "./runs.js";
 
-test("verify exits 0 only for a verified run", async () => {
+test("verify exits 0 only for a verified run", { tags: "slow" }, async () => {
   const { folder } = await runMoments();
   expect(await tutorlab(["verify", folder])).toMatchObject({
     code: 0,

@@ -108,7 +108,7 @@ describe("an untouched run is verified", () => {
 });
 
 describe("an edit or a loss is named", () => {
-  test("in any file of a run", async () => {
+  test("in any file of a run", { tags: "slow" }, async () => {
     const { folder } = await runMoments();
     const cases = [
       [

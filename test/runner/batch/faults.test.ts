@@ -21,7 +21,7 @@ async function expectPaidOnce(mock, { out, play }) {
   expect(await hasOpenBatches(out)).toBe(false);
 }
 
-describe.each(PROVIDERS)("%s", (provider) => {
+describe.each(PROVIDERS)("%s", { tags: "slow" }, (provider) => {
   test.each([
     ["a refused submission", () => ({ before: first("create", () => fault(429, "Slow down")) })],
     ["a submission that never arrives", () => ({ before: first("create", () => ({ reset: true })) })],
