@@ -1,3 +1,4 @@
+import { sourcesOf } from "../analysis/observations.js";
 import { columnsFor } from "../analysis/run-source.js";
 import { builtInBenchmark } from "../benchmarks/index.js";
 import type { Benchmark, Run, RunSource } from "../definition/benchmark.js";
@@ -34,7 +35,15 @@ export async function loadRun(folder: string, options: BenchmarkOption & { texts
   const { texts } = options;
   const source = await resolveRun(folder, options.benchmark);
   const columns = texts && (await columnsFor(source, { detail: true }));
-  return forCell(await (texts && columns ? readWithoutTexts(source, columns, [texts].flat()) : openRun(source)));
+  return forUser(await (texts && columns ? readWithoutTexts(source, columns, [texts].flat()) : openRun(source)));
+}
+
+/** A run as the library returns it. Rows of scripted models say so, for a chart or a fit that is given the rows alone. */
+export function forUser(run: Run): Run {
+  const models = Object.values(run.manifest.models).flatMap(Object.values);
+  if (models.some(({ simulated }) => simulated))
+    for (const [row, source] of sourcesOf(run)) if (source === "simulated") row.simulated = true;
+  return forCell(run);
 }
 
 /** A run or its folder, with its definition if that is `given`, carried or built in. Reads only the manifest. */

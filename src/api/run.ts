@@ -8,14 +8,13 @@ import { type Job, planJob } from "../runner/plan-job.js";
 import { copyReplies, planRejudging } from "../runner/rejudge.js";
 import { type Played, playStages, type StageDriver } from "../runner/stages.js";
 import { folderOf } from "../store/read-run.js";
-import { forCell } from "../support/cell-value.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
 import { readOptions } from "../support/validate.js";
 import { realPlace } from "../support/write-whole.js";
 import { type BenchmarkName, type BenchmarkSource, findBenchmark, type TypesOf } from "./find-benchmark.js";
-import { type BenchmarkOption, definitionOf, loadRun, resolveRun } from "./open-run.js";
+import { type BenchmarkOption, definitionOf, forUser, loadRun, resolveRun } from "./open-run.js";
 
 /**
  * Runs a benchmark into the folder `out`, resuming or extending the run that is there, and returns the whole run.
@@ -35,7 +34,7 @@ export function run<
 ): Promise<Run<TypesOf<Name, Columns, Options>["columns"]>>;
 export async function run(benchmark: BenchmarkSource, options: RunOptions): Promise<Run> {
   const found = await findBenchmark(benchmark);
-  return forCell(await runJob(await planJob(found, options), options));
+  return forUser(await runJob(await planJob(found, options), options));
 }
 
 /**
@@ -50,7 +49,7 @@ export function rejudge<Columns extends Fields = Fields>(
 ): Promise<Run<Columns>>;
 export async function rejudge(source: string | Run, options: RejudgeOptions & BenchmarkOption): Promise<Run> {
   const job = await rejudgingJob(source, options);
-  return forCell(await runJob(job, options));
+  return forUser(await runJob(job, options));
 }
 
 export async function rejudgingJob(source: string | Run, options: RejudgeOptions & BenchmarkOption): Promise<Job> {
@@ -123,5 +122,5 @@ export async function replay(recorded: string, options: { out: string } & Benchm
   if (realPlace(out) === realPlace(recorded)) throw new InputError("replay it into another folder", { path: out });
   const benchmark = await definitionOf(run);
   const job = { benchmark, out, requested: manifest, items, participants: [] };
-  return forCell(await runJob({ ...job, beforePlay: (folder) => copyReplies(recorded, folder, () => true) }, {}));
+  return forUser(await runJob({ ...job, beforePlay: (folder) => copyReplies(recorded, folder, () => true) }, {}));
 }

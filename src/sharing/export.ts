@@ -6,10 +6,10 @@ import { sourcesOf } from "../analysis/observations.js";
 import type { Question, ResolvedSource } from "../analysis/question.js";
 import { unknownColumn } from "../analysis/source.js";
 import { type SummarizeOptions, summarizeRun } from "../analysis/summarize.js";
-import { cellsByRow, columnsOf, scalarColumnsOf, toCsv, toJsonLines, toParquet } from "../data/write-table.js";
+import { columnsIn, type Records, scalarAt, toCsv, toJsonLines, toParquet } from "../data/write-table.js";
 import type { Run } from "../definition/benchmark.js";
 import type { ChartLayout, Charts } from "../definition/resources.js";
-import type { Fields } from "../definition/run.js";
+import type { Fields, Row } from "../definition/run.js";
 import { dotChart } from "../figures/dot-chart.js";
 import type { Chart } from "../figures/frame.js";
 import { latexTable } from "../figures/latex-table.js";
@@ -17,10 +17,11 @@ import { paperTable, TABLE_OPTIONS, type TableOptions } from "../figures/paper-t
 import { readable } from "../figures/readable.js";
 import { chartRows, saveFigure } from "../figures/save-figure.js";
 import { checkChoice } from "../stats/columns.js";
-import type { Estimate } from "../stats/estimate.js";
+import type { Estimate, Source } from "../stats/estimate.js";
 import { type Rows, toObjects } from "../stats/rows.js";
+import { LeanRun } from "../store/lean-run.js";
 import { type OutputKind, writeOutput } from "../store/outputs.js";
-import { loadRun, openRun } from "../store/read-run.js";
+import { loadRun } from "../store/read-run.js";
 import { InputError } from "../support/errors.js";
 import { checkOptions } from "../support/options.js";
 import { requireOptional } from "../support/package-file.js";
@@ -46,17 +47,17 @@ export type ExportOptions = Omit<
   detail?: boolean;
 };
 
-type Encoder = (rows: readonly object[], options: TableOptions) => Promise<Contents> | Contents;
+type Encoder = (rows: Records, options: TableOptions) => Promise<Contents> | Contents;
 
-const DATA_FORMATS: Record<string, (rows: Rows<object>) => Promise<Contents> | Contents> = {
+const DATA_FORMATS: Record<string, (rows: Records) => Promise<Contents> | Contents> = {
   ".csv": toCsv,
   ".jsonl": toJsonLines,
   ".parquet": toParquet,
 };
 const FORMATS: Record<string, Encoder> = {
   ...DATA_FORMATS,
-  ".md": (rows, options) => markdownTable(paperTable(rows, options)),
-  ".tex": (rows, options) => latexTable(paperTable(rows, options), options),
+  ".md": (rows, options) => markdownTable(paperTable([...rows], options)),
+  ".tex": (rows, options) => latexTable(paperTable([...rows], options), options),
 };
 
 /**
@@ -71,20 +72,15 @@ export async function saveTable(rows: Rows<object>, path: string, options: Table
   const given = TABLE_OPTIONS.find((name) => options[name] !== undefined);
   if (given && extname(path).toLowerCase() in DATA_FORMATS)
     throw new InputError(`this format holds the data in full; \`${given}\` is for .tex and .md`, { path });
-  await writeTable(rows, path, "table", options);
+  await writeTable(toObjects(rows), path, "table", options);
 }
 
-async function writeTable(
-  rows: Rows<object>,
-  path: string,
-  kind: OutputKind,
-  options: TableOptions = {},
-): Promise<void> {
+async function writeTable(rows: Records, path: string, kind: OutputKind, options: TableOptions = {}): Promise<void> {
   const encode = FORMATS[extname(path).toLowerCase()];
   if (!encode) throw new InputError(`a table's name must end in one of ${Object.keys(FORMATS).join(", ")}`, { path });
-  const records = toObjects(rows);
-  if (records.length === 0) throw new InputError("there are no rows to write", { path });
-  await writeOutput(path, await encode(records, options), kind);
+  const [first] = rows;
+  if (!first) throw new InputError("there are no rows to write", { path });
+  await writeOutput(path, await encode(rows, options), kind);
 }
 
 /** The options that would have no effect on each table. */
@@ -159,15 +155,21 @@ async function writeRows(
   layout: TableOptions,
 ): Promise<number> {
   if (!source || !("folder" in source) || others.length > 0) throw new InputError("rows are exported from one run");
-  const run = await openRun(source);
+  const lean = await LeanRun.read(source, { columns: Object.keys(where), withoutItems: true });
+  const { run } = lean;
   const tests = Object.entries(where).map(([name, wanted]) => {
     if (!run.rows.some((row) => name in row))
       throw unknownColumn(name, new Set(run.rows.flatMap(Object.keys)), run.folder);
     return { name, passes: testOf(wanted) };
   });
-  const rows = sourcedRows(run).filter((_, at) => tests.every(({ name, passes }) => passes(run.rows[at]?.[name])));
-  await writeTable(rows, out, "export", layout);
-  return rows.length;
+  const chosen = run.rows.filter((row) => tests.every(({ name, passes }) => passes(row[name])));
+  const sources = sourcesOf(run);
+  // Each row's texts are read as it is written.
+  function* rows(): Generator<Fields> {
+    for (const row of chosen) yield withSource(lean.whole(row), sources.get(row));
+  }
+  await writeTable({ [Symbol.iterator]: rows }, out, "export", layout);
+  return chosen.length;
 }
 
 function chartOf(
@@ -183,13 +185,9 @@ function chartOf(
   return draw(overall, layout);
 }
 
-/** A run's rows, each beginning with its `source`. A column of that name in the run becomes `row.source`. */
-function sourcedRows(run: Run): Fields[] {
-  const sources = sourcesOf(run);
-  return run.rows.map((row) => {
-    const { source: own, ...columns } = row;
-    return { source: sources.get(row), ...columns, ...(own !== undefined && { "row.source": own }) };
-  });
+/** A run's row, beginning with its `source`, which stands for `simulated`. The run's own `source` becomes `row.source`. */
+function withSource({ source: own, simulated, ...columns }: Row, source: Source | undefined): Fields {
+  return { source, ...columns, ...(own !== undefined && { "row.source": own }) };
 }
 
 /** Rows, estimates or an Arquero table; or a run or its folder, for its rows. */
@@ -203,7 +201,8 @@ export type TableSource = Rows<object> | Run | string;
  */
 export async function toArquero(source: TableSource): Promise<ColumnTable> {
   const { table } = await import("arquero");
-  return table(columnsOf(await rowsOf(source)));
+  const rows = await rowsOf(source);
+  return table(new Map(columnsIn(rows).map(({ name, read }) => [name, rows.map(read)])));
 }
 
 /**
@@ -217,11 +216,15 @@ export async function toDanfo<Frame = any>(rows: TableSource): Promise<Frame> {
   const { DataFrame } = requireOptional<{ DataFrame: new (cells: unknown[][], options: object) => Frame }>(
     "danfojs-node",
   );
-  const columns = scalarColumnsOf(await rowsOf(rows));
-  return new DataFrame(cellsByRow(columns), { columns: [...columns.keys()] });
+  const records = await rowsOf(rows);
+  const columns = columnsIn(records);
+  const cells = records.map((row) => columns.map((column) => scalarAt(column, row)));
+  return new DataFrame(cells, { columns: columns.map(({ name }) => name) });
 }
 
-async function rowsOf(source: TableSource): Promise<Rows<object>> {
-  if (typeof source === "string") return sourcedRows(await loadRun(source));
-  return "manifest" in source ? sourcedRows(source) : source;
+async function rowsOf(source: TableSource): Promise<readonly object[]> {
+  const run = typeof source === "string" ? await loadRun(source) : source;
+  if (!("manifest" in run)) return toObjects(run);
+  const sources = sourcesOf(run);
+  return run.rows.map((row) => withSource(row, sources.get(row)));
 }

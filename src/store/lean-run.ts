@@ -24,7 +24,10 @@ export class LeanRun {
   private readonly spans: number[] = [];
 
   /** A run that is already in memory stays as it is. */
-  static async read(source: RunSource, options: Pick<ReadOptions, "columns" | "firstRows">): Promise<LeanRun> {
+  static async read(
+    source: RunSource,
+    options: Pick<ReadOptions, "columns" | "firstRows" | "withoutItems">,
+  ): Promise<LeanRun> {
     const lean = new LeanRun();
     const onRow = (row: Row, spans: Span[]): void => {
       lean.places.set(row, lean.spans.push(spans.length) - 1);

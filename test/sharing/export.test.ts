@@ -5,10 +5,13 @@ import { parquetReadObjects } from "hyparquet";
 import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
 import {
+  barChart,
+  chartCaption,
   compare,
   defineBenchmark,
   exportRun,
   exportWithoutText,
+  loadRun,
   run,
   saveTable,
   summarize,
@@ -99,6 +102,28 @@ describe("tables", () => {
       judge: [real(anyJudge("a")), anyJudge("b")],
     });
     expect((await toArquero(folder)).array("source")).toEqual(["measured", "simulated"]);
+    expect((await loadRun(folder)).rows.map(({ simulated }) => simulated)).toEqual([undefined, true]);
+  });
+
+  test("a chart of a scripted run's rows alone is simulated", async () => {
+    const { rows } = await runMoments();
+    expect(chartCaption(barChart(rows, { series: "mode" }))).toMatch(/simulated/i);
+  });
+
+  test.each(["csv", "jsonl", "parquet"])("rows read from the disk as they go give the same %s", async (type) => {
+    const whole = await runMoments();
+    const [fromRun, fromFolder] = [join(scratchFolder(), `a.${type}`), join(scratchFolder(), `b.${type}`)];
+    await exportRun(whole, { table: "rows", out: fromRun });
+    await exportRun(whole.folder, { table: "rows", out: fromFolder });
+    expect(readFileSync(fromFolder)).toEqual(readFileSync(fromRun));
+  });
+
+  test("a Parquet column's type fits values that come after the first group of rows", async () => {
+    const many = Array.from({ length: 6000 }, (_, at) => ({
+      gain: at < 5999 ? 1 : 0.5,
+      note: at < 5999 ? null : "late",
+    }));
+    expect(await readParquet(await saved(many, "t.parquet"))).toEqual(many);
   });
 
   test("toDanfo names the command that adds its package", async () => {
