@@ -212,6 +212,7 @@ test("a stopped run shows its progress, and a failed episode its turns and each 
 
 test("an episode is headed by the estimate that it was opened from", async () => {
   const page = await view(momentsRun());
+  await page.locator("#estimates tbody a").first().waitFor();
   const column = await page
     .locator("#estimates thead th")
     .evaluateAll((cells) =>
