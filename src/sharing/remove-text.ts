@@ -57,7 +57,9 @@ export async function writeWithoutText(source: RunSource, options: WithoutTextOp
   const { benchmark } = source;
   const stored = { folder: folderOf(source), benchmark };
   const run = await (isWholeRun(source) ? openRun(stored) : openForMetrics(stored, { detail: true }));
-  if (isWholeRun(source) && hashOfList(source.rows) !== hashOfList(run.rows)) {
+  // The library marks scripted rows as it hands them over, so the folder's rows lack the mark.
+  const hashOf = ({ rows }: Run): string => hashOfList(rows, ({ simulated, ...columns }) => columns);
+  if (isWholeRun(source) && hashOf(source) !== hashOf(run)) {
     throw new InputError("the folder holds other rows than these; to copy those, give the folder", {
       path: run.folder,
     });
