@@ -11,7 +11,7 @@ import { meanInterval } from "../stats/intervals/mean-interval.js";
 import { total } from "../stats/intervals/sample.js";
 import { groupBy } from "../support/collections.js";
 import { Ballot, decidingLabels, type LabelsByQuestion, leadingLabels } from "./ballots.js";
-import { allCases, type JudgedRun, questionKey, verdictKey } from "./cases.js";
+import { allCases, type JudgedRun, type PlacedCase, questionKey, verdictKey } from "./cases.js";
 
 /** One question about one case, with every judge's and every person's answer. */
 type Unit = {
@@ -55,21 +55,43 @@ export function agreementEstimates(
   });
 }
 
-function unitsOf(run: JudgedRun, ballots: LabelsByQuestion): Unit[] {
-  const units = new Map<string, Unit>();
-  const peopleByQuestion = new Map<string, Ballot>();
+/** The labels of each question that has any, over all the cases that share it. */
+function peopleByQuestion(run: JudgedRun, ballots: LabelsByQuestion): Map<string, Ballot> {
+  const pooled = new Map<string, Ballot>();
   for (const found of allCases(run)) {
+    for (const verdict of found.verdicts) {
+      const ballot = ballots.get(verdictKey(found, verdict));
+      if (!ballot) continue;
+      const question = questionKey(found, verdict);
+      const people = pooled.get(question) ?? new Ballot();
+      pooled.set(question, people);
+      for (const [rater, label] of ballot) people.set(rater, label);
+      people.settled ??= ballot.settled;
+    }
+  }
+  return pooled;
+}
+
+/** Another tool may not record which model gave a score. */
+function judgeOf({ row }: PlacedCase, verdict: Verdict): string | null {
+  return row.judge ?? (verdict.range ? verdict.name : null);
+}
+
+/** The questions that can show agreement. With one judge those are only the labelled ones, a few of a large run's. */
+function unitsOf(run: JudgedRun, ballots: LabelsByQuestion): Unit[] {
+  const labelled = peopleByQuestion(run, ballots);
+  const unlabelled = new Ballot();
+  const cases = allCases(run);
+  const judges = new Set(cases.flatMap((found) => found.verdicts.flatMap((verdict) => judgeOf(found, verdict) ?? [])));
+  const units = new Map<string, Unit>();
+  for (const found of cases) {
     const { cluster } = found.row;
     for (const verdict of found.verdicts) {
-      // Another tool may not record which model gave a score.
-      const judge = found.row.judge ?? (verdict.range ? verdict.name : null);
       const question = questionKey(found, verdict);
-      const people = peopleByQuestion.get(question) ?? new Ballot();
-      peopleByQuestion.set(question, people);
-      const ballot = ballots.get(verdictKey(found, verdict));
-      for (const [rater, label] of ballot ?? []) people.set(rater, label);
-      people.settled ??= ballot?.settled;
+      if (judges.size < 2 && !labelled.has(question)) continue;
+      const judge = judgeOf(found, verdict);
       const key = `${question} ${verdict.scorer}`;
+      const people = labelled.get(question) ?? unlabelled;
       const unit = units.get(key) ?? { cluster, verdict, judges: new Map(), people };
       units.set(key, unit);
       if (judge === null || verdict.peopleOnly || verdict.notAsked) continue;
