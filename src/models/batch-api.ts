@@ -4,6 +4,9 @@ import type { BatchResult } from "./model.js";
 
 const QUEUE_FULL = /token_limit_exceeded|enqueued token|request_json_values_limit_exceeded/i;
 
+/** Well below the providers' own limits, since a batch is in memory twice while it goes up. A round may have many. */
+export const BATCH_BYTES = 32_000_000;
+
 /** The provider would not take this much at once, and ran none of it. */
 export class BatchTooLarge extends CallError {
   constructor(message: string) {

@@ -1,7 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { transformJSONSchema } from "@anthropic-ai/sdk/lib/transform-json-schema";
 import { adapted } from "../adapt.js";
-import { cancelled, notRun, resultsIn, within } from "../batch-api.js";
+import { BATCH_BYTES, cancelled, notRun, resultsIn, within } from "../batch-api.js";
 import { CallError } from "../errors.js";
 import { factsOf } from "../facts.js";
 import type {
@@ -182,7 +182,7 @@ function anthropicBatches(client: Anthropic, endpoint: Endpoint, wire: Wire): Ba
   }
 
   return {
-    limits: { calls: 100_000, bytes: 255_000_000 },
+    limits: { calls: 100_000, bytes: BATCH_BYTES },
     explain: (error) => explain(error, endpoint),
     ping: (signal) => batches.list({ limit: 1 }, within(1, signal)),
 

@@ -1,6 +1,6 @@
 import OpenAI, { type APIError, type ClientOptions } from "openai";
 import { parseIfJson } from "../../support/text-file.js";
-import { cancelled, notRun, orTooLarge, resultsIn, within } from "../batch-api.js";
+import { BATCH_BYTES, cancelled, notRun, orTooLarge, resultsIn, within } from "../batch-api.js";
 import type { BatchApi, BatchResult, EndedBatch, ModelRequest, Reply, Upload } from "../model.js";
 import type { ProviderSpec } from "../spec.js";
 import { MAX_TIMEOUT_SECONDS } from "../timeout.js";
@@ -104,7 +104,7 @@ type Wire = { bodyOf(request: ModelRequest): object; read(completion: object | u
 /** OpenAI's Batch API: a file of requests for one model goes up, and files of replies and of errors come down. */
 export function openAiBatches(client: OpenAI, endpoint: Endpoint, wire: Wire): BatchApi {
   return {
-    limits: { calls: 50_000, bytes: 200_000_000 },
+    limits: { calls: 50_000, bytes: BATCH_BYTES },
     explain: (error) => explainClientError(error, endpoint),
     ping: (signal) => client.batches.list({ limit: 1 }, within(1, signal)),
 
