@@ -56,9 +56,9 @@ export function agreementEstimates(
 }
 
 /** The labels of each question that has any, over all the cases that share it. */
-function peopleByQuestion(run: JudgedRun, ballots: LabelsByQuestion): Map<string, Ballot> {
+function peopleByQuestion(cases: PlacedCase[], ballots: LabelsByQuestion): Map<string, Ballot> {
   const pooled = new Map<string, Ballot>();
-  for (const found of allCases(run)) {
+  for (const found of cases) {
     for (const verdict of found.verdicts) {
       const ballot = ballots.get(verdictKey(found, verdict));
       if (!ballot) continue;
@@ -79,9 +79,9 @@ function judgeOf({ row }: PlacedCase, verdict: Verdict): string | null {
 
 /** The questions that can show agreement. With one judge those are only the labelled ones, a few of a large run's. */
 function unitsOf(run: JudgedRun, ballots: LabelsByQuestion): Unit[] {
-  const labelled = peopleByQuestion(run, ballots);
-  const unlabelled = new Ballot();
   const cases = allCases(run);
+  const labelled = peopleByQuestion(cases, ballots);
+  const unlabelled = new Ballot();
   const judges = new Set(cases.flatMap((found) => found.verdicts.flatMap((verdict) => judgeOf(found, verdict) ?? [])));
   const units = new Map<string, Unit>();
   for (const found of cases) {

@@ -58,8 +58,8 @@ export async function writeWithoutText(source: RunSource, options: WithoutTextOp
   const stored = { folder: folderOf(source), benchmark };
   const run = await (isWholeRun(source) ? openRun(stored) : openForMetrics(stored, { detail: true }));
   // The library marks scripted rows as it hands them over, so the folder's rows lack the mark.
-  const hashOf = ({ rows }: Run): string => hashOfList(rows, ({ simulated, ...columns }) => columns);
-  if (isWholeRun(source) && hashOf(source) !== hashOf(run)) {
+  const rowsHash = ({ rows }: Run): string => hashOfList(rows, ({ simulated, ...columns }) => columns);
+  if (isWholeRun(source) && rowsHash(source) !== rowsHash(run)) {
     throw new InputError("the folder holds other rows than these; to copy those, give the folder", {
       path: run.folder,
     });
