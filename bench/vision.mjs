@@ -25,7 +25,7 @@ const benchmark = defineBenchmark({
 
 const out = mkdtempSync(join(tmpdir(), "tutorlab-vision-"));
 try {
-  const tutor = { model: `openai:${name}`, baseUrl, temperature: 0, maxTokens: 64 };
+  const tutor = { model: `openai:${name}`, baseUrl, images: true, temperature: 0, maxTokens: 64 };
   const { rows } = await run(benchmark, { out, tutor, concurrency: 1 });
   for (const line of readFileSync(join(out, "calls.jsonl"), "utf8").trim().split("\n")) {
     const { item, servedBy, text, failure, tokens } = JSON.parse(line);

@@ -42,7 +42,7 @@ export async function startEndpoint(settings = {}) {
   const url = `http://127.0.0.1:${port}/v1`;
   return {
     url,
-    model: (name, provider = "openai") => `${provider}:${name},baseUrl=${url}`,
+    model: (name, provider = "openai") => `${provider}:${name},images=yes,baseUrl=${url}`,
     stats: async () => (await fetch(new URL("/stats", url))).json(),
     stop: () => child.kill(),
   };

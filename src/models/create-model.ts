@@ -2,6 +2,7 @@ import { CallError, ModelError } from "./errors.js";
 import type { Model, Reply } from "./model.js";
 import { COMPATIBLE_PROVIDERS } from "./providers/compatible-providers.js";
 import type { FunctionSpec, LabelledSpec, ResolvedSpec } from "./spec.js";
+import { refusingImages } from "./unstated-images.js";
 
 const SERVED = [...Object.keys(COMPATIBLE_PROVIDERS), "anthropic", "ollama", "files"];
 
@@ -36,8 +37,8 @@ export async function createModel(spec: ResolvedSpec): Promise<Model> {
   return (await import("./local/local-model.js")).localModel(name, spec);
 }
 
-function functionModel({ label, reply }: FunctionSpec): Model {
-  return {
+function functionModel({ label, reply, source, images }: FunctionSpec): Model {
+  const model: Model = {
     delivery: "direct",
     endpoint: `function:${label}`,
     check: async () => undefined,
@@ -51,6 +52,7 @@ function functionModel({ label, reply }: FunctionSpec): Model {
       }
     },
   };
+  return source === "measured" && !images ? refusingImages(model, label) : model;
 }
 
 const NETWORK_FAULT = /fetch failed|error sending request|socket hang up|\bE(CONN\w+|TIMEDOUT|PIPE|AI_AGAIN)\b/;

@@ -20,6 +20,8 @@ const factsSchema = z.strictObject({
   topP: acts,
   /** The provider raises a lower `topP` to this. */
   leastTopP: z.number().nullish(),
+  /** Whether it sees images wherever it is served. */
+  seesImages: z.boolean().nullish(),
   /** For a retired name: the model that answers to it. */
   answeredBy: z.string().nullish(),
   /** A name that its replies may carry, though it reads as another model's. */

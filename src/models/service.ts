@@ -24,6 +24,8 @@ export function serviceModel({ url, headers = {}, body = defaultBody, text, ...r
   const { label } = rest;
   if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new ModelError(label, "its url is not an HTTP address");
   if (typeof text !== "function") throw new ModelError(label, "add text, such as (response) => response.answer");
+  if (rest.images && body === defaultBody)
+    throw new ModelError(label, "add a body that sends images; the default has none");
   const keys = Object.entries(headers).flatMap(([name, value]) => (SECRET_HEADER.test(name) ? `${value}` : []));
   const secrets = ["", ...keys].map((key) => secretsOf(key.replace(/^\w+ /, ""), new URL(url), ""));
   const redact = (detail: string): string => secrets.reduce((shown, own) => own.hideInError(shown), detail);

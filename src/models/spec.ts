@@ -20,7 +20,7 @@ export type Sampling = {
   system?: "user";
   /** The one host that OpenRouter may use, such as "deepinfra". Default: any that honours the settings. */
   host?: string;
-  /** False for a model that cannot see images. Default true, except for `local:` models, which never can. */
+  /** Whether it sees images. A compatible endpoint or a measured function gets none until this is given. `local:` models never see. */
   images?: boolean;
   /** Larger images are scaled down. Counted after Base64 encoding. Default: the provider's limit. */
   maxImageBytes?: number;

@@ -131,7 +131,7 @@ test.each([
 
 test("images go before the text, within Anthropic's limits", async () => {
   const server = await serve();
-  await callOnce("anthropic:m", ILLUSTRATED);
+  await callOnce("anthropic:m,images=yes", ILLUSTRATED);
   expect(server.sent().messages[0].content).toEqual([
     { type: "image", source: { type: "base64", media_type: "image/png", data: "cG5n" } },
     { type: "text", text: "Look" },

@@ -56,15 +56,17 @@ test("workers use their own endpoint and key, the run sets the sampling, and ima
   const keys = new Set();
   const endpoint = await mockEndpoint({ respond: (_, { headers }) => void keys.add(headers.authorization) });
   const env = { OPENAI_BASE_URL: endpoint.url, OPENAI_API_KEY: "sk-of-the-worker" };
-  const serving = command(["worker", "--queue", queue, "--model", "openai:tutor", "--model", "openai:judge"], env);
+  // The run says that the tutor sees images, and the worker that the judge does.
+  const judge = "openai:judge,images=yes";
+  const serving = command(["worker", "--queue", queue, "--model", "openai:tutor", "--model", judge], env);
   const [queued, direct] = [scratchFolder(), scratchFolder()];
-  const study = ["run", "tutorbench", "--tutor", "openai:tutor,temperature=0.3", "--judge", "openai:judge"];
-  expect(await command([...study, "--out", queued, "--queue", queue])).toMatchObject({ code: 0 });
+  const study = ["run", "tutorbench", "--tutor", "openai:tutor,temperature=0.3,images=yes", "--judge"];
+  expect(await command([...study, "openai:judge", "--out", queued, "--queue", queue])).toMatchObject({ code: 0 });
   const sent = endpoint.requests.splice(0).map((body) => JSON.stringify(body));
   expect([...keys]).toEqual(["Bearer sk-of-the-worker"]);
   expect(sent.join()).toContain("data:image/png;base64");
 
-  await command([...study, "--out", direct], env);
+  await command([...study, judge, "--out", direct], env);
   expect(sent.sort()).toEqual(endpoint.requests.map((body) => JSON.stringify(body)).sort());
   expect((await loadRun(queued)).rows).toEqual((await loadRun(direct)).rows);
 

@@ -6,10 +6,13 @@ import { expect, test } from "vitest";
 import { defineBenchmark, readImage, rejudge, run } from "../../src/index.js";
 import { fitImage } from "../../src/models/images.js";
 import { classifyHttpFault } from "../../src/models/providers/http-faults.js";
+import { serviceModel } from "../../src/models/service.js";
 import { ImageStore } from "../../src/store/images.js";
 import { imagesIn } from "../benchmarks/tutorbench/support.js";
 import { mockEndpoint } from "../support/mock-endpoint.js";
 import { readRecords, scratchFolder } from "../support/scratch-folder.js";
+import { mockProvider } from "./batch/mock-provider.js";
+import { batchWaits } from "./batch/quick.js";
 
 const noise = () => sharp(randomBytes(600 * 300 * 3), { raw: { width: 600, height: 300, channels: 3 } });
 
@@ -82,6 +85,45 @@ test("a model that cannot see is never asked without the image", async () => {
     judge: `${endpoint.model("m")},images=no`,
   });
   expect([rows.map(({ missing }) => missing), endpoint.requests]).toEqual([["no_images", "no_images"], []]);
+});
+
+const UNSTATED = /may drop an image.*images=yes.*images=no/;
+
+test("a compatible endpoint gets no image until it is said to see, and the run then goes on", async () => {
+  const { benchmark, out } = await pictured();
+  const endpoint = await mockEndpoint();
+  const play = (model) => run(benchmark, { out, tutor: model, judge: model });
+  await expect(play(`openai:m,baseUrl=${endpoint.url}`)).rejects.toThrow(UNSTATED);
+  expect(endpoint.requests).toEqual([]);
+  await play(`openai:m,baseUrl=${endpoint.url},images=yes`);
+  expect(endpoint.requests.flatMap(imagesIn)).toHaveLength(2);
+});
+
+test.each(["openai", "anthropic"])("nor does a batch for %s's protocol", async (provider) => {
+  const { benchmark, out } = await pictured();
+  const model = (await mockProvider(provider)).model("m").replace(",images=yes", "");
+  await expect(run(benchmark, { out, tutor: model, judge: model, batch: true, batchWaits })).rejects.toThrow(UNSTATED);
+});
+
+test("a model that is known to see gets its images through a proxy", async () => {
+  const { benchmark, out } = await pictured();
+  const endpoint = await mockEndpoint();
+  const model = `openai:gpt-5.5,baseUrl=${endpoint.url}`;
+  await run(benchmark, { out, tutor: model, judge: model });
+  expect(endpoint.requests.flatMap(imagesIn)).toHaveLength(2);
+});
+
+test("a measured function gets no image until it is said to see", async () => {
+  const { benchmark, out } = await pictured();
+  const model = { label: "mine", source: "measured", reply: () => "Seen." };
+  const play = (spec) => run(benchmark, { out, tutor: spec, judge: spec });
+  await expect(play(model)).rejects.toThrow(UNSTATED);
+  expect((await play({ ...model, images: true })).rows.map(({ length }) => length)).toEqual([5, 5]);
+});
+
+test("a service cannot be said to see while its body holds no images", () => {
+  const service = { label: "mine", url: "http://127.0.0.1:9/chat", images: true, text: String };
+  expect(() => serviceModel(service)).toThrow("add a body that sends images");
 });
 
 test.each([

@@ -84,6 +84,6 @@ export async function mockEndpoint({
     server.close();
   });
   endpoint.url = `http://127.0.0.1:${server.address().port}/v1`;
-  endpoint.model = (name) => `openai:${name},baseUrl=${endpoint.url}`;
+  endpoint.model = (name) => `openai:${name},images=yes,baseUrl=${endpoint.url}`;
   return endpoint;
 }

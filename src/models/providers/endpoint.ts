@@ -6,6 +6,7 @@ import { factsOf, type ModelFacts, refuseMisleading } from "../facts.js";
 import type { ImageLimits } from "../images.js";
 import type { Model, Reply } from "../model.js";
 import type { LabelledSpec } from "../spec.js";
+import { refusingImages } from "../unstated-images.js";
 import { classifyHttpFault, type HttpFault } from "./http-faults.js";
 
 /** Where a provider is found, unless a model names its own endpoint. */
@@ -29,6 +30,7 @@ export class Endpoint {
   readonly imageLimits: ImageLimits;
   readonly facts: ModelFacts;
   private readonly secrets: Secrets;
+  private readonly mayDropImages: boolean;
 
   /** Throws a `ModelError` if the key is absent, or the name or a setting would mislead. */
   constructor(
@@ -49,6 +51,8 @@ export class Endpoint {
     const hasLogin = !this.key && (address.username || address.password);
     this.authorization = hasLogin ? `Basic ${basicToken(address)}` : `Bearer ${this.key ?? "none"}`;
     this.secrets = secretsOf(this.key, address, spec.model);
+    // Any server may speak these providers' protocols, and some, such as `transformers serve`, skip an image in silence.
+    this.mayDropImages = urlEnv !== undefined && given !== url && !(spec.images ?? this.facts.seesImages);
     this.imageLimits = {
       bytes: spec.maxImageBytes ?? imageLimits?.bytes,
       side: spec.maxImageSide ?? imageLimits?.side,
@@ -57,7 +61,8 @@ export class Endpoint {
 
   /** The model that is reached here, one call at a time or in batches. */
   model(calls: Pick<Model, "check" | "complete" | "batches">): Model {
-    return { delivery: "direct", endpoint: this.url, imageLimits: this.imageLimits, ...calls };
+    const model: Model = { delivery: "direct", endpoint: this.url, imageLimits: this.imageLimits, ...calls };
+    return this.mayDropImages ? refusingImages(model, this.spec.label) : model;
   }
 
   explain(fault: HttpFault): CallError | ModelError {

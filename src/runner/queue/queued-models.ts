@@ -48,7 +48,7 @@ function queuedModel(spec: LabelledSpec, { server, run, workerCommand, onNotice,
   async function submit(request: ModelRequest | undefined, signal: AbortSignal): Promise<JobResult> {
     const result = await openClient().submit(
       jobIdOf(request),
-      { settings, request: request && toWire(request) },
+      { settings: { ...settings, images: spec.images }, request: request && toWire(request) },
       signal,
     );
     if (result.fatal) throw new ModelError(spec.label, result.fatal);

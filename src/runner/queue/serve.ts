@@ -112,8 +112,8 @@ class WorkerModel {
   private async load(settings: Sampling): Promise<Ready> {
     const { timeout, signal, onDownload } = this.options;
     // The worker's own fields come last, so that no job can say where a call or a key goes.
-    const { model: name, label, baseUrl, apiKeyEnv, threads, contextTokens } = this.spec;
-    const spec = resolveSpec({ ...settings, model: name, label, baseUrl, apiKeyEnv, threads, contextTokens });
+    const { model: name, label, baseUrl, apiKeyEnv, threads, contextTokens, images } = this.spec;
+    const spec = resolveSpec({ images, ...settings, model: name, label, baseUrl, apiKeyEnv, threads, contextTokens });
     const model = withTimeout(await createModel(spec), timeout);
     return { model, weights: await model.check({ signal, onDownload }) };
   }

@@ -45,7 +45,7 @@ export async function mockProvider(provider, hooks = {}) {
     server.close();
   });
   return Object.assign(mock, {
-    model: (name) => `${provider}:${name},baseUrl=http://127.0.0.1:${server.address().port}/v1`,
+    model: (name) => `${provider}:${name},images=yes,baseUrl=http://127.0.0.1:${server.address().port}/v1`,
     sizes: () => mock.batches.map(({ requests }) => requests.length),
   });
 }
