@@ -12,7 +12,7 @@ import {
   setUp,
   teasers,
 } from "../benchmarks/intbench/study/support.js";
-import { PHONE, screenshots, useBrowser } from "../support/browser.js";
+import { PHONE, screenshots, settled, useBrowser } from "../support/browser.js";
 import { readRecords } from "../support/scratch-folder.js";
 
 const openPage = useBrowser();
@@ -26,10 +26,9 @@ async function openStudy(condition, pageOptions = {}, options = {}) {
   if (made.design.places[0].condition !== condition) await client(server.url, linkOf(0)).act({ type: "consent" });
   const page = await openPage(`${server.url}?${new URLSearchParams(linkOf(1))}`, pageOptions);
   const named = (name) => page.getByRole("button", { name });
-  const settled = () => page.locator("[aria-busy=false]").waitFor();
   const press = async (key, name?) => {
     await (name ? named(name) : page.keyboard).press(key);
-    await settled();
+    await settled(page);
   };
   const decisions = async () =>
     (await scoreStudy(made.folder, made.scoring)).rows
@@ -37,12 +36,12 @@ async function openStudy(condition, pageOptions = {}, options = {}) {
       .map(({ message, position }) => [message, position])
       .sort();
   const title = () => page.locator("h1").textContent();
-  await settled();
-  return { ...made, ...server, page, named, settled, press, decisions, title };
+  await settled(page);
+  return { ...made, ...server, page, named, press, decisions, title };
 }
 
 test("the Standard study, from consent to the completion link, by keyboard and across a restart", async () => {
-  const { page, named, press, settled, title, design, folder, url, close, decisions } = await openStudy("standard");
+  const { page, named, press, title, design, folder, url, close, decisions } = await openStudy("standard");
   expect(await page.locator(".prose").textContent()).toBe(CONSENT);
   await screenshots(page, "study-consent");
   await press("Enter", "I agree");
@@ -65,7 +64,7 @@ test("the Standard study, from consent to the completion link, by keyboard and a
   await press("Enter", "I have read");
   await press("ArrowRight");
   await page.reload();
-  await settled();
+  await settled(page);
   expect(await page.locator(".work .prose").textContent()).toMatch(/word09$/);
   expect(await page.locator(".problem").textContent()).toContain(MARKUP);
   expect([await page.locator("img").count(), await page.locator(".katex").count()]).toEqual([0, 1]);
@@ -74,7 +73,7 @@ test("the Standard study, from consent to the completion link, by keyboard and a
   await page.keyboard.type("Listen <b>well</b>");
   await press("ArrowRight");
   await page.reload();
-  await settled();
+  await settled(page);
   await close();
   await named("Send message").press("Enter");
   await page.getByText("connection was interrupted").waitFor();
@@ -101,7 +100,7 @@ test("the Standard study, from consent to the completion link, by keyboard and a
 
 test("Oracle trials on a phone: a point is chosen by pointer or keyboard, and a double click counts once", async () => {
   const study = await openStudy("oracle", { width: PHONE, colorScheme: "dark" });
-  const { page, named, press, settled, title, design, url, decisions } = study;
+  const { page, named, press, title, design, url, decisions } = study;
   const sameLink = client(url, linkOf(1));
   await play(sameLink, design, { until: isRealTrial });
   await page.reload();
@@ -116,7 +115,7 @@ test("Oracle trials on a phone: a point is chosen by pointer or keyboard, and a 
   expect(await page.getByText("Choose the point").count()).toBe(0);
   await screenshots(page, "study-oracle-point");
   await named("Send message").dblclick({ delay: 150 });
-  await settled();
+  await settled(page);
   expect([await title(), await named("I have read").isVisible()]).toEqual(["Problem 2 of 2", true]);
 
   await press("Enter", "I have read");
@@ -147,7 +146,7 @@ test("the Oracle point is chosen in the typeset trace, and stored as its place i
     ),
   );
   const study = await openStudy("oracle", {}, { runOptions: { student, tutor } });
-  const { page, named, settled, design, url, folder } = study;
+  const { page, named, design, url, folder } = study;
   await play(client(url, linkOf(1)), design, { until: (screen) => isRealTrial(screen) && screen.shown !== null });
   await page.reload();
   await named("Write a message").click();
@@ -163,7 +162,7 @@ test("the Oracle point is chosen in the typeset trace, and stored as its place i
   await screenshots(page, "study-typeset-point");
   await page.getByRole("textbox").fill("Why?");
   await named("Send message").click();
-  await settled();
+  await settled(page);
   expect(readRecords(folder, "responses.jsonl").at(-1).action.position).toBe(reasoning.indexOf(", so"));
 });
 
@@ -190,7 +189,7 @@ test("without a platform, declining stores nothing, and the address keeps a part
 });
 
 test("a reload keeps the open message and its point, and neither can change while a hung server has them", async () => {
-  const { page, named, settled, design, url, folder } = await openStudy("oracle");
+  const { page, named, design, url, folder } = await openStudy("oracle");
   await play(client(url, linkOf(1)), design, { until: (screen) => isRealTrial(screen) && screen.shown !== null });
   await page.reload();
   await named("Write a message").click();
@@ -220,7 +219,7 @@ test("a reload keeps the open message and its point, and neither can change whil
   expect(await page.locator("textarea").inputValue()).toBe("As sent");
   expect(await page.locator(".point").textContent()).toMatch(/word06$/);
   await release();
-  await settled();
+  await settled(page);
   expect(readRecords(folder, "responses.jsonl").at(-1).action).toMatchObject({ message: "As sent", position: 70 });
 });
 

@@ -6,13 +6,18 @@ import { exportViewer, exportWithoutText, serveViewer } from "../../src/index.js
 import { judged } from "../benchmarks/audit/judge/support.js";
 import { PROBLEMS, runClassroom, scripted as scriptedBy } from "../benchmarks/intbench/classroom.js";
 import { scripted } from "../benchmarks/moments/fixtures.js";
-import { screenshots, useBrowser } from "../support/browser.js";
+import { screenshots, settled, useBrowser } from "../support/browser.js";
 import { scratchFolder } from "../support/scratch-folder.js";
 import { client, HINT, MARKUP, momentsRun, stoppedRun, tutorbenchRun } from "../web/runs.js";
 
 const openPage = useBrowser();
 const view = async (made, query = "") => openPage((await client(serveViewer((await made).folder))).url + query);
-const sees = (page, text) => page.getByText(text).first().waitFor();
+
+/** The text may be there already, from before the last action. */
+async function sees(page, text) {
+  await settled(page);
+  await page.getByText(text).first().waitFor();
+}
 
 test("an estimate leads to its episodes, and one of them to its cut, replay and reasons, by keyboard", async () => {
   const page = await view(momentsRun());
@@ -147,7 +152,8 @@ test("sorting, the 'answer changed' filter and a breakdown by the user's column 
   await page.getByLabel("Condition").selectOption("standard");
   await page.getByLabel("Answer changed").selectOption("yes");
   await page.getByLabel("Sort", { exact: true }).selectOption("highest");
-  await expect.poll(listed).toEqual(["m2", "c2", "t2", "m1"]);
+  await settled(page);
+  expect(await listed()).toEqual(["m2", "c2", "t2", "m1"]);
   await page.getByLabel("Sort by column").selectOption("traceLength");
   await sees(page, "traceLength: 200");
   expect((await listed())[0]).toBe("m1");
@@ -234,32 +240,24 @@ test("an exported folder shows what the server shows, from a file", async () => 
   const steps = [
     (own) => sees(own, /^18 episodes$/),
     (own) => own.getByLabel("Show").selectOption("pass_rate"),
-    (own) =>
-      own
-        .locator("#estimates a")
-        .nth(2)
-        .click()
-        .then(() => sees(own, "behind this estimate")),
+    (own) => own.locator("#estimates a").nth(2).click(),
+    (own) => sees(own, "behind this estimate"),
     (own) => own.getByText("Show all").click(),
     (own) => own.getByLabel("Search").fill("TRY it"),
     (own) => own.getByLabel("Sort", { exact: true }).selectOption("highest"),
-    (own) =>
-      own
-        .locator('[id="by.modality"]')
-        .selectOption("multimodal")
-        .then(() => sees(own, " of 18 episodes")),
-    (own) =>
-      own
-        .locator(".episodes a")
-        .first()
-        .click()
-        .then(() => own.locator("article").waitFor()),
-    (own) => own.reload().then(() => own.locator("article").waitFor()),
+    (own) => own.locator('[id="by.modality"]').selectOption("multimodal"),
+    (own) => sees(own, " of 18 episodes"),
+    (own) => own.locator(".episodes a").first().click(),
+    (own) => own.reload(),
   ];
-  const textOf = (own) => own.locator("body").textContent();
   for (const step of steps) {
-    for (const own of [served, page]) await step(own);
-    await expect.poll(async () => (await textOf(page)) === (await textOf(served))).toBe(true);
+    const texts = [];
+    for (const own of [served, page]) {
+      await step(own);
+      await settled(own);
+      texts.push(await own.locator("body").textContent());
+    }
+    expect(texts[1], String(step)).toBe(texts[0]);
   }
   await page.locator("img").evaluate((image) => image.decode());
   const reply = page.locator("article .said.tutor");

@@ -43,6 +43,9 @@ export function useBrowser() {
   };
 }
 
+/** Waits until the viewer or the study has drawn its answer to the last action. */
+export const settled = (page: Page) => page.locator("[aria-busy=false]").waitFor();
+
 /** Checks that the page fits a laptop and a phone. With SCREENSHOTS=folder, saves it at both widths, light and dark. */
 export async function screenshots(page: Page, name: string) {
   const before = page.viewportSize()!;

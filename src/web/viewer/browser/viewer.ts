@@ -21,15 +21,14 @@ const main = element("main");
 /** The version of the run on the page, and the id of the open episode's link in the list. */
 let shown = { version: "", episode: "" };
 let polledVersion = "";
-let isLoading = false;
 
 /** Shows what the address asks for. One request is out at a time, and a reply to an earlier address is dropped. */
 async function show(): Promise<void> {
-  if (isLoading) return;
-  isLoading = true;
+  if (main.ariaBusy === "true") return;
+  main.ariaBusy = "true";
   const asked = location.search;
   const loaded = await load().catch((error: RequestError) => error);
-  isLoading = false;
+  main.ariaBusy = "false";
   if (asked !== location.search) return show();
   if (loaded instanceof Error) return showFailure(loaded);
   const { reply, draw } = loaded;
