@@ -248,7 +248,9 @@ test("an exported folder shows what the server shows, from a file", async () => 
     (own) => own.locator('[id="by.modality"]').selectOption("multimodal"),
     (own) => sees(own, " of 18 episodes"),
     (own) => own.locator(".episodes a").first().click(),
+    (own) => own.locator("article").waitFor(),
     (own) => own.reload(),
+    (own) => own.locator("article").waitFor(),
   ];
   for (const step of steps) {
     const texts = [];
