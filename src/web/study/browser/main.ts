@@ -37,7 +37,6 @@ const content = stack();
 fill(document.body, element("main", { className: "narrow stack" }, rehearsal, content, notice));
 
 let turn = 0;
-let isBusy = false;
 
 function show(page: Page): void {
   turn = page.turn;
@@ -49,8 +48,7 @@ function show(page: Page): void {
 
 /** Sends an action, or with none just fetches the page. The server knows a repeat by its turn, so retrying is safe. */
 async function exchange(action?: Action): Promise<void> {
-  if (isBusy) return;
-  isBusy = true;
+  if (content.ariaBusy === "true") return;
   content.ariaBusy = "true";
   notice.textContent = "";
   // What is on its way can no longer be changed, so the page must not let it seem so.
@@ -80,7 +78,6 @@ async function exchange(action?: Action): Promise<void> {
   notice.textContent = lasting;
   content.inert = false;
   content.ariaBusy = "false";
-  isBusy = false;
 }
 
 // The second click of a double click, or a key held down, would otherwise answer the next screen unread.
